@@ -1,0 +1,18 @@
+"""Syntactically controlled paraphrasing. The names in `__all__` are the whole public Python interface."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from sgcp_jax.errors import InputError
+
+if TYPE_CHECKING:
+    from sgcp_jax.paraphraser import Paraphrase, Paraphraser, Result
+
+__all__ = ["InputError", "Paraphrase", "Paraphraser", "Result"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `sgcp --help` does not wait for JAX.
+    if name in __all__:
+        return getattr(importlib.import_module("sgcp_jax.paraphraser"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Constituency trees and their written forms."""

@@ -1,0 +1,44 @@
+"""An immutable constituency tree. It stands in for `nltk.Tree`, whose import takes seconds."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+
+class Tree(NamedTuple):
+    """A node and all below it. Words are not nodes: a leaf holds the words that it spans, if any."""
+
+    label: str
+    children: tuple["Tree", ...] = ()
+    words: tuple[str, ...] = ()
+
+    @property
+    def height(self) -> int:
+        """Levels below this node, which for `ROOT` is the paper's H."""
+        return 1 + max(child.height for child in self.children) if self.children else 0
+
+    def leaves(self) -> list["Tree"]:
+        """The childless nodes from left to right: the order of the decoder's queue."""
+        return [leaf for child in self.children for leaf in child.leaves()] if self.children else [self]
+
+    def tokens(self) -> tuple[str, ...]:
+        return tuple(word for leaf in self.leaves() for word in leaf.words)
+
+    def pruned(self, height: int) -> "Tree":
+        """The top `height` levels below this node. Each new leaf takes the words that lay under it."""
+        if height == 0 or not self.children:
+            return Tree(self.label, words=self.tokens())
+        return Tree(self.label, tuple(child.pruned(height - 1) for child in self.children))
+
+    def without_words(self) -> "Tree":
+        return Tree(self.label, tuple(child.without_words() for child in self.children))
+
+    def with_words(self, words: Sequence[str]) -> "Tree":
+        """The same tree with one of `words` at each leaf."""
+        if len(words) != len(self.leaves()):
+            raise ValueError(f"{len(words)} words for {len(self.leaves())} leaves")
+        return self._filled(iter(words))
+
+    def _filled(self, words: Iterator[str]) -> "Tree":
+        if not self.children:
+            return Tree(self.label, words=(next(words),))
+        return Tree(self.label, tuple(child._filled(words) for child in self.children))

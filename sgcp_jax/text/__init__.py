@@ -1,0 +1,1 @@
+"""Users' files, tokens and subwords."""

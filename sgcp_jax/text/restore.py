@@ -1,0 +1,45 @@
+"""Joins a model's lower-cased tokens into a sentence that is written as its source was."""
+
+import re
+from collections.abc import Sequence
+
+from sgcp_jax.text.tokens import locate_tokens
+
+_CLITICS = frozenset(["n't", "'s", "'m", "'re", "'ve", "'ll", "'d"])
+_NO_SPACE_BEFORE = _CLITICS | {*".,;:?!%)]}", "...", "''"}
+_NO_SPACE_AFTER = frozenset([*"([{$`", "``"])
+_DOUBLE_QUOTES = {"``": '"', "''": '"'}
+# Words whose capital at the start of a sentence is certainly not part of a name.
+_OPENERS = frozenset(
+    """a about after all although an and any are as at be because before but by ca can could did do does
+    during each every for from had has have he her here his how if in is it its many most my no not of on once
+    one our please she should since so some that the their there these they this those though to until was we
+    were what when where whether which while who whom whose why will with wo would you your
+    """.split()  # noqa: SIM905
+)
+
+
+def detokenize(words: Sequence[str], source: str) -> str:
+    """Joins lower-cased `words`. Those taken from `source` get back their case, quotes and spacing."""
+    tokens = locate_tokens(source)
+    keys = [token.word.lower() for token in tokens]
+    spellings = [source[token.start : token.end] for token in tokens]
+    gaps = {(keys[i], keys[i + 1]): tokens[i].end < tokens[i + 1].start for i in range(len(tokens) - 1)}
+    first = next((i for i, key in enumerate(keys) if key[0].isalnum()), None)
+    capitalised = first is not None and spellings[first][0].isupper()
+    if first is not None and spellings[first].istitle() and keys[first] in _OPENERS:
+        spellings[first] = keys[first]
+    # Later occurrences win, since the first word's capital says least about it.
+    known = {**_DOUBLE_QUOTES, "i": "I" if source != source.lower() else "i"}
+    known |= zip(keys, spellings, strict=True)
+
+    text = ""
+    for previous, word in zip([None, *words], words, strict=False):
+        if previous is not None:
+            spaced = word not in _NO_SPACE_BEFORE and previous not in _NO_SPACE_AFTER
+            text += " " * gaps.get((previous, word), spaced)
+        spelling = known.get(word, word)
+        if capitalised and spelling.islower() and not re.search(r"\w", text):
+            spelling = spelling[0].upper() + spelling[1:]
+        text += spelling
+    return text.upper() if source.isupper() and len(tokens) > 2 else text

@@ -1,0 +1,73 @@
+"""Byte-pair encoding, by SentencePiece."""
+
+import functools
+import io
+from collections.abc import Iterable, Sequence
+
+import sentencepiece
+
+# The end id is also the padding, as in the authors' code.
+START, END, UNKNOWN = 0, 1, 2
+
+_WORD_START = "▁"
+_STAND_IN = "\ue000"  # A private-use character that takes the place of a literal "▁" in users' text.
+
+
+class Subwords:
+    """Splits words into lower-cased pieces. Characters that it never saw form pieces outside `pieces`."""
+
+    def __init__(self, serialized: bytes) -> None:
+        self.serialized = serialized
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=serialized)
+        self.pieces: Sequence[str] = self._processor.id_to_piece(list(range(len(self._processor))))
+        self.split = functools.lru_cache(maxsize=200_000)(self._split)
+
+    @classmethod
+    def learn(cls, sentences: Iterable[Sequence[str]], size: int) -> "Subwords":
+        """Learns at most `size` pieces from tokenised sentences."""
+        model = io.BytesIO()
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=(_normalise(" ".join(words)) for words in sentences),
+            model_writer=model,
+            model_type="bpe",
+            vocab_size=size,
+            hard_vocab_limit=False,
+            character_coverage=0.9999,
+            normalization_rule_name="identity",
+            split_by_unicode_script=False,  # Lets "n't" be one piece.
+            split_by_number=False,
+            bos_id=START,
+            eos_id=END,
+            unk_id=UNKNOWN,
+            num_threads=1,  # The number is written into the model, which should not vary with the machine.
+            minloglevel=2,
+        )
+        return cls(model.getvalue())
+
+    def limited(self, size: int) -> "Subwords":
+        """Keeps the earliest merges, which gives the vocabulary that learning `size` pieces would have.
+
+        Single characters are always kept, so the result can be larger than a very small `size`.
+        """
+        from sentencepiece import sentencepiece_model_pb2  # Only training needs protobuf.
+
+        model = sentencepiece_model_pb2.ModelProto.FromString(self.serialized)
+        merges = [i for i, piece in enumerate(self.pieces) if i > UNKNOWN and len(piece) > 1]
+        for index in merges[::-1][: max(0, len(self.pieces) - size)]:
+            del model.pieces[index]
+        return Subwords(model.SerializeToString())
+
+    def _split(self, word: str) -> tuple[str, ...]:
+        return tuple(self._processor.encode(_normalise(word), out_type=str)) or (_WORD_START,)
+
+
+def join_pieces(pieces: Sequence[str]) -> list[tuple[int, str]]:
+    """The words that `pieces` spell, each with the index of its first piece."""
+    starts = [i for i, piece in enumerate(pieces) if i == 0 or piece.startswith(_WORD_START)]
+    spans = zip(starts, [*starts[1:], len(pieces)], strict=False)
+    words = ((start, "".join(pieces[start:end]).replace(_WORD_START, "")) for start, end in spans)
+    return [(start, word.replace(_STAND_IN, _WORD_START)) for start, word in words if word]
+
+
+def _normalise(text: str) -> str:
+    return text.lower().replace(_WORD_START, _STAND_IN)

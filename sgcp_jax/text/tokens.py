@@ -1,0 +1,62 @@
+"""Splits a sentence into Treebank tokens."""
+
+import functools
+import re
+import unicodedata
+from typing import Any, NamedTuple
+
+MAX_CHARACTERS = 10_000  # Callers refuse a longer sentence without tokenising it.
+
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+# Stretches that the Treebank's rules would cut up: addresses, `paper(s)`, `A1:A3`, `<tag>`, `R&D`, `C#`.
+_WHOLE = re.compile(
+    r"(?:\bhttps?://|\bwww\.)\S*[\w/]|(?<![\w.+-])[\w.+-]+@\w[\w.-]*\w|</?\w+>|(?<=\w)\(e?s\)"
+    r"|(?<=\w)[&:](?=\w)|#(?=\w)|(?<=\w)#"
+)
+_ABBREVIATIONS = frozenset(
+    "mr mrs ms dr prof st mt jr sr vs etc inc ltd co corp rs gen gov sen rep".split()  # noqa: SIM905
+)
+
+
+class Token(NamedTuple):
+    word: str  # In the Treebank's spelling, which has `` and '' for quotation marks. Case is kept.
+    start: int  # Where it stands in the sentence.
+    end: int
+
+
+def tokenize(sentence: str, tokenized: bool = False) -> tuple[str, ...]:
+    """The words of a sentence. With `tokenized`, the sentence is already split on spaces."""
+    return tuple(sentence.split()) if tokenized else tuple(token.word for token in locate_tokens(sentence))
+
+
+@functools.cache
+def _treebank() -> Any:
+    from nltk.tokenize import NLTKWordTokenizer  # Takes seconds, and tokenised input never needs it.
+
+    return NLTKWordTokenizer()
+
+
+def locate_tokens(sentence: str) -> list[Token]:
+    plain = sentence.translate(_PLAIN_QUOTES)
+    # NLTK sees a copy of the same length, masked so that it rewrites nothing and its tokens can be located.
+    masked = _WHOLE.sub(lambda match: "x" * len(match[0]), plain)
+    masked = masked.replace('"', ";").replace("''", "--").replace("``", "--")
+    masked = re.sub(r"(?<![\w'])'(?!(?:s|m|d|re|ve|ll|em|\d\ds?)\b)", ";", masked)  # An opening quote.
+    masked = re.sub(r"(?<![\w.])(\w\w+)\.(?=\s)", _mask_full_stop, masked)
+    tokens, end = [], 0
+    for piece in _treebank().tokenize(masked):
+        start = masked.index(piece, end)
+        end = start + len(piece)
+        word = unicodedata.normalize("NFC", plain[start:end])
+        opens = (start == 0 or plain[start - 1] in " \t([{\"'") and plain[end : end + 1].strip() != ""
+        if word == '"':
+            word = "``" if opens else "''"
+        elif word == "'" and opens:
+            word = "`"
+        tokens.append(Token(word, start, end))
+    return tokens
+
+
+def _mask_full_stop(match: re.Match[str]) -> str:
+    """NLTK splits off only a line's last full stop; this makes it split those inside the line too."""
+    return match[0] if match[1].lower() in _ABBREVIATIONS else match[1] + ";"
