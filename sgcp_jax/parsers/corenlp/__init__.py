@@ -1,0 +1,1 @@
+"""Stanford CoreNLP, as a child process or through a running server."""

@@ -1,0 +1,93 @@
+"""Installs CoreNLP from Maven into the user's cache, and finds an installation."""
+
+import logging
+import os
+import shutil
+import subprocess
+import tempfile
+import zipfile
+from pathlib import Path
+
+import platformdirs
+
+from sgcp_jax.errors import InputError
+
+# This version and model gave the field's published trees; docs/parser.md has the comparison.
+VERSION = "3.9.2"
+SHIFT_REDUCE = "edu/stanford/nlp/models/srparser/englishSR.ser.gz"
+PCFG = "edu/stanford/nlp/models/lexparser/englishPCFG.ser.gz"
+_TAGGER = "edu/stanford/nlp/models/pos-tagger/english-left3words/english-left3words-distsim.tagger"
+
+_log = logging.getLogger(__name__)
+
+
+def cache_home() -> Path:
+    return platformdirs.user_cache_path("sgcp-jax") / f"corenlp-{VERSION}"
+
+
+def find_jars() -> list[Path]:
+    """The jars of `CORENLP_HOME` if that is set, or else of the installation in the cache."""
+    chosen = os.environ.get("CORENLP_HOME")
+    jars = sorted((Path(chosen).expanduser() if chosen else cache_home()).glob("*.jar"))
+    if jars:
+        return jars
+    if chosen:
+        raise InputError(f"CORENLP_HOME is {chosen}, which holds no jar. Set it to CoreNLP's folder, or unset it.")
+    raise InputError(
+        "parsing needs Stanford CoreNLP. Run `sgcp install-corenlp`, or set CORENLP_HOME or CORENLP_URL."
+    )
+
+
+def find_model(jars: list[Path]) -> str:
+    """The best parser model in `jars`."""
+    names: set[str] = set()
+    for jar in jars:
+        try:
+            with zipfile.ZipFile(jar) as archive:
+                names.update(archive.namelist())
+        except (OSError, zipfile.BadZipFile):
+            raise InputError(f"{jar} is damaged. Delete {jar.parent} and install CoreNLP again.") from None
+    for model in (SHIFT_REDUCE, PCFG):
+        if model in names:
+            return model
+    raise InputError(f"{jars[0].parent} has no English parser model. Add CoreNLP's models jar to it.")
+
+
+def install() -> Path:
+    """Installs CoreNLP unless it is there already, and returns its folder."""
+    home = cache_home()
+    if any(home.glob("*.jar")):
+        return home
+    maven = shutil.which("mvn")
+    if maven is None:
+        raise InputError(
+            "installing CoreNLP needs Maven and a JDK, and `mvn` is not on PATH. Install them (on Debian: "
+            "apt install maven default-jdk-headless), or set CORENLP_HOME to a copy of CoreNLP."
+        )
+    _log.info("fetching CoreNLP %s and its English models (1 GB) with Maven", VERSION)
+    home.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=home.parent) as scratch:
+        staged = Path(scratch, "staged")
+        for artifact in (VERSION, f"{VERSION}:jar:models-english"):
+            _fetch(maven, f"edu.stanford.nlp:stanford-corenlp:{artifact}", staged)
+        _keep_parser_models(staged / f"stanford-corenlp-{VERSION}-models-english.jar")
+        staged.replace(home)
+    return home
+
+
+def _fetch(maven: str, artifact: str, folder: Path) -> None:
+    command = [maven, "-B", "-q", "dependency:copy", f"-Dartifact={artifact}", f"-DoutputDirectory={folder}"]
+    # Run in the scratch folder, where no project's pom.xml can interfere.
+    run = subprocess.run(command, cwd=folder.parent, capture_output=True, text=True, errors="replace")
+    if run.returncode != 0:
+        said = "\n".join((run.stdout + run.stderr).strip().splitlines()[:3])
+        raise InputError(f"Maven could not fetch {artifact}. Check the network and try again. It said:\n{said}")
+
+
+def _keep_parser_models(jar: Path) -> None:
+    """Nine tenths of the models jar serve other tasks."""
+    slim = jar.with_suffix(".slim")
+    with zipfile.ZipFile(jar) as source, zipfile.ZipFile(slim, "w") as target:
+        for name in (SHIFT_REDUCE, PCFG, _TAGGER):
+            target.writestr(name, source.read(name))
+    slim.replace(jar)

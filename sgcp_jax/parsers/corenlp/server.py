@@ -1,0 +1,61 @@
+"""A CoreNLP server that the user runs, reached over HTTP."""
+
+import http.client
+import json
+import os
+import urllib.parse
+import urllib.request
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from sgcp_jax.errors import InputError
+from sgcp_jax.parsers.corenlp.lines import parse_by_lines
+from sgcp_jax.syntax.tree import Tree
+
+_PROPERTIES = {
+    "annotators": "tokenize,ssplit,pos,parse",
+    "tokenize.whitespace": "true",
+    "ssplit.eolonly": "true",
+    "outputFormat": "json",
+}
+_LINES_PER_REQUEST = 10  # Few enough for the server's default limits on time and length.
+_TIMEOUT_SECONDS = 300
+
+
+class CoreNLPServer:
+    """Parses with whichever model the server has as its default."""
+
+    def __init__(self, url: str) -> None:
+        self._url = (url if "://" in url else f"http://{url}").rstrip("/")
+
+    @property
+    def identity(self) -> str:
+        return f"CoreNLP server at {self._url}"
+
+    def parse(self, sentences: Sequence[Sequence[str]]) -> list[Tree | None]:
+        return parse_by_lines(sentences, self._exchange)
+
+    def close(self) -> None:
+        """The server belongs to the user and stays up."""
+
+    def _exchange(self, lines: list[str]) -> list[str]:
+        groups = [lines[i : i + _LINES_PER_REQUEST] for i in range(0, len(lines), _LINES_PER_REQUEST)]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return [tree for trees in pool.map(self._request, groups) for tree in trees]
+
+    def _request(self, lines: list[str]) -> list[str]:
+        query = urllib.parse.urlencode({"properties": json.dumps(_PROPERTIES, separators=(",", ":"))})
+        body = "\n".join(lines).encode("utf-8", "replace")
+        try:
+            # Under the default content type, the server would decode "%" and "+" in the text.
+            headers = {"Content-Type": "text/plain; charset=utf-8"}
+            request = urllib.request.Request(f"{self._url}/?{query}", body, headers)
+            with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
+                trees = [sentence["parse"] for sentence in json.load(response, strict=False)["sentences"]]
+            if len(trees) != len(lines):
+                raise ValueError(f"{len(trees)} trees came back for {len(lines)} sentences")
+        except (OSError, ValueError, LookupError, TypeError, http.client.HTTPException) as error:
+            raise InputError(
+                f"the {self.identity} gave no parses ({error}). Start the server, or unset CORENLP_URL."
+            ) from None
+        return trees
