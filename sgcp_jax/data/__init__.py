@@ -1,0 +1,1 @@
+"""Corpora in, prepared data sets and padded arrays out."""

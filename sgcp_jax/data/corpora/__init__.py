@@ -1,0 +1,19 @@
+"""Reads the kinds of corpus that `sgcp prepare` takes."""
+
+from pathlib import Path
+
+from sgcp_jax.data.corpora.catalogue import PREFIX, read_catalogue
+from sgcp_jax.data.corpora.columns import ColumnChoice, table_entries
+from sgcp_jax.data.corpora.folder import read_folder
+from sgcp_jax.data.pairs import Entry, SentenceReader
+from sgcp_jax.text.tables import read_table
+
+
+def read_corpus(location: str, choice: ColumnChoice, reader: SentenceReader) -> dict[str, list[Entry]]:
+    """The rows of each split that the corpus has. A corpus without splits is all `train`."""
+    if location.startswith(PREFIX):
+        tables = read_catalogue(location)
+        return {split: table_entries(name, table, choice, reader) for split, (name, table) in tables.items()}
+    if Path(location).is_dir():
+        return read_folder(Path(location), reader)
+    return {"train": table_entries(location, read_table(location, choice.is_header), choice, reader)}

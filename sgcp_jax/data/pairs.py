@@ -1,0 +1,85 @@
+"""Paraphrase pairs, and the rows of users' corpora that they come from."""
+
+import difflib
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sgcp_jax.errors import InputError
+from sgcp_jax.syntax.brackets import read_tree, unescape, write_tree
+from sgcp_jax.syntax.labels import TAGS
+from sgcp_jax.syntax.tree import Tree
+from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
+
+SPLITS = ("train", "val", "test")
+
+# Parsers respell a few words (CoreNLP turns "colour" into "color"), so equality would be too strict.
+_LEAST_LIKENESS = 0.85
+
+
+class Sentence(NamedTuple):
+    text: str = ""  # Tokens, joined by spaces.
+    parse: str = ""  # In brackets, with the words; empty until it is parsed.
+
+
+class Pair(NamedTuple):
+    source: Sentence
+    target: Sentence
+    exemplar: Sentence = Sentence()  # Only the authors' evaluation sets have one.
+
+
+class Entry(NamedTuple):
+    """A row of a corpus. One with a `reason` is left out, and its pair holds the text as it was found."""
+
+    file: str
+    line: int
+    pair: Pair
+    reason: str = ""
+    detail: str = ""
+
+
+class SentenceReader(NamedTuple):
+    tokenized: bool
+    max_words: int
+
+    def entry(
+        self,
+        file: str,
+        line: int,
+        found: list[tuple[str, str | None]],
+        read_parse: Callable[[str], Tree] = read_tree,
+    ) -> Entry:
+        """Checks a row, given the text and the parse (or None) of its source, target and any exemplar."""
+        as_found = Entry(file, line, Pair(*(Sentence(text) for text, _ in found)))
+        sentences = []
+        for role, (text, parse) in zip(Pair._fields, found, strict=False):
+            words = tokenize(text, self.tokenized or len(text) > MAX_CHARACTERS)
+            if not words:
+                return as_found._replace(reason="empty", detail=f"the {role} is empty")
+            if len(words) > self.max_words or len(text) > MAX_CHARACTERS:
+                detail = f"the {role} has {len(words)} words ({len(text)} characters)"
+                return as_found._replace(reason="too long", detail=detail)
+            try:
+                sentences.append(
+                    Sentence(" ".join(words)) if parse is None else _parsed(text, words, read_parse(parse))
+                )
+            except InputError as error:
+                return as_found._replace(reason="unparsable", detail=f"{role}: {error}")
+        return Entry(file, line, Pair(*sentences))
+
+
+def _parsed(text: str, words: tuple[str, ...], tree: Tree) -> Sentence:
+    """A sentence with the parse that came with it. The parse's own words, if it has any, are the tokens."""
+    leaves = tree.leaves()
+    if not tree.tokens() and all(leaf.label in TAGS for leaf in leaves):
+        fitting = [tokens for tokens in (words, text.split()) if len(tokens) == len(leaves)]
+        if not fitting:
+            raise InputError(f"the parse has {len(leaves)} leaves for {len(words)} words.")
+        tree = tree.with_words(fitting[0])
+    elif not all(leaf.words for leaf in leaves):
+        raise InputError("the parse does not reach down to every word.")
+    tokens = " ".join(tree.tokens())
+    ours, theirs = (re.sub(r"\W", "", unescape(spelling).lower()) for spelling in (text, tokens))
+    if ours != theirs and difflib.SequenceMatcher(None, ours, theirs, False).ratio() < _LEAST_LIKENESS:
+        raise InputError("the parse is of another sentence.")
+    return Sentence(tokens, write_tree(tree))

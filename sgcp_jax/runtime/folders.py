@@ -1,0 +1,89 @@
+"""What all our folders share: a manifest with a format version, written last, and care for existing work."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import filelock
+
+from sgcp_jax.errors import InputError
+
+_LOCK = ".lock"
+_CLAIM = ".unfinished"
+
+
+class FolderFormat(NamedTuple):
+    kind: str  # What messages call such a folder.
+    manifest: str  # The file whose presence says that the folder is whole.
+    version: int
+    made_by: str  # The command that writes one.
+
+    def holds(self, folder: Path) -> bool:
+        return (folder / self.manifest).is_file()
+
+    def read(self, folder: Path) -> dict[str, Any]:
+        path = folder / self.manifest
+        if not self.holds(folder):
+            state = f"has no {self.manifest}" if folder.exists() else "does not exist"
+            raise InputError(f"{folder} {state}, so it is not a whole {self.kind}. `{self.made_by}` makes one.")
+        try:
+            content = json.loads(path.read_text(encoding="utf-8"))
+            is_newer = content["format_version"] > self.version
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise self.damaged(path, error) from None
+        if is_newer:
+            raise InputError(
+                f"{folder} has format version {content['format_version']}, and this release reads up to "
+                f"{self.version}. Upgrade sgcp-jax."
+            )
+        return content
+
+    def write(self, folder: Path, content: dict[str, Any]) -> None:
+        staged = folder / f"{self.manifest}.tmp"
+        with staged.open("w", encoding="utf-8") as file:
+            json.dump({"format_version": self.version, **content}, file, indent=2)
+            file.write("\n")
+            file.flush()
+            os.fsync(file.fileno())
+        staged.replace(folder / self.manifest)
+        (folder / _CLAIM).unlink(missing_ok=True)
+
+    def damaged(self, path: Path, error: Exception) -> InputError:
+        cause = f"{type(error).__name__}: {str(error)[:200]}"
+        return InputError(f"{path} is damaged ({cause}). Copy the {self.kind} again, or rerun `{self.made_by}`.")
+
+    def check_vacant(self, folder: Path) -> None:
+        """Refuses a folder that holds anything but an unfinished attempt to write this format."""
+        if self.holds(folder):
+            raise InputError(f"{folder} already holds a whole {self.kind}. Name another folder, or delete it.")
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder} is a file. Name a new or empty folder.")
+        claim = folder / _CLAIM
+        is_ours = claim.is_file() and claim.read_text() == self.manifest
+        if not is_ours and any(path.name != _LOCK for path in folder.glob("*")):
+            raise InputError(f"{folder} holds other files. Name a new or empty folder.")
+
+    def claim(self, folder: Path) -> None:
+        """Marks a vacant folder as ours until `write`, so that a rerun may finish it."""
+        self.check_vacant(folder)
+        (folder / _CLAIM).write_text(self.manifest)
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Creates `folder` if need be, and keeps other processes from writing it."""
+    lock = filelock.FileLock(folder / _LOCK, timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(f"another process is writing {folder}. Wait for it, or name another folder.") from None
+    except OSError as error:
+        raise InputError(f"cannot write {folder}: {error.strerror}. Name another folder.") from None
+    try:
+        yield
+    finally:
+        lock.release()
