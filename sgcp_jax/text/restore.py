@@ -19,8 +19,11 @@ _OPENERS = frozenset(
 )
 
 
-def detokenize(words: Sequence[str], source: str) -> str:
-    """Joins lower-cased `words`. Those taken from `source` get back their case, quotes and spacing."""
+def detokenize(words: Sequence[str], source: str) -> list[str]:
+    """Each lower-cased word as it is to be written, with any space before it.
+
+    Words taken from `source` get back their case, quotation marks and spacing.
+    """
     tokens = locate_tokens(source)
     keys = [token.word.lower() for token in tokens]
     spellings = [source[token.start : token.end] for token in tokens]
@@ -33,13 +36,12 @@ def detokenize(words: Sequence[str], source: str) -> str:
     known = {**_DOUBLE_QUOTES, "i": "I" if source != source.lower() else "i"}
     known |= zip(keys, spellings, strict=True)
 
-    text = ""
+    written = []
     for previous, word in zip([None, *words], words, strict=False):
-        if previous is not None:
-            spaced = word not in _NO_SPACE_BEFORE and previous not in _NO_SPACE_AFTER
-            text += " " * gaps.get((previous, word), spaced)
         spelling = known.get(word, word)
-        if capitalised and spelling.islower() and not re.search(r"\w", text):
-            spelling = spelling[0].upper() + spelling[1:]
-        text += spelling
-    return text.upper() if source.isupper() and len(tokens) > 2 else text
+        if capitalised and word[0].isalnum():
+            spelling = spelling[0].upper() + spelling[1:] if spelling.islower() else spelling
+            capitalised = False
+        is_spaced = word not in _NO_SPACE_BEFORE and previous not in _NO_SPACE_AFTER
+        written.append(spelling if previous is None else " " * gaps.get((previous, word), is_spaced) + spelling)
+    return [word.upper() for word in written] if source.isupper() and len(tokens) > 2 else written

@@ -70,4 +70,5 @@ def join_pieces(pieces: Sequence[str]) -> list[tuple[int, str]]:
 
 
 def _normalise(text: str) -> str:
-    return text.lower().replace(_WORD_START, _STAND_IN)
+    # A stray byte in a command line arrives as half of a surrogate pair, which SentencePiece refuses.
+    return text.lower().replace(_WORD_START, _STAND_IN).encode("utf-8", "replace").decode()

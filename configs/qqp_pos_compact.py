@@ -1,0 +1,20 @@
+"""The paper's model, small enough to train on QQP-Pos on a CPU."""
+
+from ml_collections import ConfigDict
+
+from sgcp_jax.training import defaults
+
+
+def get_config() -> ConfigDict:
+    config = defaults.get_config()
+    config.model.vocab_size = 6000
+    config.model.embedding_size = 128
+    config.model.hidden_size = 256
+    config.data.least_height = 3
+    config.data.buckets = (10, 12, 15, 19, 25, 34)
+    config.train.steps = 10_000
+    config.train.batch_size = 128
+    config.train.learning_rate = 3e-3
+    config.train.warmup_steps = 200
+    config.train.save_every = 1000
+    return config

@@ -1,0 +1,51 @@
+"""Parse a corpus of paraphrase pairs and write a data set to train on."""
+
+import argparse
+from pathlib import Path
+
+from sgcp_jax.cli import options
+from sgcp_jax.parsers import open_parser
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "input",
+        metavar="INPUT",
+        help="a TSV, CSV or JSON Lines table, a folder in the SGCP authors' layout, or tfds:NAME",
+    )
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="a new folder")
+    for split in ("val", "test"):
+        parser.add_argument(
+            f"--{split}",
+            type=lambda text: int(text) if text.isdecimal() else text,
+            metavar="FILE|N",
+            help=f"the {split} pairs, or how many to draw (default: the corpus's own, or else 5%%, up to 3000)",
+        )
+    for role in ("source", "target"):
+        parser.add_argument(f"--{role}-column", metavar="C", help=f"the {role}s' column: a name or a number from 1")
+    parser.add_argument(
+        "--max-words",
+        type=options.whole_number(1),
+        default=60,
+        metavar="N",
+        help="leave out pairs with a longer sentence (default: %(default)s)",
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="S", help="for drawing splits (default: 0)")
+    options.add_parser_name(parser)
+    options.add_tokenized(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from sgcp_jax.data.corpora.columns import ColumnChoice
+    from sgcp_jax.data.pairs import SentenceReader
+    from sgcp_jax.data.prepare import prepare
+
+    prepare(
+        args.input,
+        args.out,
+        held_out={"val": args.val, "test": args.test},
+        columns=ColumnChoice(args.source_column, args.target_column),
+        reader=SentenceReader(args.tokenized, args.max_words),
+        parser=open_parser(args.parser),
+        seed=args.seed,
+    )

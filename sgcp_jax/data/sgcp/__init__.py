@@ -1,0 +1,1 @@
+"""What SGCP reads, made from sentences and trees."""

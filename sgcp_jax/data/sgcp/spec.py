@@ -1,0 +1,53 @@
+"""All that defines an SGCP model but its weights, and how that is stored."""
+
+import dataclasses
+from typing import Any
+
+from sgcp_jax.errors import InputError
+from sgcp_jax.models.sgcp.config import SGCPConfig
+from sgcp_jax.runtime.model_folder import Description
+from sgcp_jax.syntax.labels import LABELS
+from sgcp_jax.text.subwords import END, START, UNKNOWN, Subwords
+
+_KIND = "sgcp"
+_SUBWORDS = "subwords.model"
+
+
+@dataclasses.dataclass(frozen=True)
+class Spec:
+    config: SGCPConfig
+    subwords: Subwords
+    max_length: int  # In pieces, of a source or an output.
+    least_height: int  # The range of the templates that it was trained on.
+    greatest_height: int
+    cased: bool  # Whether those templates were parsed from text with capitals.
+
+    def describe(self) -> Description:
+        settings = {**vars(self), "config": dataclasses.asdict(self.config)}
+        return Description(_KIND, settings, {_SUBWORDS: settings.pop("subwords").serialized})
+
+    @classmethod
+    def described_by(cls, description: Description, location: object) -> "Spec":
+        if description.kind != _KIND:
+            raise InputError(f"{location} holds a model of the kind {description.kind!r}. Give an SGCP model.")
+        try:
+            config = SGCPConfig(**description.settings["config"])
+            subwords = Subwords(description.files[_SUBWORDS])
+            return cls(**{**description.settings, "config": config, "subwords": subwords})
+        except (RuntimeError, LookupError, TypeError) as error:
+            raise InputError(f"{location} is damaged ({error}). Copy or export the model again.") from None
+
+
+def model_config(subwords: Subwords, wiring: str, **sizes: Any) -> SGCPConfig:
+    """Fits a model's tables to a vocabulary."""
+    vocab_size, label_rows = len(subwords.pieces), list(range(len(LABELS)))
+    if wiring == "released":  # Labels join the words, and a label that is also a word, like ".", shares its row.
+        ids = {piece: index for index, piece in enumerate(subwords.pieces)}
+        for index, label in enumerate(LABELS):
+            piece, *more = subwords.split(label)
+            if label == label.lower() and piece in ids and not more:
+                label_rows[index] = ids[piece]
+            else:
+                label_rows[index], vocab_size = vocab_size, vocab_size + 1
+    special = {"start_id": START, "end_id": END, "unknown_id": UNKNOWN}
+    return SGCPConfig(vocab_size, wiring=wiring, label_rows=tuple(label_rows), **special, **sizes)

@@ -1,0 +1,28 @@
+"""The padded arrays that SGCP reads.
+
+Token ids are those of the extended vocabulary: a piece of the source that the vocabulary lacks has the id
+`vocab_size` plus its rank among that source's unknown pieces.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Array, Bool, Int
+
+Values = Array | np.ndarray
+
+
+class Inputs(NamedTuple):
+    source: Int[Values, "batch source"]
+    source_length: Int[Values, " batch"]
+    unknown_count: Int[Values, " batch"]  # How far the source extends the vocabulary.
+    labels: Int[Values, "batch depth width"]  # The template by level, ROOT first.
+    parents: Int[Values, "batch depth width"]  # Index into the level above.
+    leaves: Int[Values, "batch leaves"]  # The queue, as indices into the flattened depth and width.
+    leaf_count: Int[Values, " batch"]
+
+
+class Targets(NamedTuple):
+    tokens: Int[Values, "batch time"]  # Ends with the end token, which is also the padding.
+    length: Int[Values, " batch"]  # Counts one end token.
+    phrase_starts: Bool[Values, "batch time"]  # The signalling vector a of section 3.4.2.

@@ -1,0 +1,31 @@
+"""The sizes and wiring of an SGCP model."""
+
+import dataclasses
+
+WIRINGS = ("paper", "released")
+
+
+@dataclasses.dataclass(frozen=True)
+class SGCPConfig:
+    """`training/defaults.py` explains the fields that a user sets."""
+
+    vocab_size: int
+    embedding_size: int
+    hidden_size: int
+    encoder_layers: int
+    decoder_layers: int
+    tie_embeddings: bool
+    wiring: str
+    # Each tree label's row: in the word table for the released wiring, and in a table of its own otherwise.
+    label_rows: tuple[int, ...]
+    start_id: int
+    end_id: int
+    unknown_id: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label_rows", tuple(self.label_rows))  # JSON gives a list; jit needs a hash.
+
+    @property
+    def released(self) -> bool:
+        """Whether to follow the authors' code where it departs from their paper (docs/model.md)."""
+        return self.wiring == "released"

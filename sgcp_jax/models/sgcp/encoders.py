@@ -1,0 +1,77 @@
+"""The semantic encoder of the source and the syntactic encoder of the template."""
+
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int
+
+from sgcp_jax.models.gru import GRU
+
+
+class SentenceEncoder(nn.Module):
+    """A stack of bidirectional GRUs (eq. 1). The top layer's two directions are summed."""
+
+    hidden_size: int
+    layers: int
+
+    @nn.compact
+    def __call__(
+        self, embedded: Float[Array, "batch source embedding"], mask: Bool[Array, "batch source"]
+    ) -> Float[Array, "batch source hidden"]:
+        start = jnp.zeros((len(embedded), self.hidden_size), embedded.dtype)
+        below = embedded
+        for layer in range(self.layers):
+            forward = GRU(self.hidden_size, name=f"forward_{layer}")(start, below)
+            backward = GRU(self.hidden_size, name=f"backward_{layer}")(start, below, mask, reverse=True)
+            below = jnp.concatenate([forward, backward], axis=-1)
+        return forward + backward
+
+
+class TreeWeights(NamedTuple):
+    label_terms: Float[Array, "label hidden"]  # W_v e(y) + b_v for every label y.
+    parent_kernel: Float[Array, "hidden hidden"]  # W_pa
+
+
+@jax.jit
+def encode_tree(
+    weights: TreeWeights,
+    labels: Int[Array, "batch depth width"],
+    parents: Int[Array, "batch depth width"],  # Index into the level above.
+    above_root: Float[Array, "batch hidden"],
+) -> Float[Array, "batch depth width hidden"]:
+    """Encodes templates from the root down, a level at a time (eq. 2)."""
+    batch, _, width = labels.shape
+
+    def descend(above: Array, level: tuple[Array, Array]) -> tuple[Array, Array]:
+        label_terms, parents = level
+        # A one-hot product in place of a gather, whose gradient would be a scatter.
+        parent_states = jnp.matmul(nn.one_hot(parents, width, dtype=above.dtype), above, precision="highest")
+        states = nn.gelu(parent_states @ weights.parent_kernel + label_terms, approximate=False)
+        return states, states
+
+    above = jnp.broadcast_to(above_root[:, None], (batch, width, above_root.shape[-1]))
+    levels = (weights.label_terms[labels.swapaxes(0, 1)], parents.swapaxes(0, 1))
+    return jax.lax.scan(descend, above, levels)[1].swapaxes(0, 1)
+
+
+class TreeEncoder(nn.Module):
+    """Holds the weights of `encode_tree`."""
+
+    hidden_size: int
+
+    @nn.compact
+    def __call__(
+        self,
+        label_embeddings: Float[Array, "label embedding"],
+        labels: Int[Array, "batch depth width"],
+        parents: Int[Array, "batch depth width"],
+        above_root: Float[Array, "batch hidden"],
+    ) -> Float[Array, "batch depth width hidden"]:
+        size = self.hidden_size
+        weights = TreeWeights(
+            nn.Dense(size, name="label")(label_embeddings),
+            self.param("parent_kernel", nn.initializers.lecun_normal(), (size, size)),
+        )
+        return encode_tree(weights, labels, parents, above_root)

@@ -1,0 +1,127 @@
+"""The whole model: both encoders, and the decoder that walks the queue of leaves."""
+
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int, Key
+
+from sgcp_jax.models.dropout import dropout
+from sgcp_jax.models.gru import GRU
+from sgcp_jax.models.sgcp.arrays import Inputs
+from sgcp_jax.models.sgcp.config import SGCPConfig
+from sgcp_jax.models.sgcp.encoders import SentenceEncoder, TreeEncoder
+from sgcp_jax.models.sgcp.readout import Attention, Heads, Memory, Prediction
+
+Keys = Key[Array, " batch"] | None  # One for each example in training; None switches dropout off.
+
+_SOURCE_SITE, _TARGET_SITE, _STATE_SITE = range(3)
+
+
+class DecoderState(NamedTuple):
+    layers: Float[Array, "batch beam layers hidden"]
+    place: Int[Array, "batch beam"]  # The leaf in the queue that guides the next token.
+
+
+class SGCP(nn.Module):
+    config: SGCPConfig
+    dropout_rate: float = 0.0
+
+    def setup(self) -> None:
+        config, hidden = self.config, self.config.hidden_size
+        self.words = nn.Embed(config.vocab_size, config.embedding_size)
+        if not config.released:
+            self.labels = nn.Embed(len(config.label_rows), config.embedding_size)
+        self.sentence_encoder = SentenceEncoder(hidden, config.encoder_layers)
+        self.tree_encoder = TreeEncoder(hidden)
+        self.decoder = [GRU(hidden) for _ in range(config.decoder_layers)]
+        self.attention = Attention(hidden)
+        self.heads = Heads(config)
+
+    def encode(self, inputs: Inputs, keys: Keys = None) -> Memory:
+        inputs = Inputs(*map(jnp.asarray, inputs))
+        mask = jnp.arange(inputs.source.shape[1])[None] < inputs.source_length[:, None]
+        embedded = dropout(self._embed(inputs.source), self.dropout_rate, keys, _SOURCE_SITE)
+        states = self.sentence_encoder(embedded, mask)
+        pooled = jnp.where(mask[..., None], states, -jnp.inf).max(axis=1)
+
+        released = self.config.released
+        label_embeddings = self._look_up(self.words if released else self.labels, jnp.array(self.config.label_rows))
+        above_root = pooled if released else jnp.zeros_like(pooled)
+        nodes = self.tree_encoder(label_embeddings, inputs.labels, inputs.parents, above_root)
+        queue = _take(nodes.reshape(len(nodes), -1, nodes.shape[-1]), inputs.leaves)
+        keys_of_source = self.attention.key(states)
+        return Memory(
+            inputs.source, mask, inputs.unknown_count, states, keys_of_source, pooled, queue, inputs.leaf_count
+        )
+
+    def start(self, memory: Memory, beams: int) -> DecoderState:
+        batch, hidden = memory.pooled.shape
+        layers = jnp.broadcast_to(memory.pooled[:, None, None], (batch, beams, len(self.decoder), hidden))
+        return DecoderState(layers, jnp.zeros((batch, beams), jnp.int32))
+
+    def step(
+        self,
+        memory: Memory,
+        state: DecoderState,
+        previous: Int[Array, "batch beam"],
+        pop: Bool[Array, "batch beam"] | None = None,  # The true signal, if known, in place of the gate's.
+    ) -> tuple[Prediction, DecoderState]:
+        """Predicts one token of every beam, and moves each beam along its own queue."""
+        leaf, embedded = _take(memory.queue, state.place), self._embed(previous)
+        below, layers = jnp.concatenate([leaf, embedded], axis=-1), []
+        for index, gru in enumerate(self.decoder):
+            below = gru.step(state.layers[:, :, index], below)
+            layers.append(below)
+        states = jnp.stack(layers, axis=2)
+        prediction = self._predict(memory, leaf, embedded, states, state.layers)
+
+        pop = prediction.gate_logit >= 0 if pop is None else pop  # Eq. 7: p_t is at least one half.
+        place = jnp.minimum(state.place + pop.astype(jnp.int32), memory.leaf_count[:, None] - 1)
+        return prediction, DecoderState(states, place)
+
+    def decode(
+        self,
+        memory: Memory,
+        previous: Int[Array, "batch time"],
+        phrase_starts: Bool[Array, "batch time"],
+        keys: Keys = None,
+    ) -> Prediction:
+        """The same as a scan of `step` with known tokens and signal, which leaves only the GRUs sequential."""
+        leaf = _take(memory.queue, jnp.cumsum(phrase_starts, axis=1, dtype=jnp.int32) - 1)
+        embedded = dropout(self._embed(previous), self.dropout_rate, keys, _TARGET_SITE)
+        below, layers = jnp.concatenate([leaf, embedded], axis=-1), []
+        for index, gru in enumerate(self.decoder):
+            below = dropout(gru(memory.pooled, below), self.dropout_rate, keys, _STATE_SITE + index)
+            layers.append(below)
+        states = jnp.stack(layers, axis=2)
+        previous_states = jnp.concatenate([self.start(memory, 1).layers, states[:, :-1]], axis=1)
+        return self._predict(memory, leaf, embedded, states, previous_states)
+
+    def __call__(self, inputs: Inputs) -> Prediction:
+        """Predicts the first token, which uses every weight."""
+        memory = self.encode(inputs)
+        previous = jnp.full((len(memory.pooled), 1), self.config.start_id)
+        return self.step(memory, self.start(memory, 1), previous)[0]
+
+    def _predict(
+        self, memory: Memory, leaf: Array, embedded: Array, states: Array, previous_states: Array
+    ) -> Prediction:
+        attention, context = self.attention(memory, states[:, :, -1])
+        vocab_logits, generate_logit, gate_logit = self.heads(
+            context, leaf, embedded, states, previous_states, self.words.embedding
+        )
+        return Prediction(vocab_logits, attention, generate_logit, gate_logit)
+
+    def _embed(self, tokens: Array) -> Array:
+        return self._look_up(self.words, jnp.where(tokens < self.config.vocab_size, tokens, self.config.unknown_id))
+
+    def _look_up(self, table: nn.Embed, rows: Array) -> Array:
+        # Rows start at unit length, which suits a tied output layer; the GRUs want unit variance.
+        return table(rows) * (1 if self.config.released else self.config.embedding_size**0.5)
+
+
+def _take(
+    rows: Float[Array, "batch rows hidden"], indices: Int[Array, "batch query"]
+) -> Float[Array, "batch query hidden"]:
+    return jnp.take_along_axis(rows, indices[..., None], axis=1, mode="clip")

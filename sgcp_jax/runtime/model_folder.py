@@ -1,0 +1,82 @@
+"""Reads and writes an exported model: a manifest, Orbax weights and the files that the model needs."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+import orbax.checkpoint as ocp
+
+from sgcp_jax.errors import InputError
+from sgcp_jax.runtime.folders import FolderFormat, locked
+
+FORMAT = FolderFormat("exported model", "model.json", version=1, made_by="sgcp export")
+
+_WEIGHTS = "weights"
+
+
+class Description(NamedTuple):
+    """All of a model but its weights."""
+
+    kind: str
+    settings: Mapping[str, Any]  # What JSON can hold.
+    files: Mapping[str, bytes]
+
+    def write(self, folder: Path) -> dict[str, Any]:
+        """Writes the files, and returns the rest for the folder's manifest."""
+        for name, content in self.files.items():
+            (folder / name).write_bytes(content)
+        return {"kind": self.kind, "settings": self.settings, "files": sorted(self.files)}
+
+    @classmethod
+    def read(cls, folder: Path, folder_format: FolderFormat) -> "Description":
+        manifest = folder_format.read(folder)
+        try:
+            files = {name: (folder / Path(name).name).read_bytes() for name in manifest["files"]}
+            return cls(manifest["kind"], manifest["settings"], files)
+        except (OSError, LookupError, TypeError) as error:
+            raise folder_format.damaged(folder, error) from None
+
+
+def write_model(folder: Path, description: Description, params: Any, dtype: str, step: int) -> None:
+    with np.errstate(over="ignore"):
+        stored = jax.tree.map(lambda array: np.asarray(array, dtype), params)
+    if not all(np.isfinite(array).all() for array in jax.tree.leaves(stored)):
+        raise InputError(f"some weights are not finite in {dtype}. Export in float32, or another checkpoint.")
+    FORMAT.check_vacant(folder)
+    with locked(folder):
+        FORMAT.claim(folder)
+        ocp.PyTreeCheckpointer().save(folder.absolute() / _WEIGHTS, stored, force=True)
+        FORMAT.write(folder, {**description.write(folder), "dtype": dtype, "step": step})
+
+
+def read_model(location: str | Path) -> tuple[Description, Any]:
+    """The description and float32 weights of the model in a folder, or in a Hugging Face repository."""
+    folder = _find(location)
+    description = Description.read(folder, FORMAT)
+    try:
+        stored = ocp.PyTreeCheckpointer().restore(folder.absolute() / _WEIGHTS)
+    except Exception as error:  # Orbax and TensorStore raise plain Exception among others.
+        raise FORMAT.damaged(folder / _WEIGHTS, error) from None
+    return description, jax.tree.map(lambda array: np.asarray(array, np.float32), stored)
+
+
+def _find(location: str | Path) -> Path:
+    path = Path(location).expanduser()
+    # `owner/name` is a Hugging Face id unless `owner` is a folder here, which suggests a mistyped path.
+    if not isinstance(location, str) or len(path.parts) != 2 or path.parent.exists() or location[0] == ".":
+        return path
+    try:
+        import huggingface_hub
+
+        return Path(huggingface_hub.snapshot_download(location))
+    except ImportError:
+        raise InputError(
+            f"{location} is not a folder. If it is a Hugging Face id, install sgcp-jax with its `hub` extra."
+        ) from None
+    except Exception as error:  # The hub's errors vary with its HTTP library.
+        raise InputError(
+            f"{location} is not a folder, and Hugging Face did not give it ({type(error).__name__}). "
+            "Check the name."
+        ) from None

@@ -1,0 +1,37 @@
+"""Every setting of a training run. As they stand, they train the demo model in about a minute."""
+
+from ml_collections import ConfigDict
+
+
+def get_config() -> ConfigDict:
+    config = ConfigDict()
+    config.seed = 0  # Of the first weights, the order of examples, their heights, dropout and teacher forcing.
+
+    # With --init-from, the exported model's own values stand in for all of these.
+    config.model = ConfigDict()
+    config.model.vocab_size = 1000  # The most BPE pieces to take from the data set's vocabulary.
+    config.model.embedding_size = 48
+    config.model.hidden_size = 96
+    config.model.encoder_layers = 1
+    config.model.decoder_layers = 1
+    config.model.tie_embeddings = True  # Whether the output layer reuses the word embeddings.
+    config.model.wiring = "paper"  # Or "released", for the authors' code (docs/model.md).
+
+    config.data = ConfigDict()
+    config.data.max_length = 60  # In pieces. Longer pairs are left out, and the model refuses longer sources.
+    config.data.least_height = 1  # Each epoch, each tree is cut at a random height from this to its own.
+    config.data.both_directions = True  # Whether each pair is also used from target to source.
+    config.data.buckets = ()  # Target lengths to batch by, such as (12, 24). Each costs one compilation.
+
+    config.train = ConfigDict()
+    config.train.steps = 800
+    config.train.batch_size = 32  # Over all devices.
+    config.train.teacher_forcing = 1.0  # The chance that a step reads the true token, not the model's guess.
+    config.train.dropout = 0.0
+    config.train.learning_rate = 6e-3  # Adam's, at its peak.
+    config.train.warmup_steps = 50
+    config.train.decay_share = 0.5  # The last share of the steps, over which the rate falls linearly to zero.
+    config.train.clip_norm = 1.0  # The greatest global norm of a gradient.
+    config.train.log_every = 20  # Steps between TensorBoard scalars.
+    config.train.save_every = 200  # Steps between checkpoints. Each is validated.
+    return config

@@ -1,0 +1,60 @@
+"""Reads a run's config from its flags, and checks it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from absl import flags
+from flax.traverse_util import flatten_dict
+from ml_collections import ConfigDict, config_flags
+
+from sgcp_jax.errors import InputError
+from sgcp_jax.models.sgcp.config import WIRINGS
+from sgcp_jax.training import defaults
+
+Rule = tuple[Callable[[Any], bool], str]
+
+_SHARE: Rule = (lambda value: 0 <= value <= 1, "from 0 to 1")
+_POSITIVE: Rule = (lambda value: 0 < value < float("inf"), "above 0")
+# A number that is not listed must be positive.
+_RULES: dict[str, Rule] = {
+    "seed": (lambda value: 0 <= value < 2**32, "from 0 to 2**32 - 1"),
+    "model.wiring": (lambda value: value in WIRINGS, " or ".join(WIRINGS)),
+    "data.buckets": (lambda value: all(isinstance(n, int) and n > 0 for n in value), "a tuple of lengths"),
+    "train.teacher_forcing": _SHARE,
+    "train.decay_share": _SHARE,
+    "train.dropout": (lambda value: 0 <= value < 1, "at least 0 and below 1"),
+    "train.warmup_steps": (lambda value: value >= 0, "at least 0"),
+}
+
+
+def read_config(path: str | None, overrides: Sequence[str]) -> ConfigDict:
+    """The config in the file at `path`, or the default one, after `--config.KEY=VALUE` arguments."""
+    if path is not None and not Path(path).is_file():
+        raise InputError(f"--config: {path} is not a file. Give a Python file that defines get_config().")
+    argv = ["train", f"--config={path or defaults.__file__}", *overrides]
+    values = flags.FlagValues()
+    config_flags.DEFINE_config_file("config", flag_values=values, sys_argv=argv)
+    try:
+        unused = values(argv)[1:]
+        config = values.config
+        settings = flat(config.to_dict())
+    except Exception as error:  # The file is the user's own code, and may raise anything.
+        cause = " ".join(str(error).split())[:400]
+        raise InputError(f"cannot read the config: {cause} (docs/training.md lists the keys.)") from None
+    if unused:
+        raise InputError(f"unexpected argument {unused[0]!r}. Set a key with --config.KEY=VALUE.")
+
+    known = flat(defaults.get_config().to_dict())
+    for key in sorted(settings.keys() ^ known.keys()):
+        cause = "is not a setting" if key in settings else "is missing"
+        raise InputError(f"{path}: config.{key} {cause}. Start from sgcp_jax.training.defaults.get_config().")
+    for key, value in settings.items():
+        is_valid, wanted = _RULES.get(key, _POSITIVE)
+        if not isinstance(value, bool) and not is_valid(value):
+            raise InputError(f"config.{key} is {value!r}. It must be {wanted}.")
+    return config
+
+
+def flat(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return flatten_dict(dict(settings), sep=".")

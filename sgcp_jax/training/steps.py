@@ -1,0 +1,80 @@
+"""The optimiser, and the training and validation steps over all devices."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jaxtyping import Array
+from ml_collections import ConfigDict
+
+from sgcp_jax.data.batches import Batch
+from sgcp_jax.runtime import devices
+from sgcp_jax.training.task import Task
+
+Sums = dict[str, Array]  # Each of a task's values summed over a batch, and the count of "examples".
+
+
+class TrainState(NamedTuple):
+    step: Any  # Updates made so far.
+    params: Any
+    optimizer: Any
+
+
+def learning_rate(train: ConfigDict, step: Any) -> Array:
+    """Rises over the warm-up, holds, and falls to zero over the last `decay_share` of the steps."""
+    step = jnp.asarray(step, jnp.float32)
+    rising = (step + 1) / (train.warmup_steps + 1)
+    falling = (train.steps - step) / max(1, train.decay_share * train.steps)
+    return train.learning_rate * jnp.minimum(1, jnp.minimum(rising, falling))
+
+
+def _optimizer(train: ConfigDict) -> optax.GradientTransformation:
+    adam = optax.adam(lambda step: learning_rate(train, step))
+    return optax.chain(optax.clip_by_global_norm(train.clip_norm), adam)
+
+
+def first_state(task: Task, config: ConfigDict) -> TrainState:
+    params = task.init(jax.random.key(config.seed))
+    return TrainState(np.zeros((), np.int32), params, jax.jit(_optimizer(config.train).init)(params))
+
+
+def training_step(task: Task, config: ConfigDict) -> Callable[[TrainState, Batch], tuple[TrainState, Sums]]:
+    optimizer = _optimizer(config.train)
+
+    def step(state: TrainState, batch: Batch) -> tuple[TrainState, Sums]:
+        # An example's randomness comes from the seed, the step and itself, whatever device it lands on.
+        step_key = jax.random.fold_in(jax.random.key(config.seed), state.step + 1)
+        keys = jax.vmap(jax.random.fold_in, (None, 0))(step_key, batch.examples)
+
+        def objective(params: Any) -> tuple[Array, Sums]:
+            sums = _sums(task.losses(params, batch.arrays, keys), batch)
+            # Not the batch's own count, which would give the examples of a short batch more weight.
+            return sums["loss"] / config.train.batch_size, sums
+
+        gradients, sums = devices.sum_over_devices(jax.grad(objective, has_aux=True)(state.params))
+        updates, optimizer_state = optimizer.update(gradients, state.optimizer, state.params)
+        return TrainState(state.step + 1, optax.apply_updates(state.params, updates), optimizer_state), sums
+
+    return devices.data_parallel(step, donate=True)
+
+
+def validation_step(task: Task) -> Callable[[Any, Batch], Sums]:
+    def step(params: Any, batch: Batch) -> Sums:
+        return devices.sum_over_devices(_sums(task.losses(params, batch.arrays, None), batch))
+
+    return devices.data_parallel(step)
+
+
+def means(batches: list[Sums]) -> dict[str, float]:
+    """Each value's mean over the examples of several batches."""
+    fetched = jax.device_get(batches)
+    totals = {name: sum(float(sums[name]) for sums in fetched) for name in fetched[0]}
+    return {name: total / totals["examples"] for name, total in totals.items() if name != "examples"}
+
+
+def _sums(values: dict[str, Array], batch: Batch) -> Sums:
+    weights = jnp.asarray(batch.weights, values["loss"].dtype)
+    return {"examples": weights.sum(), **{name: (value * weights).sum() for name, value in values.items()}}
