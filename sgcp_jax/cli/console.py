@@ -9,6 +9,7 @@ from collections.abc import Callable
 from tqdm import tqdm
 
 from sgcp_jax.errors import InputError
+from sgcp_jax.runtime.memory import reuse_freed_memory
 
 _log = logging.getLogger("sgcp_jax")
 
@@ -21,6 +22,7 @@ class _Messages(logging.Handler):
 
 def run_command(command: Callable[[], None]) -> int:
     """Runs `command` and returns the exit status."""
+    reuse_freed_memory()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     _log.handlers, _log.propagate = [_Messages()], False

@@ -29,7 +29,10 @@ def add_tokenized(parser: argparse.ArgumentParser) -> None:
 
 def add_parser_name(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--parser", default=DEFAULT_PARSER, metavar="NAME", help="the constituency parser (default: %(default)s)"
+        "--parser",
+        default=DEFAULT_PARSER,
+        metavar="NAME",
+        help="the constituency parser (default: %(default)s)",
     )
 
 

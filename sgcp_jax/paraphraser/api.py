@@ -74,7 +74,14 @@ class Paraphraser:
             tokenized: `text` and `like` are already split on spaces, and the output stays so, in lower case.
         """
         return self.paraphrase_batch(
-            [text], like=like, template=template, height=height, select=select, n=n, beam=beam, tokenized=tokenized
+            [text],
+            like=like,
+            template=template,
+            height=height,
+            select=select,
+            n=n,
+            beam=beam,
+            tokenized=tokenized,
         )[0]
 
     def paraphrase_batch(

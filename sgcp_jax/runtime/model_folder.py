@@ -48,6 +48,8 @@ def write_model(folder: Path, description: Description, params: Any, dtype: str,
     with locked(folder):
         FORMAT.claim(folder)
         ocp.PyTreeCheckpointer().save(folder.absolute() / _WEIGHTS, stored, force=True)
+        for marker in (folder / _WEIGHTS).glob("commit_success.txt"):
+            marker.write_text("")  # Orbax notes the folder's full path there, and exports get published.
         FORMAT.write(folder, {**description.write(folder), "dtype": dtype, "step": step})
 
 
@@ -77,6 +79,5 @@ def _find(location: str | Path) -> Path:
         ) from None
     except Exception as error:  # The hub's errors vary with its HTTP library.
         raise InputError(
-            f"{location} is not a folder, and Hugging Face did not give it ({type(error).__name__}). "
-            "Check the name."
+            f"{location} is not a folder, and Hugging Face did not give it ({type(error).__name__}). Check the name."
         ) from None

@@ -42,9 +42,7 @@ def read_label(spelling: str) -> str:
     for label in (upper, re.split(r"(?<=.)[-=|]", upper)[0]):
         if label in _KNOWN or label in _ALIASES:
             return _ALIASES.get(label, label)
-    raise InputError(
-        f"{spelling[:40]!r} is not a Penn Treebank label. Use labels such as S, NP, VP, PP or NN."
-    )
+    raise InputError(f"{spelling[:40]!r} is not a Penn Treebank label. Use labels such as S, NP, VP, PP or NN.")
 
 
 def write_tree(tree: Tree) -> str:

@@ -1,6 +1,5 @@
 """Joins a model's lower-cased tokens into a sentence that is written as its source was."""
 
-import re
 from collections.abc import Sequence
 
 from sgcp_jax.text.tokens import locate_tokens

@@ -39,7 +39,7 @@ def read_table(path: str | Path, is_header: Callable[[Sequence[str]], bool]) -> 
     first = next((line.strip() for line in lines if line.strip()), None)
     if first is None:
         raise InputError(f"{path} is empty. Give a table with at least one row.")
-    if re.match(r'\[\s*(\{|$)', first):
+    if re.match(r"\[\s*(\{|$)", first):
         raise InputError(f"{path} is one JSON array. Save it as JSON Lines, with one object on each line.")
     if re.match(r'\{\s*("|$)', first) or Path(path).suffix.lower() in (".jsonl", ".ndjson"):
         return _read_json_lines(lines)

@@ -34,7 +34,10 @@ class Examples:
         self._examples: list[tuple[Pieces, Pieces, Nodes]] = []
         self.too_long = 0
         for pair in pairs:
-            (source, source_tree), (target, target_tree) = encode(pair.source.parse), encode(pair.target.parse)
+            (source, source_tree), (target, target_tree) = (
+                encode(pair.source.parse),
+                encode(pair.target.parse),
+            )
             if max(len(source.ids), len(target.ids)) > max_length:
                 self.too_long += 1
                 continue
@@ -43,7 +46,12 @@ class Examples:
                 self._examples.append((target, source, source_tree))
 
         sizes = [
-            (len(source.ids), 1 + (max_length if fixed_steps else len(target.ids)), 1 + tree.height, tree.width)
+            (
+                len(source.ids),
+                1 + (max_length if fixed_steps else len(target.ids)),
+                1 + tree.height,
+                tree.width,
+            )
             for source, target, tree in self._examples
         ]
         self.sizes = np.array(sizes, np.int32).reshape(-1, 4)  # Source, steps, depth and width.
@@ -57,9 +65,7 @@ class Examples:
     def greatest_height(self) -> int:
         return int(self._tree_heights.max())
 
-    def build(
-        self, numbers: Int[np.ndarray, " batch"], shape: tuple[int, ...], epoch: int
-    ) -> tuple[Inputs, Targets]:
+    def build(self, numbers: Int[np.ndarray, " batch"], shape: tuple[int, ...], epoch: int) -> tuple[Inputs, Targets]:
         source_size, steps, depth, width = shape
         chosen = [self._examples[number] for number in numbers]
         heights = self.heights(epoch)[numbers].tolist()

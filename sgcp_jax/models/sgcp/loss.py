@@ -13,7 +13,12 @@ from sgcp_jax.models.sgcp.readout import Memory, extended_log_probs, token_log_p
 
 
 def losses(
-    model: SGCP, params: Any, inputs: Inputs, targets: Targets, keys: Keys = None, teacher_forcing: float = 1.0
+    model: SGCP,
+    params: Any,
+    inputs: Inputs,
+    targets: Targets,
+    keys: Keys = None,
+    teacher_forcing: float = 1.0,
 ) -> dict[str, Float[Array, " batch"]]:
     """Each example's `loss` and its two parts. Without `keys` there is no dropout and full teacher forcing."""
     config, variables = model.config, {"params": params}
@@ -35,7 +40,7 @@ def losses(
     def over_steps(loss: Array) -> Array:
         if config.released:  # A sum that counts the padding, so batches for it have a fixed number of steps.
             return loss.sum(axis=1)
-        return loss.mean(axis=1, where=jnp.arange(loss.shape[1])[None] < length[:, None])
+        return loss.mean(axis=1, where=jnp.arange(loss.shape[1], dtype=jnp.int32)[None] < length[:, None])
 
     parts = {"token_loss": over_steps(token_loss), "gate_loss": over_steps(gate_loss)}
     return {"loss": parts["token_loss"] + parts["gate_loss"], **parts}

@@ -40,7 +40,7 @@ class SGCP(nn.Module):
 
     def encode(self, inputs: Inputs, keys: Keys = None) -> Memory:
         inputs = Inputs(*map(jnp.asarray, inputs))
-        mask = jnp.arange(inputs.source.shape[1])[None] < inputs.source_length[:, None]
+        mask = jnp.arange(inputs.source.shape[1], dtype=jnp.int32)[None] < inputs.source_length[:, None]
         embedded = dropout(self._embed(inputs.source), self.dropout_rate, keys, _SOURCE_SITE)
         states = self.sentence_encoder(embedded, mask)
         pooled = jnp.where(mask[..., None], states, -jnp.inf).max(axis=1)
@@ -52,7 +52,14 @@ class SGCP(nn.Module):
         queue = _take(nodes.reshape(len(nodes), -1, nodes.shape[-1]), inputs.leaves)
         keys_of_source = self.attention.key(states)
         return Memory(
-            inputs.source, mask, inputs.unknown_count, states, keys_of_source, pooled, queue, inputs.leaf_count
+            inputs.source,
+            mask,
+            inputs.unknown_count,
+            states,
+            keys_of_source,
+            pooled,
+            queue,
+            inputs.leaf_count,
         )
 
     def start(self, memory: Memory, beams: int) -> DecoderState:

@@ -99,7 +99,10 @@ def extended_log_probs(
     copied = nn.sigmoid(-prediction.generate_logit)[..., None] * prediction.attention
     places = (jnp.arange(batch)[:, None, None], jnp.arange(queries)[None, :, None], memory.source[:, None])
     probs = jnp.pad(generated, [(0, 0), (0, 0), (0, source)]).at[places].add(copied)
-    exists = jnp.arange(probs.shape[-1])[None, None] < config.vocab_size + memory.unknown_count[:, None, None]
+    exists = (
+        jnp.arange(probs.shape[-1], dtype=jnp.int32)[None, None]
+        < config.vocab_size + memory.unknown_count[:, None, None]
+    )
     return jnp.where(exists, _log(config, memory, probs), -jnp.inf)
 
 

@@ -33,9 +33,7 @@ def find_jars() -> list[Path]:
         return jars
     if chosen:
         raise InputError(f"CORENLP_HOME is {chosen}, which holds no jar. Set it to CoreNLP's folder, or unset it.")
-    raise InputError(
-        "parsing needs Stanford CoreNLP. Run `sgcp install-corenlp`, or set CORENLP_HOME or CORENLP_URL."
-    )
+    raise InputError("parsing needs Stanford CoreNLP. Run `sgcp install-corenlp`, or set CORENLP_HOME or CORENLP_URL.")
 
 
 def find_model(jars: list[Path]) -> str:

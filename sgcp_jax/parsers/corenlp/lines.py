@@ -8,9 +8,7 @@ from sgcp_jax.syntax.brackets import escape, read_tree
 from sgcp_jax.syntax.tree import Tree
 
 
-def parse_by_lines(
-    sentences: Sequence[Sequence[str]], exchange: Callable[[list[str]], list[str]]
-) -> list[Tree | None]:
+def parse_by_lines(sentences: Sequence[Sequence[str]], exchange: Callable[[list[str]], list[str]]) -> list[Tree | None]:
     """`Parser.parse`, given a function from lines of space-separated tokens to bracketed trees."""
     sent = [index for index, words in enumerate(sentences) if 0 < len(words) <= MAX_WORDS]
     trees: list[Tree | None] = [None] * len(sentences)

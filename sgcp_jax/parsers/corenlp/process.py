@@ -53,9 +53,7 @@ class CoreNLPProcess:
 class _Java:
     def __init__(self, command: list[str]) -> None:
         self._messages = tempfile.TemporaryFile()  # noqa: SIM115
-        self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._messages
-        )
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._messages)
         self.stop = weakref.finalize(self, _stop, self._process, self._messages)
 
     def exchange(self, lines: list[str]) -> list[str]:

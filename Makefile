@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+DEMO := runs/demo
+
+.PHONY: env demo test lint lock
+
+env: $(READY)
+
+# uv installs the pinned packages several times faster than pip does.
+$(READY): pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet $$(grep '^uv==' requirements.txt)
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirements requirements.txt --editable .
+	touch $@
+
+demo: $(READY)
+	rm -rf $(DEMO)
+	$(BIN)/python -m sgcp_jax.train --workdir=$(DEMO)/run
+	$(BIN)/sgcp export $(DEMO)/run --out $(DEMO)/model
+	printf '%s\n' \
+	  '(S (NP) (VP (VBD) (VP)) (.))' \
+	  '(S (SBAR) (,) (NP) (VP (VBD) (NP)) (.))' \
+	  '(SBARQ (WHNP) (SQ) (.))' \
+	| $(BIN)/sgcp paraphrase --model $(DEMO)/model --templates - \
+	  'The farmer chased the old dog.' \
+	  'The nurse called the pilot because it was late.' \
+	  'How can I find the baker in the village?'
+
+test: $(READY)
+	$(BIN)/pytest $(PYTEST_FLAGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+lock: $(READY)
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 \
+	  --no-annotate --custom-compile-command 'make lock' --output-file requirements.txt

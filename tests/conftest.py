@@ -1,0 +1,103 @@
+"""Keeps the tests off the network, makes JAX strict, and trains the one model that many tests share."""
+
+import logging
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+os.environ.update(
+    JAX_PLATFORMS="cpu",
+    JAX_NUM_CPU_DEVICES="1",
+    JAX_NUMPY_RANK_PROMOTION="raise",
+    JAX_NUMPY_DTYPE_PROMOTION="strict",
+    HF_HUB_OFFLINE="1",
+    HF_HUB_DISABLE_TELEMETRY="1",
+    NO_GCE_CHECK="true",
+    no_proxy="127.0.0.1",
+)
+os.environ.pop("CORENLP_URL", None)
+
+FIXTURES = Path(__file__).parent / "fixtures"
+AWKWARD = (FIXTURES / "awkward-sentences.txt").read_text(encoding="utf-8").splitlines()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _offline_with_a_compilation_cache(tmp_path_factory):
+    import jax
+    from tensorflow_datasets.core.utils import gcs_utils
+
+    gcs_utils._is_gcs_disabled = True
+    jax.config.update("jax_compilation_cache_dir", str(tmp_path_factory.mktemp("compiled")))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.3)
+
+
+@pytest.fixture(autouse=True)
+def _log_as_a_library():
+    """A command takes over the package's logger, which would hide later tests' messages from `caplog`."""
+    logger = logging.getLogger("sgcp_jax")
+    logger.handlers, logger.propagate = [], True
+
+
+@pytest.fixture
+def float64():
+    import jax
+
+    with jax.enable_x64(True):
+        yield
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("corenlp") is None:
+        return
+    from sgcp_jax import InputError
+    from sgcp_jax.parsers.corenlp.install import find_jars
+
+    stop = pytest.fail if os.environ.get("SGCP_REQUIRE_CORENLP") else pytest.skip
+    if shutil.which("java") is None:
+        stop("CoreNLP needs Java, and `java` is not on PATH")
+    try:
+        find_jars()
+    except InputError:
+        stop("CoreNLP is not installed; run `sgcp install-corenlp`")
+
+
+@pytest.fixture(scope="session")
+def corenlp():
+    from sgcp_jax.parsers import open_parser
+
+    parser = open_parser()
+    yield parser
+    parser.close()
+
+
+@pytest.fixture(scope="session")
+def demo_run(tmp_path_factory):
+    """The work folder of the embedded default."""
+    from sgcp_jax import train
+
+    workdir = tmp_path_factory.mktemp("demo") / "run"
+    assert train.main([f"--workdir={workdir}"]) == 0
+    return workdir
+
+
+@pytest.fixture(scope="session")
+def demo_model(demo_run):
+    from sgcp_jax import cli
+
+    folder = demo_run.parent / "model"
+    assert cli.main(["export", str(demo_run), "--out", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture
+def sgcp(capsys):
+    """Runs the command in this process, and gives its status, output and messages."""
+    from sgcp_jax import cli
+
+    def run(*arguments):
+        capsys.readouterr()
+        return cli.main([str(argument) for argument in arguments]), *capsys.readouterr()
+
+    return run

@@ -1,0 +1,160 @@
+import dataclasses
+
+import pytest
+
+from sgcp_jax import InputError, Paraphraser, Result
+from sgcp_jax.evaluation.rouge import rouge1
+from sgcp_jax.paraphraser import api
+from sgcp_jax.paraphraser.generator import Draft
+from tests.conftest import AWKWARD
+from tests.stand_ins import FlatParser
+
+SOURCE = "The farmer chased the old dog in the garden."
+PASSIVE = "(ROOT (S (NP) (VP (VBD) (VP)) (.)))"
+FRONTED = "(ROOT (S (PP) (,) (NP) (VP (VBD) (NP)) (.)))"
+DEEP = "(ROOT (S (NP (DT) (JJ) (NN)) (VP (VBD) (VP (VBN) (PP (IN) (NP (DT) (NN))) (PP (IN) (NP (DT) (NN))))) (.)))"
+
+
+@pytest.fixture(scope="module")
+def model(demo_model):
+    return Paraphraser.load(demo_model)
+
+
+def test_the_template_decides_the_shape(model):
+    passive, fronted = model.paraphrase_batch([SOURCE] * 2, template=[PASSIVE, FRONTED])
+    assert passive[0].text == "The old dog was chased by the farmer in the garden."
+    assert fronted[0].text == "In the garden, the farmer chased the old dog."
+    assert [(span.label, span.text) for span in fronted[0].spans] == [
+        ("PP", "In the garden"),
+        (",", ","),
+        ("NP", "the farmer"),
+        ("VBD", "chased"),
+        ("NP", "the old dog"),
+        (".", "."),
+    ]
+
+
+def test_a_result_is_a_ranked_sequence_of_frozen_paraphrases(model):
+    result = model.paraphrase(SOURCE, template=PASSIVE, n=3)
+    assert isinstance(result, Result) and (result.source, result.warnings) == (SOURCE, ())
+    assert len({item.text for item in result}) == 3
+    assert 0 > result[0].score > result[1].score > result[-1].score
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        result[0].text = ""
+
+
+@pytest.mark.parametrize(("height", "used", "leaves"), [(None, 6, 12), (99, 6, 12), (2, 2, 3)])
+def test_a_chosen_height(model, height, used, leaves):
+    [found] = model.paraphrase(SOURCE, template=DEEP, height=height)
+    assert (found.height, len(found.spans)) == (used, leaves)
+    assert found.template == (DEEP if used == 6 else "(ROOT (S (NP) (VP) (.)))")
+
+
+def test_sgcp_r_is_the_closest_to_the_source_of_five_heights(model):
+    source = "the farmer chased the old dog in the garden ."
+    each = [model.paraphrase(source, template=DEEP, height=h, tokenized=True)[0] for h in range(6, 1, -1)]
+    best = max(each, key=lambda item: rouge1(item.text, source))
+    result = model.paraphrase(source, template=DEEP, select="rouge", n=9, tokenized=True)
+    assert (result[0].text, result[0].height, result[0].score) == (
+        best.text,
+        best.height,
+        rouge1(best.text, source),
+    )
+    assert {item.text for item in result} == {item.text for item in each}
+
+
+@pytest.mark.parametrize(
+    ("least", "greatest", "heights", "warns"),
+    [(1, 9, [6, 5, 4, 3, 2], False), (3, 5, [5, 4, 3], False), (7, 9, [6], True)],
+)
+def test_sgcp_r_keeps_to_the_heights_of_training(model, monkeypatch, least, greatest, heights, warns):
+    monkeypatch.setattr(model, "_spec", dataclasses.replace(model._spec, least_height=least, greatest_height=greatest))
+
+    def generate(requests, beams):
+        return [[Draft([str(tree.height)], [0], -1.0, True)] for _, tree in requests]
+
+    monkeypatch.setattr(model._generator, "generate", generate)
+    result = model.paraphrase(SOURCE, template=DEEP, select="rouge", n=9)
+    assert ([item.height for item in result], bool(result.warnings)) == (heights, warns)
+
+
+def test_failures_of_the_search_are_reported(model, monkeypatch):
+    empty, cut, whole = (
+        Draft([], [], -1.0, True),
+        Draft(["a"], [0], -2.0, False),
+        Draft(["b"], [0], -3.0, True),
+    )
+    monkeypatch.setattr(model._generator, "generate", lambda *_: [[empty], [empty, cut], [cut, whole]])
+    nothing, short, good = model.paraphrase_batch([SOURCE] * 3, template=PASSIVE, n=2)
+    assert not nothing and "wrote no words" in nothing.warnings[0]
+    assert "cut short" in short[0].warnings[0]
+    assert [item.text for item in good] == ["B"]
+
+
+def test_a_batch_gives_each_row_what_it_would_get_alone(model):
+    texts = [SOURCE, "the cat saw the dog because it was late " * 3, "Why did the nurse call the pilot?"]
+    for text, together in zip(texts, model.paraphrase_batch(texts, template=PASSIVE), strict=True):
+        [alone] = model.paraphrase(text, template=PASSIVE)
+        assert (together[0].text, together[0].score) == (alone.text, pytest.approx(alone.score, abs=1e-4))
+    assert model.paraphrase_batch([], template=PASSIVE) == []
+
+
+def test_awkward_sentences_get_text_or_a_reason(model):
+    results = model.paraphrase_batch(AWKWARD, template=PASSIVE)
+    assert [result.source for result in results] == AWKWARD
+    for result in results:
+        assert result.warnings or "<unk>" not in result[0].text
+        if result.source in ("", "Thanks", "???"):
+            assert not result and "nothing to rewrite" in result.warnings[0]
+
+
+def test_a_bad_row_spoils_no_other(model):
+    texts = [SOURCE, "dog " * 61, "dog " * 100_000, SOURCE]
+    results = model.paraphrase_batch(texts, template=["(S (NOUN))", PASSIVE, PASSIVE, PASSIVE])
+    assert [len(result) for result in results] == [0, 0, 0, 1]
+    for result, reason in zip(results, ["'NOUN'", "limit of 60", "10000 characters"], strict=False):
+        assert reason in result.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "either `like`"),
+        ({"like": "a b", "template": PASSIVE}, "not both"),
+        ({"like": " "}, "no parse"),
+        ({"template": "(S (NOUN))"}, "'NOUN'"),
+        ({"template": "(S" + "(NP)" * 61 + ")"}, "61 leaves"),
+        ({"template": [PASSIVE] * 2}, "1 texts but 2"),
+        ({"template": [None]}, "not a string"),
+        ({"template": PASSIVE, "height": 0}, "height is 0"),
+        ({"template": PASSIVE, "n": 1.5}, "n is 1.5"),
+        ({"template": PASSIVE, "beam": 10**6}, "at most 256"),
+        ({"template": PASSIVE, "select": "bleu"}, "'full' or 'rouge'"),
+    ],
+)
+def test_mistakes(model, options, message):
+    with pytest.raises(InputError, match=message):
+        model.paraphrase_batch([SOURCE], **options)
+
+
+def test_a_string_is_not_a_batch_and_a_model_must_be_named(model):
+    with pytest.raises(InputError, match="list of strings"):
+        model.paraphrase_batch(SOURCE, template=PASSIVE)
+    with pytest.raises(InputError, match="no model was named"):
+        Paraphraser.load()
+
+
+def test_exemplars_are_parsed_once_and_in_the_case_of_the_training_data(demo_model, monkeypatch):
+    parser = FlatParser()
+    monkeypatch.setattr(api, "open_parser", lambda: parser)
+    results = Paraphraser.load(demo_model).paraphrase_batch([SOURCE] * 3, like=["It's so", "gibberish", "It's so"])
+    assert parser.seen == ["it 's so", "gibberish"]
+    assert "no parse" in results[1].warnings[0]
+    assert results[0][0].template == "(ROOT (S (NN) (NN) (NN)))"
+
+
+@pytest.mark.corenlp
+def test_an_exemplar_sentence(model, corenlp, monkeypatch):
+    monkeypatch.setattr(model, "_parser", corenlp)
+    [found] = model.paraphrase("The dog chased the cat.", like="The letter was written by a friend.")
+    assert found.text == "The cat was chased by the dog."

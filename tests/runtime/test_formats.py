@@ -1,0 +1,76 @@
+"""Folders written in each format version still open, and broken ones are refused."""
+
+import json
+import shutil
+
+import huggingface_hub
+import pytest
+
+from sgcp_jax import InputError, Paraphraser, train
+from sgcp_jax.data.prepared import PreparedData
+from tests.conftest import FIXTURES
+
+VERSION_1 = FIXTURES / "format-1"
+
+
+def assert_as_recorded(location):
+    recorded = json.loads((VERSION_1 / "output.json").read_text())
+    [found] = Paraphraser.load(location).paraphrase(recorded["source"], template=recorded["template"])
+    assert (found.text, found.score) == (recorded["text"], pytest.approx(recorded["score"], abs=1e-3))
+
+
+@pytest.fixture
+def model(tmp_path):
+    return shutil.copytree(VERSION_1 / "model", tmp_path / "model")
+
+
+def test_data():
+    data = PreparedData(VERSION_1 / "data")
+    assert [len(list(data.pairs(split))) for split in ("train", "val", "test")] == [36, 2, 2]
+    assert all(pair.target.parse.startswith("(ROOT (") for pair in data.pairs("train"))
+
+
+def test_model():
+    assert_as_recorded(VERSION_1 / "model")
+
+
+def test_checkpoint(tmp_path, sgcp, capsys):
+    workdir = shutil.copytree(VERSION_1 / "run", tmp_path / "run")
+    assert sgcp("export", workdir, "--out", tmp_path / "model")[0] == 0
+    assert_as_recorded(tmp_path / "model")
+    sizes = ["--config.model.embedding_size=8", "--config.model.hidden_size=8", "--config.train.steps=301"]
+    assert train.main([f"--workdir={workdir}", f"--data={VERSION_1 / 'data'}", *sizes]) == 0
+    assert "resumed from step 300" in capsys.readouterr().err
+
+
+def test_a_later_version_is_refused(model):
+    (model / "model.json").write_text('{"format_version": 99}')
+    with pytest.raises(InputError, match=r"format version 99.*Upgrade"):
+        Paraphraser.load(model)
+
+
+@pytest.mark.parametrize("pattern", ["model.json", "subwords.model", "weights/**/*"])
+@pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:50])])
+def test_a_damaged_model(model, pattern, damage):
+    for path in [path for path in model.glob(pattern) if path.is_file()]:
+        damage(path)
+    with pytest.raises(InputError, match=r"damaged|not a whole"):
+        Paraphraser.load(model)
+
+
+def test_damaged_records(tmp_path):
+    folder = shutil.copytree(VERSION_1 / "data", tmp_path / "data")
+    next(folder.rglob("*train.array_record*")).write_bytes(b"broken")
+    with pytest.raises(InputError, match="damaged"):
+        list(PreparedData(folder).pairs("train"))
+
+
+def test_a_hugging_face_id_from_the_hubs_cache(tmp_path, monkeypatch):
+    repository, commit = tmp_path / "models--owner--name", "0" * 40
+    shutil.copytree(VERSION_1 / "model", repository / "snapshots" / commit)
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text(commit)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    assert_as_recorded("owner/name")
+    with pytest.raises(InputError, match="owner/other is not a folder"):
+        Paraphraser.load("owner/other")
