@@ -12,9 +12,10 @@ def get_config() -> ConfigDict:
     config.model.hidden_size = 256
     config.data.least_height = 3
     config.data.buckets = (10, 12, 15, 19, 25, 34)
-    config.train.steps = 10_000
+    config.train.steps = 4250  # Two epochs.
     config.train.batch_size = 128
-    config.train.learning_rate = 3e-3
+    config.train.learning_rate = 2e-3
     config.train.warmup_steps = 200
-    config.train.save_every = 1000
+    config.train.decay_share = 0.7
+    config.train.save_every = 500
     return config

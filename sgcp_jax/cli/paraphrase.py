@@ -56,8 +56,8 @@ def run(args: argparse.Namespace) -> None:
     with Paraphraser.load(args.model) as model, progress:
         for start in range(0, len(texts), _CHUNK):
             rows = slice(start, start + _CHUNK)
-            shape = shapes if isinstance(shapes, str) else shapes[rows]
-            results = model.paraphrase_batch(texts[rows], **{keyword: shape}, **settings)
+            settings[keyword] = shapes if isinstance(shapes, str) else shapes[rows]
+            results = model.paraphrase_batch(texts[rows], **settings)
             for line, result in enumerate(results, start + 1):
                 if args.format == "jsonl":
                     print(_json_line(result))

@@ -51,7 +51,7 @@ class Subwords:
         """
         from sentencepiece import sentencepiece_model_pb2  # Only training needs protobuf.
 
-        model = sentencepiece_model_pb2.ModelProto.FromString(self.serialized)
+        model = sentencepiece_model_pb2.ModelProto.FromString(self.serialized)  # type: ignore[attr-defined]
         merges = [i for i, piece in enumerate(self.pieces) if i > UNKNOWN and len(piece) > 1]
         for index in merges[::-1][: max(0, len(self.pieces) - size)]:
             del model.pieces[index]

@@ -20,12 +20,12 @@ from sgcp_jax.training.task import Task
 FORMAT = FolderFormat("training run", "run.json", version=1, made_by="python -m sgcp_jax.train")
 
 _log = logging.getLogger(__name__)
-_KEPT = {"latest": 2, "best": 1}
+_CHECKPOINTS = "checkpoints"
 
 
 def record_run(workdir: Path, task: Task, config: ConfigDict) -> None:
     """Notes what `workdir` trains. A used folder must be of the same model and data, and may change the rest."""
-    if FORMAT.holds(workdir) and _manager(workdir, "latest", read_only=True).latest_step() is not None:
+    if FORMAT.holds(workdir) and _newest(workdir, "latest") is not None:
         manifest = FORMAT.read(workdir)
         model_changes = _changes(manifest["settings"], task.description.settings)
         same_files = Description.read(workdir, FORMAT).files == task.description.files
@@ -46,64 +46,58 @@ def record_run(workdir: Path, task: Task, config: ConfigDict) -> None:
 
 class Checkpoints:
     def __init__(self, workdir: Path) -> None:
-        self._latest, self._best = _manager(workdir, "latest"), _manager(workdir, "best")
-        self._best_loss = math.inf
-        if self._best.latest_step() is not None:
-            self._best_loss = _restore(self._best, val=ocp.args.JsonRestore()).val["loss"]
+        self._workdir = workdir
+        self._latest, self._best = _manager(workdir, "latest", keep=2), _manager(workdir, "best", keep=1)
+        best = _newest(workdir, "best")
+        self._best_loss = math.inf if best is None else _restore(best, val=ocp.args.JsonRestore()).val["loss"]
 
     def resume(self, first: TrainState) -> TrainState | None:
         """The latest state, if there is one, in the structure of `first`."""
-        step = self._latest.latest_step()
-        if step is None:
+        latest = _newest(self._workdir, "latest")
+        if latest is None:
             return None
-        first = jax.device_get(first)
-        saved = _restore(
-            self._latest,
-            params=ocp.args.PyTreeRestore(first.params),
-            optimizer=ocp.args.PyTreeRestore(first.optimizer),
-        )
-        return TrainState(first.step + step, saved.params, saved.optimizer)
+        step, params, optimizer = jax.device_get(first)
+        saved = _restore(latest, params=ocp.args.PyTreeRestore(params), optimizer=ocp.args.PyTreeRestore(optimizer))
+        return TrainState(step + int(latest.name), saved.params, saved.optimizer)
 
     def save(self, state: TrainState, val: dict[str, float] | None) -> None:
         # Saved from host memory, so that a checkpoint is tied to no devices.
         step, params, optimizer = jax.device_get(state)
-        weights = ocp.args.PyTreeSave(params)
+        weights, moments = ocp.args.PyTreeSave(params), ocp.args.PyTreeSave(optimizer)
         # The best goes first: a run killed between the two repeats these steps and loses nothing.
         if val is not None and val["loss"] < self._best_loss:
             self._best.save(int(step), args=ocp.args.Composite(params=weights, val=ocp.args.JsonSave(val)))
             self._best_loss = val["loss"]
-        self._latest.save(int(step), args=ocp.args.Composite(params=weights, optimizer=ocp.args.PyTreeSave(optimizer)))
+        self._latest.save(int(step), args=ocp.args.Composite(params=weights, optimizer=moments))
 
 
 def read_weights(workdir: Path, which: str) -> tuple[int, Any]:
     """The step and weights of the `latest` or `best` checkpoint. Without validation, the latest is the best."""
-    for name in (which, "latest"):
-        manager = _manager(workdir, name, read_only=True)
-        step = manager.latest_step()
-        if step is not None:
-            return step, _restore(manager, params=ocp.args.PyTreeRestore()).params
-    raise InputError(f"{workdir} has no checkpoint yet. Train for longer.")
+    checkpoint = _newest(workdir, which) or _newest(workdir, "latest")
+    if checkpoint is None:
+        raise InputError(f"{workdir} has no checkpoint yet. Train for longer.")
+    return int(checkpoint.name), _restore(checkpoint, params=ocp.args.PyTreeRestore()).params
 
 
-def _manager(workdir: Path, which: str, read_only: bool = False) -> ocp.CheckpointManager:
-    options = (
-        ocp.CheckpointManagerOptions(read_only=True, create=False, save_interval_steps=0)
-        if read_only
-        else ocp.CheckpointManagerOptions(
-            max_to_keep=_KEPT[which], enable_async_checkpointing=False, cleanup_tmp_directories=True
-        )
+def _manager(workdir: Path, which: str, keep: int) -> ocp.CheckpointManager:
+    options = ocp.CheckpointManagerOptions(
+        max_to_keep=keep, enable_async_checkpointing=False, cleanup_tmp_directories=True
     )
-    return ocp.CheckpointManager(workdir.absolute() / "checkpoints" / which, options=options)
+    return ocp.CheckpointManager(workdir.absolute() / _CHECKPOINTS / which, options=options)
 
 
-def _restore(manager: ocp.CheckpointManager, **items: Any) -> Any:
-    step = manager.latest_step()
+def _newest(workdir: Path, which: str) -> Path | None:
+    # An unfinished checkpoint has a suffix after its step.
+    whole = (path for path in (workdir / _CHECKPOINTS / which).glob("*") if path.name.isdecimal())
+    return max(whole, key=lambda path: int(path.name), default=None)
+
+
+def _restore(checkpoint: Path, **items: Any) -> Any:
     try:
-        return manager.restore(step, args=ocp.args.Composite(**items))
+        checkpointer = ocp.Checkpointer(ocp.CompositeCheckpointHandler())
+        return checkpointer.restore(checkpoint.absolute(), args=ocp.args.Composite(**items))
     except Exception as error:  # Orbax and TensorStore raise plain Exception among others.
-        raise InputError(
-            f"{manager.directory / str(step)} is damaged ({str(error)[:200]}). Delete it to go on without it."
-        ) from None
+        raise InputError(f"{checkpoint} is damaged ({str(error)[:200]}). Delete it to go on without it.") from None
 
 
 def _changes(old: Any, new: Any) -> str:

@@ -55,7 +55,8 @@ def training_step(task: Task, config: ConfigDict) -> Callable[[TrainState, Batch
             return sums["loss"] / config.train.batch_size, sums
 
         gradients, sums = devices.sum_over_devices(jax.grad(objective, has_aux=True)(state.params))
-        updates, optimizer_state = optimizer.update(gradients, state.optimizer, state.params)
+        with jax.numpy_dtype_promotion("standard"):  # Adam raises a float to an integer count.
+            updates, optimizer_state = optimizer.update(gradients, state.optimizer, state.params)
         return TrainState(state.step + 1, optax.apply_updates(state.params, updates), optimizer_state), sums
 
     return devices.data_parallel(step, donate=True)

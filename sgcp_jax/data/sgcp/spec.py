@@ -31,7 +31,8 @@ class Spec:
         if description.kind != _KIND:
             raise InputError(f"{location} holds a model of the kind {description.kind!r}. Give an SGCP model.")
         try:
-            config = SGCPConfig(**description.settings["config"])
+            fields = description.settings["config"]
+            config = SGCPConfig(**{**fields, "label_rows": tuple(fields["label_rows"])})
             subwords = Subwords(description.files[_SUBWORDS])
             return cls(**{**description.settings, "config": config, "subwords": subwords})
         except (RuntimeError, LookupError, TypeError) as error:
@@ -49,5 +50,5 @@ def model_config(subwords: Subwords, wiring: str, **sizes: Any) -> SGCPConfig:
                 label_rows[index] = ids[piece]
             else:
                 label_rows[index], vocab_size = vocab_size, vocab_size + 1
-    special = {"start_id": START, "end_id": END, "unknown_id": UNKNOWN}
-    return SGCPConfig(vocab_size, wiring=wiring, label_rows=tuple(label_rows), **special, **sizes)
+    sizes |= {"start_id": START, "end_id": END, "unknown_id": UNKNOWN}
+    return SGCPConfig(vocab_size, wiring=wiring, label_rows=tuple(label_rows), **sizes)

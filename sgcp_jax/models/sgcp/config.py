@@ -22,9 +22,6 @@ class SGCPConfig:
     end_id: int
     unknown_id: int
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "label_rows", tuple(self.label_rows))  # JSON gives a list; jit needs a hash.
-
     @property
     def released(self) -> bool:
         """Whether to follow the authors' code where it departs from their paper (docs/model.md)."""

@@ -39,28 +39,17 @@ class SGCP(nn.Module):
         self.heads = Heads(config)
 
     def encode(self, inputs: Inputs, keys: Keys = None) -> Memory:
-        inputs = Inputs(*map(jnp.asarray, inputs))
-        mask = jnp.arange(inputs.source.shape[1], dtype=jnp.int32)[None] < inputs.source_length[:, None]
-        embedded = dropout(self._embed(inputs.source), self.dropout_rate, keys, _SOURCE_SITE)
-        states = self.sentence_encoder(embedded, mask)
+        source, source_length, unknown_count, labels, parents, leaves, leaf_count = map(jnp.asarray, inputs)
+        mask = jnp.arange(source.shape[1], dtype=jnp.int32)[None] < source_length[:, None]
+        states = self.sentence_encoder(dropout(self._embed(source), self.dropout_rate, keys, _SOURCE_SITE), mask)
         pooled = jnp.where(mask[..., None], states, -jnp.inf).max(axis=1)
 
         released = self.config.released
         label_embeddings = self._look_up(self.words if released else self.labels, jnp.array(self.config.label_rows))
         above_root = pooled if released else jnp.zeros_like(pooled)
-        nodes = self.tree_encoder(label_embeddings, inputs.labels, inputs.parents, above_root)
-        queue = _take(nodes.reshape(len(nodes), -1, nodes.shape[-1]), inputs.leaves)
-        keys_of_source = self.attention.key(states)
-        return Memory(
-            inputs.source,
-            mask,
-            inputs.unknown_count,
-            states,
-            keys_of_source,
-            pooled,
-            queue,
-            inputs.leaf_count,
-        )
+        nodes = self.tree_encoder(label_embeddings, labels, parents, above_root)
+        queue = _take(nodes.reshape(len(nodes), -1, nodes.shape[-1]), leaves)
+        return Memory(source, mask, unknown_count, states, self.attention.key(states), pooled, queue, leaf_count)
 
     def start(self, memory: Memory, beams: int) -> DecoderState:
         batch, hidden = memory.pooled.shape
