@@ -4,8 +4,8 @@ import argparse
 import logging
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
+from sgcp_jax.cli import options
 from sgcp_jax.cli.console import run_command
 
 
@@ -16,9 +16,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         epilog="--config.KEY=VALUE changes one setting, as in --config.train.steps=2000.",
         allow_abbrev=False,
     )
-    parser.add_argument("--workdir", required=True, type=Path, metavar="DIR", help="for checkpoints and logs")
-    parser.add_argument("--data", type=Path, metavar="DIR", help="from `sgcp prepare` (default: a demo corpus)")
-    parser.add_argument("--config", metavar="FILE", help="a file like those in configs/ (default: the demo's)")
+    parser.add_argument(
+        "--workdir", required=True, type=options.user_path, metavar="DIR", help="for checkpoints and logs"
+    )
+    parser.add_argument(
+        "--data", type=options.user_path, metavar="DIR", help="from `sgcp prepare` (default: a demo corpus)"
+    )
+    parser.add_argument(
+        "--config", type=options.user_path, metavar="FILE", help="a file like those in configs/ (default: the demo's)"
+    )
     parser.add_argument("--init-from", metavar="MODEL", help="an exported model to fine-tune")
     args, overrides = parser.parse_known_args(argv)
     for override in overrides:
@@ -40,8 +46,11 @@ def _run(args: argparse.Namespace, overrides: list[str]) -> None:
     config = read_config(args.config, overrides)
     if not checkpoints.FORMAT.holds(args.workdir):
         checkpoints.FORMAT.check_vacant(args.workdir)  # Before the data is read, which takes a while.
+    log = logging.getLogger("sgcp_jax")
     if args.data is None:
-        logging.getLogger("sgcp_jax").info("no --data given: training on the generated demo corpus")
+        log.info("no --data given: training on the generated demo corpus")
+    elif args.config is None:
+        log.warning("no --config given: the default settings suit only the demo (see docs/training.md)")
     corpus = DemoCorpus() if args.data is None else PreparedData(args.data)
     train(sgcp_task(config, corpus, args.init_from), config, args.workdir)
 

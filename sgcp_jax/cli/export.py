@@ -1,12 +1,13 @@
 """Write a training run's model as one folder that holds all that inference needs."""
 
 import argparse
-from pathlib import Path
+
+from sgcp_jax.cli import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("workdir", type=Path, metavar="WORKDIR", help="the --workdir of a training run")
-    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="a new folder")
+    parser.add_argument("workdir", type=options.user_path, metavar="WORKDIR", help="the --workdir of a training run")
+    parser.add_argument("--out", required=True, type=options.user_path, metavar="DIR", help="a new folder")
     parser.add_argument(
         "--checkpoint",
         choices=["best", "latest"],

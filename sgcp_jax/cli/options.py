@@ -1,7 +1,9 @@
 """Options that several subcommands share."""
 
 import argparse
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from sgcp_jax.errors import InputError
@@ -21,6 +23,11 @@ def whole_number(least: int) -> Callable[[str], int]:
         return int(text)
 
     return convert
+
+
+def user_path(text: str) -> Path:
+    """A shell leaves the `~` of `--out=~/data` as it is."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
 
 
 def add_tokenized(parser: argparse.ArgumentParser) -> None:

@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="full is SGCP-F (the default); rouge is SGCP-R, the closest to the source of five heights",
     )
     parser.add_argument("-n", type=count, default=1, help="the most paraphrases for each line (default: 1)")
-    parser.add_argument("--beam", type=count, metavar="K", help="beam width; 1 is greedy (default: 4, or N)")
+    parser.add_argument("--beam", type=count, metavar="K", help="beam width; 1 is greedy (default: 4 or more)")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="SGCP's output is the same for any seed")
     parser.add_argument("--format", choices=["text", "jsonl"], default="text", help="(default: text)")
 

@@ -1,7 +1,6 @@
 """Parse a corpus of paraphrase pairs and write a data set to train on."""
 
 import argparse
-from pathlib import Path
 
 from sgcp_jax.cli import options
 from sgcp_jax.parsers import open_parser
@@ -13,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="INPUT",
         help="a TSV, CSV or JSON Lines table, a folder in the SGCP authors' layout, or tfds:NAME",
     )
-    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="a new folder")
+    parser.add_argument("--out", required=True, type=options.user_path, metavar="DIR", help="a new folder")
     for split in ("val", "test"):
         parser.add_argument(
             f"--{split}",

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sgcp_jax.errors import InputError
@@ -14,7 +14,7 @@ from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
 SPLITS = ("train", "val", "test")
 
 # Parsers respell a few words (CoreNLP turns "colour" into "color"), so equality would be too strict.
-_LEAST_LIKENESS = 0.85
+_LEAST_LIKENESS = 0.8
 
 
 class Sentence(NamedTuple):
@@ -78,8 +78,18 @@ def _parsed(text: str, words: tuple[str, ...], tree: Tree) -> Sentence:
         tree = tree.with_words(fitting[0])
     elif not all(leaf.words for leaf in leaves):
         raise InputError("the parse does not reach down to every word.")
-    tokens = " ".join(tree.tokens())
-    ours, theirs = (re.sub(r"\W", "", unescape(spelling).lower()) for spelling in (text, tokens))
-    if ours != theirs and difflib.SequenceMatcher(None, ours, theirs, False).ratio() < _LEAST_LIKENESS:
+    if not _same_words(words, tree.tokens()):
         raise InputError("the parse is of another sentence.")
-    return Sentence(tokens, write_tree(tree))
+    return Sentence(" ".join(tree.tokens()), write_tree(tree))
+
+
+def _same_words(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Whether two sentences differ only in case, punctuation, tokenisation and slight respellings."""
+    ours, theirs = ([re.sub(r"\W", "", unescape(word).lower()) for word in words] for words in (first, second))
+    if "".join(ours) == "".join(theirs):
+        return True
+    stretches = difflib.SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
+    return all(
+        difflib.SequenceMatcher(None, "".join(ours[a:b]), "".join(theirs[c:d])).ratio() >= _LEAST_LIKENESS
+        for _, a, b, c, d in stretches
+    )

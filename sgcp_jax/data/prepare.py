@@ -42,6 +42,8 @@ def prepare(
     for split, given in held_out.items():
         if isinstance(given, str):
             other = read_corpus(given, columns, reader)
+            if split not in other and len(other) > 1:
+                raise InputError(f"{given} has no {split} split, only {', '.join(other)}. Name one split's folder.")
             corpus[split] = other.get(split, other["train"])
             _require_pairs(given, corpus[split])
         elif given is not None:

@@ -11,6 +11,7 @@ import tensorflow_datasets as tfds
 
 from sgcp_jax.data.pairs import Pair, Sentence
 from sgcp_jax.runtime.folders import FolderFormat
+from sgcp_jax.syntax.brackets import unescape
 from sgcp_jax.text.subwords import Subwords
 
 FORMAT = FolderFormat("prepared data set", "prepared.json", version=1, made_by="sgcp prepare")
@@ -25,7 +26,8 @@ _MOST_PIECES = 50_000
 def write_prepared(folder: Path, splits: Mapping[str, Sequence[Pair]], notes: Mapping[str, Any]) -> None:
     """Writes into a folder that the caller has claimed. `notes` go into the manifest."""
     sentences = dict.fromkeys(sentence.text for pair in splits["train"] for sentence in pair[:2])
-    subwords = Subwords.learn((text.split() for text in sentences), _MOST_PIECES)
+    # Training takes its words from the parses, where -LRB- means a bracket.
+    subwords = Subwords.learn((unescape(text).split() for text in sentences), _MOST_PIECES)
     (folder / _SUBWORDS).write_bytes(subwords.serialized)
 
     records = _records_folder(folder, FORMAT.version)

@@ -16,7 +16,7 @@ from sgcp_jax.paraphraser.results import Paraphrase, Result, Span
 from sgcp_jax.parsers import open_parser
 from sgcp_jax.parsers.protocol import MAX_WORDS
 from sgcp_jax.runtime.model_folder import read_model
-from sgcp_jax.syntax.brackets import read_tree, write_tree
+from sgcp_jax.syntax.brackets import read_tree, unescape, write_tree
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.restore import detokenize
 from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
@@ -70,7 +70,7 @@ class Paraphraser:
             select: "full" (SGCP-F) searches at that height. "rouge" (SGCP-R) searches at it and at up to four
                 lower ones, and ranks the best of each by ROUGE-1 against `text`.
             n: the most paraphrases to return.
-            beam: the width of the search; 1 is greedy. By default 4, or `n` if that is more.
+            beam: the width of the search; 1 is greedy. By default 4, or with "full", `n` if that is more.
             tokenized: `text` and `like` are already split on spaces, and the output stays so, in lower case.
         """
         return self.paraphrase_batch(
@@ -156,7 +156,7 @@ class Paraphraser:
     def _plan(self, text: str, shape: Tree | InputError, select: Selection, tokenized: bool) -> _Row:
         if len(text) > MAX_CHARACTERS:
             return _Row(text, warnings=(f"the sentence is over the limit of {MAX_CHARACTERS} characters.",))
-        words = tokenize(text, tokenized)
+        words = tokenize(unescape(text) if tokenized else text, tokenized)  # As in training.
         if sum(any(map(str.isalnum, word)) for word in words) < 2:
             return _Row(text, warnings=("there is nothing to rewrite in fewer than two words.",))
         if isinstance(shape, InputError):

@@ -3,11 +3,12 @@
 import contextlib
 import logging
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tqdm import tqdm
 
+from sgcp_jax.errors import InputError
 from sgcp_jax.parsers.protocol import Parser
 from sgcp_jax.syntax.brackets import write_tree
 
@@ -21,7 +22,7 @@ def parse_all(sentences: Iterable[str], parser: Parser, cache: Path) -> dict[str
     if not wanted:
         return {}
     identity = parser.identity
-    with contextlib.closing(sqlite3.connect(cache)) as database:
+    with _opened(cache) as database:
         database.execute("CREATE TABLE IF NOT EXISTS parses (parser TEXT, sentence TEXT, tree TEXT)")
         trees = dict(database.execute("SELECT sentence, tree FROM parses WHERE parser = ?", [identity]))
         missing = [sentence for sentence in wanted if sentence not in trees]
@@ -39,3 +40,12 @@ def parse_all(sentences: Iterable[str], parser: Parser, cache: Path) -> dict[str
                     database.executemany("INSERT INTO parses VALUES (?, ?, ?)", rows)
                 bar.update(len(chunk))
     return {sentence: trees[sentence] for sentence in wanted}
+
+
+@contextlib.contextmanager
+def _opened(cache: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with contextlib.closing(sqlite3.connect(cache)) as database:
+            yield database
+    except sqlite3.Error as error:
+        raise InputError(f"{cache}: {error}. Make room on the disk, or delete the file to parse afresh.") from None

@@ -80,7 +80,7 @@ def _node(spelling: str, children: list[Tree], words: list[str]) -> Tree:
     label = read_label(spelling)
     if label == _TRACE:
         return Tree(_TRACE)
-    if words and (children or (label in (ROOT, *PHRASES) and _KNOWN.issuperset(words))):
+    if words and (children or (label in (ROOT, *PHRASES) and _are_labels(words))):
         raise InputError(f"{words[0][:40]!r} under {label} needs brackets of its own, as in {_EXAMPLE}")
     kept = tuple(child for child in children if child.label != _TRACE)
     if children and not kept:
@@ -90,6 +90,10 @@ def _node(spelling: str, children: list[Tree], words: list[str]) -> Tree:
             return kept[0]
         raise InputError(f"a bracket under {label} is unlabelled or a second root. Give it a phrase label.")
     return Tree(label, kept, tuple(map(unescape, words)))
+
+
+def _are_labels(words: list[str]) -> bool:
+    return _KNOWN.issuperset(" ".join(words).upper().replace(",", " ").split())
 
 
 def _rooted(tree: Tree) -> Tree:

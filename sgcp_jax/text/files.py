@@ -2,6 +2,7 @@
 
 import codecs
 import logging
+import os
 import re
 import sys
 from pathlib import Path
@@ -26,7 +27,7 @@ _BINARY_MARKS = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1")
 def read_lines(path: str | Path) -> list[str]:
     """The lines of a file, or of standard input for `-`. Only CR and LF end a line."""
     try:
-        data = sys.stdin.buffer.read() if path == STDIN else Path(path).read_bytes()
+        data = sys.stdin.buffer.read() if path == STDIN else Path(os.path.expanduser(path)).read_bytes()  # noqa: PTH111
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give the path of a readable file.") from None
     # Joined files carry further byte order marks; DOS tools leave an end-of-file character.

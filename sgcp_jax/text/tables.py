@@ -12,9 +12,14 @@ from typing import Any, NamedTuple
 from sgcp_jax.errors import InputError
 from sgcp_jax.text.files import read_lines
 
-_DELIMITERS = "\t,;|"
+_DELIMITERS = "\t;|,"  # A tie goes to the one that sentences hold least often.
 _SAMPLE_ROWS = 50
-_QUOTED_TSV_CELL = re.compile(r'(?<![^\t\n])"[^"]*(?:""[^"]*)*"(?![^\t\n])')
+_QUOTED_CELL = re.compile(r'"([^"]*(?:""[^"]*)*)"')
+_HEADER_WORD = re.compile(r"(?i)\b(sentence|question|text|source|target|original|paraphrase|label)s?\b")
+
+
+class Nested(str):
+    """A JSON cell that holds an object or several sentences, and so is no sentence."""
 
 
 class Row(NamedTuple):
@@ -66,8 +71,10 @@ def _read_json_lines(lines: list[str]) -> Table:
 
 
 def _json_cell(value: Any) -> str:
-    if isinstance(value, list):  # A sentence given as its tokens.
-        return " ".join(map(str, value))
+    if isinstance(value, list) and (len(value) == 1 or not any(" " in str(item) for item in value)):
+        value = " ".join(map(str, value))  # A sentence given as its tokens.
+    if isinstance(value, list | dict):
+        return Nested(json.dumps(value))
     # JSON can spell half of a surrogate pair, which no encoding can write.
     return "" if value is None else str(value).encode("utf-8", "replace").decode().strip()
 
@@ -77,7 +84,7 @@ def _read_delimited(lines: list[str], is_header: Callable[[Sequence[str]], bool]
     for delimiter, sample in samples.items():
         for row in sample:
             if is_header(row.cells):
-                return _table(lines, delimiter, row, has_header=True)
+                return _table(lines, delimiter, len(row.cells), row)
 
     def agreement(delimiter: str) -> tuple[float, int]:
         """The share of rows that have the commonest width above one, and that width."""
@@ -86,36 +93,40 @@ def _read_delimited(lines: list[str], is_header: Callable[[Sequence[str]], bool]
 
     # Sentences hold commas but hardly ever tabs, so tabs in most rows settle it.
     delimiter = "\t" if agreement("\t")[0] >= 0.5 else max(_DELIMITERS, key=lambda d: agreement(d)[0])
-    width = agreement(delimiter)[1]
-    top = next((row for row in samples[delimiter] if len(row.cells) == width), None)
-    if top is None:
-        return Table([], [], 0)
-    has_header = all(re.fullmatch(r"([^\W\d][\w-]*( [\w-]+)?)?", cell) for cell in top.cells)
-    return _table(lines, delimiter, top if has_header else top._replace(line=0), has_header)
+    share, width = agreement(delimiter)
+    if share < (0.75 if delimiter == "," else 0.5):  # A list of sentences, some of which have commas.
+        return _table(lines, "\t", 1, None)
+    top = next((row for row in samples[delimiter] if sum(map(bool, row.cells)) > 1), None)
+    return _table(lines, delimiter, width, top if top and all(map(_is_name, top.cells)) else None)
 
 
-def _table(lines: list[str], delimiter: str, top: Row, has_header: bool) -> Table:
-    width = len(top.cells)
+def _is_name(cell: str) -> bool:
+    words = len(cell.split())
+    return not cell.endswith(tuple(".?!")) and (words <= 1 or (words <= 3 and bool(_HEADER_WORD.search(cell))))
+
+
+def _table(lines: list[str], delimiter: str, width: int, header: Row | None) -> Table:
     rows = []
     for row in _split(lines, delimiter):
-        if row.line <= top.line or (has_header and row.cells == top.cells):
+        if header and (row.line <= header.line or row.cells == header.cells):
             continue
         if any(row.cells[width:]):
             problem = f"{len(row.cells)} cells for {width} columns; quote any cell that holds {delimiter!r}"
             row = row._replace(problem=problem)
         rows.append(row._replace(cells=[*row.cells, *[""] * (width - len(row.cells))]))
-    return Table(top.cells if has_header else [], rows, width)
+    return Table([*header.cells, *[""] * width][:width] if header else [], rows, width)
 
 
 def _split(lines: list[str], delimiter: str) -> Iterator[Row]:
-    if delimiter == "\t" and not _tsv_is_quoted(lines):
-        rows: Iterator[Row] = (Row(number, line.split("\t")) for number, line in enumerate(lines, 1))
-    else:
-        rows = _split_quoted(lines, delimiter)
-    for row in rows:
+    is_quoted = delimiter != "\t" or _tsv_is_quoted(lines)
+    for row in _split_quoted(lines, delimiter) if is_quoted else _split_at_tabs(lines):
         cells = [cell.strip() for cell in row.cells]
         if any(cells):
             yield row._replace(cells=cells)
+
+
+def _split_at_tabs(lines: list[str]) -> Iterator[Row]:
+    return (Row(number, line.split("\t")) for number, line in enumerate(lines, 1))
 
 
 def _split_quoted(lines: list[str], delimiter: str) -> Iterator[Row]:
@@ -126,20 +137,30 @@ def _split_quoted(lines: list[str], delimiter: str) -> Iterator[Row]:
         reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
         try:
             row, used = Row(start + 1, next(reader)), reader.line_num
+            widths = {line.count(delimiter) + 1 for line in lines[start : start + used]}
+            if used > 1 and widths == {len(row.cells)}:  # Whole rows, between two stray quotes.
+                raise csv.Error("a quote is not closed")
         except csv.Error as error:
-            row, used = Row(start + 1, [lines[start]], f"not valid CSV ({error})"), 1
+            row, used = Row(start + 1, [lines[start]], f"broken quoting ({error})"), 1
         yield row
         start += used
 
 
 def _tsv_is_quoted(lines: list[str]) -> bool:
     """Whether a program quoted this TSV as it would a CSV. In most TSV files `"` is an ordinary character."""
-    text = "\n".join(lines)
-    cells, unquoted = _QUOTED_TSV_CELL.findall(text), _QUOTED_TSV_CELL.sub("", text)
-    if not cells or '"' in unquoted:
+    cells = [cell for line in lines for cell in line.split("\t")]
+    if not any(cell.startswith('"') for cell in cells):
         return False
-    is_rectangular = len({line.count("\t") for line in lines if line.strip()}) == 1
-    if is_rectangular and any(re.search("[\t\n]", cell) for cell in cells):
-        return False  # Two stray quotes, not a cell that spans lines.
+    if _misfits(_split_quoted(lines, "\t")) < _misfits(_split_at_tabs(lines)):
+        return True  # Some cells hold tabs or line breaks.
     # A program quotes either every sentence or only the cells that need it.
-    return not re.search(r"[^\d\s] \w+ ", unquoted) or all(re.search('[",\t\n]', c[1:-1]) for c in cells)
+    quoted = [match[1] for match in map(_QUOTED_CELL.fullmatch, cells) if match]
+    needed = sum('"' in cell or "," in cell for cell in quoted)
+    sentences, with_quotes = (sum(mark in cell for cell in cells) for mark in ' "')
+    return 2 * len(quoted) > sentences or 2 * needed > with_quotes
+
+
+def _misfits(rows: Iterator[Row]) -> int:
+    """How many rows are broken, or not of the commonest width."""
+    widths = Counter(1 if row.problem else len(row.cells) for row in rows if any(row.cells))
+    return widths.total() - max((count for width, count in widths.items() if width > 1), default=0)

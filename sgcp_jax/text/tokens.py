@@ -40,9 +40,10 @@ def locate_tokens(sentence: str) -> list[Token]:
     plain = sentence.translate(_PLAIN_QUOTES)
     # NLTK sees a copy of the same length, masked so that it rewrites nothing and its tokens can be located.
     masked = _WHOLE.sub(lambda match: "x" * len(match[0]), plain)
+    masked = re.sub(r'(?<=\S)"(?!\w)', ")", masked)  # A closing quote, which a final full stop may precede.
     masked = masked.replace('"', ";").replace("''", "--").replace("``", "--")
     masked = re.sub(r"(?<![\w'])'(?!(?:s|m|d|re|ve|ll|em|\d\ds?)\b)", ";", masked)  # An opening quote.
-    masked = re.sub(r"(?<![\w.])(\w\w+)\.(?=\s)", _mask_full_stop, masked)
+    masked = re.sub(r"(?<![\w.])(\w\w+)\.(?=[)']*\s)", _mask_full_stop, masked)
     tokens, end = [], 0
     for piece in _treebank().tokenize(masked):
         start = masked.index(piece, end)

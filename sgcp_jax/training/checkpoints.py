@@ -25,7 +25,7 @@ _CHECKPOINTS = "checkpoints"
 
 def record_run(workdir: Path, task: Task, config: ConfigDict) -> None:
     """Notes what `workdir` trains. A used folder must be of the same model and data, and may change the rest."""
-    if FORMAT.holds(workdir) and _newest(workdir, "latest") is not None:
+    if FORMAT.holds(workdir) and (_newest(workdir, "latest") or _newest(workdir, "best")):
         manifest = FORMAT.read(workdir)
         model_changes = _changes(manifest["settings"], task.description.settings)
         same_files = Description.read(workdir, FORMAT).files == task.description.files

@@ -28,7 +28,7 @@ _RULES: dict[str, Rule] = {
 }
 
 
-def read_config(path: str | None, overrides: Sequence[str]) -> ConfigDict:
+def read_config(path: str | Path | None, overrides: Sequence[str]) -> ConfigDict:
     """The config in the file at `path`, or the default one, after `--config.KEY=VALUE` arguments."""
     if path is not None and not Path(path).is_file():
         raise InputError(f"--config: {path} is not a file. Give a Python file that defines get_config().")

@@ -35,7 +35,7 @@ def sgcp_task(config: ConfigDict, corpus: PreparedData | DemoCorpus, init_from: 
         earlier = Spec.described_by(description, init_from)
         model, subwords = SGCP(earlier.config, config.train.dropout), earlier.subwords
         heights = [earlier.least_height, earlier.greatest_height]
-        _log.info("fine-tuning %s: its sizes and vocabulary stand in for config.model", init_from)
+        _log.info("using the sizes and vocabulary of %s, and its weights unless the run resumes", init_from)
 
     def load(split: str) -> Examples:
         examples = Examples(

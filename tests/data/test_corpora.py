@@ -57,6 +57,9 @@ SAVED = {
     "blank rows": quoted([(), HEADER, ("", "", ""), ROWS[0], (), *ROWS[1:], (" ",)]),
     "title": quoted([("Pairs, 2026", "", ""), ("exported today",), (), HEADER, *ROWS]),
     "title over a tsv": "Our pairs\n" + raw([HEADER, *ROWS]),
+    "title with quotes": 'Export of "pairs"\n' + quoted([HEADER, *ROWS], delimiter="\t", quoting=csv.QUOTE_ALL),
+    "title over unknown names": quoted([("Pairs", "", ""), ("Old text (EN)", "New text (EN)", "label"), *ROWS]),
+    "a source that is no sentence": raw([("text", "paraphrase", "label", "source"), *((*r, "web") for r in ROWS)]),
     "no header": raw(ROWS),
     "no header, csv": quoted(ROWS),
     "unknown names": raw([("before", "after", "label"), *ROWS]),
@@ -74,9 +77,53 @@ def test_tables_as_people_save_them(tmp_path, saved):
     assert [entry.reason for entry in entries] == ["", "not a paraphrase", ""]
 
 
-def test_stray_quotes_in_a_tsv_join_no_rows(tmp_path):
-    entries = table(tmp_path, 'source\ttarget\n"a b c\td e f\ng h i\tj k l"\n')
-    assert kept(entries) == [("`` a b c", "d e f"), ("g h i", "j k l ''")]
+@pytest.mark.parametrize("title", ["", "My pairs\n"])
+def test_stray_quotes_in_a_tsv_join_no_rows(tmp_path, title):
+    entries = table(tmp_path, title + 'source\ttarget\n"a b c\td e f\ng h i"\tj k l\n')
+    assert kept(entries) == [("`` a b c", "d e f"), ("g h i ''", "j k l")]
+
+
+@pytest.mark.parametrize(
+    ("text", "pairs"),
+    [
+        ('source,target\n"a b,c d\ne f,g h\ni 5",j k\n', [("e f", "g h"), ("i 5 ''", "j k")]),
+        ('source\ttarget\n"a\nb"\tc d\ne f\tg h\n', [("a b", "c d"), ("e f", "g h")]),
+        ("Well, go;Go on\nSo, run;Run on\n", [("Well , go", "Go on"), ("So , run", "Run on")]),
+        ("Price, quality, or speed?\tWhich is it?\n", [("Price , quality , or speed ?", "Which is it ?")]),
+        ("Thank you,Many thanks\n", [("Thank you", "Many thanks")]),
+        ("0,1\na b,c d\n", [("a b", "c d")]),
+        ("Pairs,\nBefore,After\na b,c d\n", [("a b", "c d")]),
+        ("a b,c d,1\ne f,g h,0\ni j,k l,-1\n", [("a b", "c d")]),
+        ('{"text": "a b", "paraphrase": ["c d", "e f"]}\n{"text": "a b", "paraphrase": ["c d"]}', [("a b", "c d")]),
+    ],
+)
+def test_tables_that_could_be_misread(tmp_path, text, pairs):
+    assert kept(table(tmp_path, text)) == pairs
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,question2,is_duplicate\n7,How are you?,1\n",
+        "sentence,label\nA good film.,positive\n",
+        "If so, go on.\nIt rains.\nOh well, we tried.\n",
+    ],
+)
+def test_tables_without_pairs_are_refused(tmp_path, text):
+    with pytest.raises(InputError, match="cannot find the source and target"):
+        table(tmp_path, text)
+
+
+def test_a_column_number_is_never_taken_for_a_name(tmp_path):
+    text = "first\tsecond\tid\tlabel\na b\tc d\t1\t0\ne f\tg h\t2\t1\n"
+    assert kept(table(tmp_path, text, "1", "2")) == [("e f", "g h")]
+
+
+def test_a_parse_may_respell_a_word_but_not_lose_one(tmp_path):
+    parse = "(S (NP (DT The) (NN color)) (VP (VBD did) (VP (VB fade))))"
+    rows = [("a", text, parse) for text in ("The colour did fade", "The color did not fade")]
+    entries = table(tmp_path, raw([("src", "tgt", "tgt_parse"), *rows]))
+    assert [entry.reason for entry in entries] == ["", "unparsable"]
 
 
 def test_bad_rows_keep_their_line_and_spare_their_neighbours(tmp_path):

@@ -56,6 +56,12 @@ def test_a_given_split_and_an_empty_one(prepare, tmp_path):
     assert (sources(tmp_path / "data", "val"), sources(tmp_path / "data", "test")) == (["Is it so ?"], [])
 
 
+def test_a_tilde_after_an_equals_sign_is_the_home_folder(prepare, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    prepare("unused", "--out=~/data", "--val=~/pairs.tsv")
+    assert len(sources(tmp_path / "data", "val")) == len(ROWS)
+
+
 def test_rows_left_out_are_counted_and_written(prepare, tmp_path):
     messages = prepare("data", rows=[ROWS[0], ("long " * 61, "b"), ("a", "such gibberish")])[2]
     assert "left out 2 rows (1 too long, 1 unparsable)" in messages

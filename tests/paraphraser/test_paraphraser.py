@@ -1,11 +1,14 @@
 import dataclasses
 
+import numpy as np
 import pytest
 
 from sgcp_jax import InputError, Paraphraser, Result
+from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.evaluation.rouge import rouge1
 from sgcp_jax.paraphraser import api
 from sgcp_jax.paraphraser.generator import Draft
+from sgcp_jax.runtime.model_folder import read_model
 from tests.conftest import AWKWARD
 from tests.stand_ins import FlatParser
 
@@ -102,10 +105,17 @@ def test_a_batch_gives_each_row_what_it_would_get_alone(model):
 def test_awkward_sentences_get_text_or_a_reason(model):
     results = model.paraphrase_batch(AWKWARD, template=PASSIVE)
     assert [result.source for result in results] == AWKWARD
-    for result in results:
-        assert result.warnings or "<unk>" not in result[0].text
-        if result.source in ("", "Thanks", "???"):
-            assert not result and "nothing to rewrite" in result.warnings[0]
+    assert all(result or result.warnings for result in results)
+    idle = [result.source for result in results if not result and "nothing to rewrite" in result.warnings[0]]
+    assert idle == ["", "Thanks", "???"]
+
+
+def test_a_piece_outside_the_vocabulary_is_copied_in_its_own_spelling(demo_model):
+    description, params = read_model(demo_model)
+    params["heads"]["generate"]["bias"] = np.full(1, -99, np.float32)  # It can only copy.
+    copier = Paraphraser(Spec.described_by(description, demo_model), params)
+    text = " ".join(item.text for item in copier.paraphrase("東京 Ёж", template=PASSIVE, n=4))
+    assert set(text) <= set("東京 Ёёж") and set(text) & set("東ж")
 
 
 def test_a_bad_row_spoils_no_other(model):

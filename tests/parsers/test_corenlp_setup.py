@@ -90,8 +90,11 @@ def test_a_running_server(sgcp, monkeypatch):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         monkeypatch.setenv("CORENLP_URL", f"127.0.0.1:{server.server_port}/")
         good = sgcp("parse", "--tokenized", "", *(f"{number} % f(x)" for number in range(25)))
-        bad = sgcp("parse", "crash")
+        one_bad = sgcp("parse", "fine", "crash")
+        monkeypatch.setattr(Server, "do_POST", lambda handler: handler.send_error(500))
+        bad = sgcp("parse", "fine")
         server.shutdown()
     trees = [f"(ROOT (S (NN {number}) (NN %) (NN f-LRB-x-RRB-)))" for number in range(25)]
     assert (good[0], good[1].splitlines()) == (0, ["", *trees])
+    assert one_bad[:2] == (0, "(ROOT (S (NN fine)))\n\n") and "line 2: no parse" in one_bad[2]
     assert bad[0] == 2 and "CORENLP_URL" in bad[2]

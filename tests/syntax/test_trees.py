@@ -66,6 +66,7 @@ def test_labels_that_are_punctuation():
         ("How are you?", "'How' stands outside"),
         ("(S (NOUN) (VP))", "'NOUN' is not a Penn Treebank label"),
         ("(S NP VP .)", "'NP' under S needs brackets"),
+        ("(S np, vp)", "under S needs brackets"),
         ("(S (NP) runs)", "'runs' under S needs brackets"),
         ("(S ((NP)))", "unlabelled"),
         ("(ROOT)", "nothing under its root"),

@@ -18,6 +18,7 @@ from tests.conftest import AWKWARD
             "See https://example.com/a?b=1&c=2, or a@b.org.",
             "See https://example.com/a?b=1&c=2 , or a@b.org .",
         ),
+        ('He said "go home." "At 5."', "He said `` go home . '' `` At 5 . ''"),
         ("what 's `` this '' , is n't it ?", "what 's `` this '' , is n't it ?"),
     ],
 )
@@ -55,6 +56,9 @@ def test_a_copied_sentence_is_written_as_it_was(sentence):
         ("The dog bit Tom.", "tom was bitten by the dog .", "Tom was bitten by the dog."),
         ("Maria called us.", "we were called by maria .", "We were called by Maria."),
         ("How to fix a MacBook?", "why ca n't i fix it ( a macbook ) ?", "Why can't I fix it (a MacBook)?"),
+        ("Why does the US hate us?", "does the us hate us ?", "Does the US hate us?"),
+        ("Will Smith met Bob.", "bob met will smith .", "Bob met Will Smith."),
+        ("Explain it.", "can you explain it ?", "Can you explain it?"),
         ("how to fix it", "how do i fix it ?", "how do i fix it?"),
     ],
 )

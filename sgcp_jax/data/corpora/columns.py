@@ -2,12 +2,12 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sgcp_jax.data.pairs import Entry, Pair, Sentence, SentenceReader
 from sgcp_jax.errors import InputError
-from sgcp_jax.text.tables import Row, Table
+from sgcp_jax.text.tables import Nested, Row, Table
 
 _log = logging.getLogger(__name__)
 
@@ -32,8 +32,12 @@ class ColumnChoice(NamedTuple):
     target: str | None = None
 
     def is_header(self, cells: Sequence[str]) -> bool:
+        is_row_of_names = sum(map(bool, cells)) > 2 and all(len(cell.split()) <= 3 for cell in cells)
+        if is_row_of_names and _find(cells, _LABELS) is not None:
+            return True
         wanted = ((self.source, _SOURCES), (self.target, _TARGETS))
-        return all(_find(cells, [chosen] if chosen else usual) is not None for chosen, usual in wanted)
+        names = ([chosen] if chosen and not chosen.isdecimal() else usual for chosen, usual in wanted)
+        return all(_find(cells, either) is not None for either in names)
 
 
 def table_entries(file: str, table: Table, choice: ColumnChoice, reader: SentenceReader) -> list[Entry]:
@@ -43,15 +47,20 @@ def table_entries(file: str, table: Table, choice: ColumnChoice, reader: Sentenc
         for column, usual in ((source, ("source", "src")), (target, ("target", "tgt")))
     ]
     label = _label_column(file, table, used={source, target})
+    roles = {"source": source, "target": target, "label": label, "source parse": parses[0], "target parse": parses[1]}
+    found = (f"{role} from {_name(table, column)}" for role, column in roles.items() if column is not None)
+    _log.info("%s: reading %s", file, ", ".join(found))
 
     def entry(row: Row) -> Entry:
         if row.problem:
             return Entry(file, row.line, Pair(Sentence(" ".join(row.cells)), Sentence()), "malformed", row.problem)
         texts = [row.cells[source], row.cells[target]]
+        as_found = Entry(file, row.line, Pair(*map(Sentence, texts)))
+        if any(isinstance(text, Nested) for text in texts):
+            return as_found._replace(reason="malformed", detail="a cell is a list or an object, not one sentence")
         if label is not None and _verdict(row.cells[label]) not in _YES:
             reason = "not a paraphrase" if _verdict(row.cells[label]) in _NO else "unknown label"
-            pair = Pair(*map(Sentence, texts))
-            return Entry(file, row.line, pair, reason, f"the label is {row.cells[label][:40]!r}, not 1")
+            return as_found._replace(reason=reason, detail=f"the label is {row.cells[label][:40]!r}, not 1")
         given = [None if column is None else row.cells[column] or None for column in parses]
         return reader.entry(file, row.line, list(zip(texts, given, strict=True)))
 
@@ -60,17 +69,17 @@ def table_entries(file: str, table: Table, choice: ColumnChoice, reader: Sentenc
 
 def _sentence_columns(file: str, table: Table, choice: ColumnChoice) -> tuple[int, int]:
     def locate(chosen: str | None, usual: Sequence[str]) -> int | None:
-        found = _find(table.columns, [chosen] if chosen else usual)
-        if found is None and chosen and chosen.isdecimal() and 1 <= int(chosen) <= table.width:
-            return int(chosen) - 1
-        return found
+        if chosen and chosen.isdecimal():
+            return int(chosen) - 1 if 1 <= int(chosen) <= table.width else None
+        named = [_find(table.columns, [name]) for name in ([chosen] if chosen else usual)]
+        found = [column for column in named if column is not None]
+        # Beside `text`, a column called `source` may only say where the row came from.
+        return min(found, key=lambda column: column not in sentences, default=None)
 
+    sentences = [column for column in range(table.width) if _mostly(table, column, _is_sentence)]
     source, target = locate(choice.source, _SOURCES), locate(choice.target, _TARGETS)
-    if choice == ColumnChoice() and None in (source, target):
-        candidates = [column for column in range(table.width) if not _holds_labels(table, column)]
-        if len(candidates) == 2:
-            source, target = candidates[::-1] if target == candidates[0] else candidates
-            _log.info("%s: taking column %d as the source and %d as the target", file, source + 1, target + 1)
+    if choice == ColumnChoice() and None in (source, target) and len(sentences) == 2:
+        source, target = sentences[::-1] if target == sentences[0] or source == sentences[1] else sentences
     if source is None or target is None or source == target:
         has = f"the columns {', '.join(table.columns)[:300]}" if table.columns else f"{table.width} unnamed column(s)"
         raise InputError(
@@ -84,19 +93,30 @@ def _label_column(file: str, table: Table, used: set[int]) -> int | None:
     named = _find(table.columns, _LABELS)
     if named is not None and named not in used:
         return named
-    unnamed = [column for column in range(table.width) if column not in used and _holds_labels(table, column)]
-    if unnamed and not table.columns:
-        _log.info("%s: taking column %d as the label", file, unnamed[0] + 1)
-        return unnamed[0]
-    if unnamed:
-        name = table.columns[unnamed[0]]
-        _log.warning("%s: column %r is ignored. If it marks the paraphrases, rename it to label.", file, name)
-    return None
+    unnamed = [column for column in range(table.width) if column not in used and _mostly(table, column, _is_label)]
+    if unnamed and table.columns:
+        name = _name(table, unnamed[0])
+        _log.warning("%s: %s is ignored. If it marks the paraphrases, rename it to label.", file, name)
+        return None
+    # Labels follow the sentences; before them, a short table's row numbers could pass for labels.
+    return unnamed[-1] if unnamed else None
 
 
-def _holds_labels(table: Table, column: int) -> bool:
-    verdicts = {_verdict(row.cells[column]) for row in table.rows if not row.problem} - {""}
-    return bool(verdicts) and verdicts <= _YES | _NO
+def _mostly(table: Table, column: int, test: Callable[[str], bool]) -> bool:
+    cells = [row.cells[column] for row in table.rows[:1000] if not row.problem and row.cells[column]]
+    return 2 * sum(map(test, cells)) > len(cells)
+
+
+def _is_sentence(cell: str) -> bool:
+    return " " in cell and not cell.startswith("(")  # That is a parse.
+
+
+def _is_label(cell: str) -> bool:
+    return _verdict(cell) in _YES | _NO
+
+
+def _name(table: Table, column: int) -> str:
+    return f"column {column + 1}" + (f" ({table.columns[column][:40]})" if table.columns else "")
 
 
 def _find(columns: Sequence[str], names: Sequence[str]) -> int | None:
@@ -110,4 +130,7 @@ def _key(name: str) -> str:
 
 def _verdict(label: str) -> str:
     """A label less its decoration: `1.0` is `1` and `Not_Duplicate` is `notduplicate`, but `-1` stays."""
-    return re.sub(r"[.,]0+$|(?<=[a-z])[ _-]", "", label.lower())
+    try:
+        return f"{float(label.replace(',', '.')):g}"
+    except ValueError:
+        return _key(label)

@@ -1,11 +1,14 @@
 """Reads a folder in the SGCP authors' layout."""
 
+import logging
 from pathlib import Path
 
 from sgcp_jax.data.pairs import SPLITS, Entry, SentenceReader
 from sgcp_jax.errors import InputError
 from sgcp_jax.syntax.opti import read_opti, undo_bpe
 from sgcp_jax.text.files import align_lines, read_lines
+
+_log = logging.getLogger(__name__)
 
 
 def read_folder(folder: Path, reader: SentenceReader) -> dict[str, list[Entry]]:
@@ -14,7 +17,10 @@ def read_folder(folder: Path, reader: SentenceReader) -> dict[str, list[Entry]]:
         return {"train": _read_split(folder, reader)}
     if not (folder / "train").is_dir():
         raise InputError(f"{folder} has no train/src.txt. Give a folder in the authors' layout, or a table.")
-    return {split: _read_split(folder / split, reader) for split in SPLITS if (folder / split).is_dir()}
+    splits = {split: _read_split(folder / split, reader) for split in SPLITS if (folder / split).is_dir()}
+    for other in sorted(path.parent for path in folder.glob("*/src.txt") if path.parent.name not in splits):
+        _log.warning("%s is ignored. Only train/, val/ and test/ are read.", other)
+    return splits
 
 
 def _read_split(folder: Path, reader: SentenceReader) -> list[Entry]:

@@ -42,7 +42,7 @@ public class ParseLines {
       List<CoreLabel> words = SentenceUtils.toCoreLabelList(line.split(" "));
       tagger.tagCoreLabels(words);
       return parser.parse(words).toString();
-    } catch (RuntimeException error) {
+    } catch (RuntimeException | StackOverflowError error) {
       error.printStackTrace();
       return "";
     }

@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import urllib.error
 import urllib.parse
 import urllib.request
 from collections.abc import Sequence
@@ -40,22 +41,29 @@ class CoreNLPServer:
 
     def _exchange(self, lines: list[str]) -> list[str]:
         groups = [lines[i : i + _LINES_PER_REQUEST] for i in range(0, len(lines), _LINES_PER_REQUEST)]
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return [tree for trees in pool.map(self._request, groups) for tree in trees]
+        try:
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                return [tree for trees in pool.map(self._parse_group, groups) for tree in trees]
+        except (OSError, ValueError, LookupError, TypeError, http.client.HTTPException) as error:
+            raise InputError(
+                f"the {self.identity} gave no parses ({error}). Check the server, or unset CORENLP_URL."
+            ) from None
+
+    def _parse_group(self, lines: list[str]) -> list[str]:
+        """A sentence that the server fails on costs only its own tree."""
+        try:
+            return self._request(lines)
+        except (urllib.error.HTTPError, ValueError):
+            self._request(["It", "works"])  # If this fails too, the fault is the server's.
+            return [tree for line in lines for tree in self._parse_group([line])] if len(lines) > 1 else [""]
 
     def _request(self, lines: list[str]) -> list[str]:
         query = urllib.parse.urlencode({"properties": json.dumps(_PROPERTIES, separators=(",", ":"))})
-        body = "\n".join(lines).encode("utf-8", "replace")
-        try:
-            # Under the default content type, the server would decode "%" and "+" in the text.
-            headers = {"Content-Type": "text/plain; charset=utf-8"}
-            request = urllib.request.Request(f"{self._url}/?{query}", body, headers)
-            with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
-                trees = [sentence["parse"] for sentence in json.load(response, strict=False)["sentences"]]
-            if len(trees) != len(lines):
-                raise ValueError(f"{len(trees)} trees came back for {len(lines)} sentences")
-        except (OSError, ValueError, LookupError, TypeError, http.client.HTTPException) as error:
-            raise InputError(
-                f"the {self.identity} gave no parses ({error}). Start the server, or unset CORENLP_URL."
-            ) from None
+        # Under the default content type, the server would decode "%" and "+" in the text.
+        headers = {"Content-Type": "text/plain; charset=utf-8"}
+        request = urllib.request.Request(f"{self._url}/?{query}", "\n".join(lines).encode("utf-8", "replace"), headers)
+        with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
+            trees = [sentence["parse"] for sentence in json.load(response, strict=False)["sentences"]]
+        if len(trees) != len(lines):
+            raise ValueError(f"{len(trees)} trees came back for {len(lines)} sentences")
         return trees
