@@ -71,18 +71,21 @@ def _clause(rng: random.Random) -> str:
 
 
 def _statements(rng: random.Random) -> list[str]:
-    """Active and passive, with any place or clause at the end or fronted."""
+    """Active and passive, or one of them with its place or clause at the end and fronted.
+
+    Never both changes at once: a leaf knows only its path from the root, so when the model writes the subject it
+    cannot see the voice of the verb.
+    """
     agent, (_, past, participle), patient = _event(rng)
     adjunct = rng.choice(["", _place(rng), _clause(rng)])
     placings = [("", adjunct), (f"{adjunct} (, ,)", "")] if adjunct else [("", "")]
-    return [
-        form
+    actives = [f"(S {front} {agent} (VP (VBD {past}) {patient} {back}) (. .))" for front, back in placings]
+    passives = [
+        f"(S {front} {patient} (VP (VBD was) (VP (VBN {participle}) (PP (IN by) {agent}) {back})) (. .))"
         for front, back in placings
-        for form in (
-            f"(S {front} {agent} (VP (VBD {past}) {patient} {back}) (. .))",
-            f"(S {front} {patient} (VP (VBD was) (VP (VBN {participle}) (PP (IN by) {agent}) {back})) (. .))",
-        )
     ]
+    voices = [list(forms) for forms in zip(actives, passives, strict=True)]
+    return rng.choice([*voices, actives, passives] if adjunct else voices)
 
 
 def _questions(rng: random.Random) -> list[str]:
