@@ -1,4 +1,9 @@
-"""The paper's model, small enough to train on QQP-Pos on a CPU."""
+"""The paper's model, small enough to train on QQP-Pos on a CPU.
+
+    python -m sgcp_jax.train --config=configs/qqp_pos_compact.py --data=runs/qqp-pos --workdir=runs/compact
+
+46 minutes on 2 cores of a 2.0 GHz Xeon; test BLEU 34.7 with height-4 templates (docs/results.md).
+"""
 
 from ml_collections import ConfigDict
 
