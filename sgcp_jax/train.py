@@ -5,8 +5,8 @@ import logging
 import sys
 from collections.abc import Sequence
 
-from sgcp_jax.cli import options
 from sgcp_jax.cli.console import run_command
+from sgcp_jax.text.files import user_path
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -16,14 +16,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         epilog="--config.KEY=VALUE changes one setting, as in --config.train.steps=2000.",
         allow_abbrev=False,
     )
+    parser.add_argument("--workdir", required=True, type=user_path, metavar="DIR", help="for checkpoints and logs")
+    parser.add_argument("--data", type=user_path, metavar="DIR", help="from `sgcp prepare` (default: a demo corpus)")
     parser.add_argument(
-        "--workdir", required=True, type=options.user_path, metavar="DIR", help="for checkpoints and logs"
-    )
-    parser.add_argument(
-        "--data", type=options.user_path, metavar="DIR", help="from `sgcp prepare` (default: a demo corpus)"
-    )
-    parser.add_argument(
-        "--config", type=options.user_path, metavar="FILE", help="a file like those in configs/ (default: the demo's)"
+        "--config", type=user_path, metavar="FILE", help="a file like those in configs/ (default: the demo's)"
     )
     parser.add_argument("--init-from", metavar="MODEL", help="an exported model to fine-tune")
     args, overrides = parser.parse_known_args(argv)

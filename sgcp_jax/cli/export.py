@@ -2,12 +2,12 @@
 
 import argparse
 
-from sgcp_jax.cli import options
+from sgcp_jax.text.files import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("workdir", type=options.user_path, metavar="WORKDIR", help="the --workdir of a training run")
-    parser.add_argument("--out", required=True, type=options.user_path, metavar="DIR", help="a new folder")
+    parser.add_argument("workdir", type=user_path, metavar="WORKDIR", help="the --workdir of a training run")
+    parser.add_argument("--out", required=True, type=user_path, metavar="DIR", help="a new folder")
     parser.add_argument(
         "--checkpoint",
         choices=["best", "latest"],

@@ -1,9 +1,6 @@
 """Options that several subcommands share."""
 
 import argparse
-import os
-from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 from sgcp_jax.errors import InputError
@@ -16,18 +13,10 @@ class Lines(NamedTuple):
     texts: list[str]
 
 
-def whole_number(least: int) -> Callable[[str], int]:
-    def convert(text: str) -> int:
-        if not text.isdecimal() or int(text) < least:
-            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least {least}")
-        return int(text)
-
-    return convert
-
-
-def user_path(text: str) -> Path:
-    """A shell leaves the `~` of `--out=~/data` as it is."""
-    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 1")
+    return int(text)
 
 
 def add_tokenized(parser: argparse.ArgumentParser) -> None:

@@ -21,7 +21,6 @@ _CHUNK = 1024
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    count = options.whole_number(1)
     options.add_sentences(parser)
     parser.add_argument("--model", metavar="M", help="a folder from `sgcp export`, or a Hugging Face id")
     shape = parser.add_mutually_exclusive_group(required=True)
@@ -29,15 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shape.add_argument("--template", metavar="TREE", help="the shape, such as '(ROOT (S (NP) (VP) (.)))'")
     shape.add_argument("--exemplars", metavar="FILE", help="one exemplar for each input line")
     shape.add_argument("--templates", metavar="FILE", help="one template for each input line")
-    parser.add_argument("--height", type=count, metavar="H", help="levels below ROOT to follow (default: all)")
+    parser.add_argument("--height", type=options.count, metavar="H", help="levels below ROOT to follow (default: all)")
     parser.add_argument(
         "--select",
         choices=["full", "rouge"],
         default="full",
         help="full is SGCP-F (the default); rouge is SGCP-R, the closest to the source of five heights",
     )
-    parser.add_argument("-n", type=count, default=1, help="the most paraphrases for each line (default: 1)")
-    parser.add_argument("--beam", type=count, metavar="K", help="beam width; 1 is greedy (default: 4 or more)")
+    parser.add_argument("-n", type=options.count, default=1, help="the most paraphrases for each line (default: 1)")
+    parser.add_argument("--beam", type=options.count, metavar="K", help="beam width; 1 is greedy (default: 4 or more)")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="SGCP's output is the same for any seed")
     parser.add_argument("--format", choices=["text", "jsonl"], default="text", help="(default: text)")
 

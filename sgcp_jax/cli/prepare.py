@@ -4,6 +4,7 @@ import argparse
 
 from sgcp_jax.cli import options
 from sgcp_jax.parsers import open_parser
+from sgcp_jax.text.files import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="INPUT",
         help="a TSV, CSV or JSON Lines table, a folder in the SGCP authors' layout, or tfds:NAME",
     )
-    parser.add_argument("--out", required=True, type=options.user_path, metavar="DIR", help="a new folder")
+    parser.add_argument("--out", required=True, type=user_path, metavar="DIR", help="a new folder")
     for split in ("val", "test"):
         parser.add_argument(
             f"--{split}",
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(f"--{role}-column", metavar="C", help=f"the {role}s' column: a name or a number from 1")
     parser.add_argument(
         "--max-words",
-        type=options.whole_number(1),
+        type=options.count,
         default=60,
         metavar="N",
         help="leave out pairs with a longer sentence (default: %(default)s)",

@@ -10,6 +10,7 @@ import orbax.checkpoint as ocp
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.runtime.folders import FolderFormat, locked
+from sgcp_jax.text.files import user_path
 
 FORMAT = FolderFormat("exported model", "model.json", version=1, made_by="sgcp export")
 
@@ -65,7 +66,7 @@ def read_model(location: str | Path) -> tuple[Description, Any]:
 
 
 def _find(location: str | Path) -> Path:
-    path = Path(location).expanduser()
+    path = user_path(location)
     # `owner/name` is a Hugging Face id unless `owner` is a folder here, which suggests a mistyped path.
     if not isinstance(location, str) or len(path.parts) != 2 or path.parent.exists() or location[0] == ".":
         return path

@@ -24,10 +24,15 @@ _MARKS = (
 _BINARY_MARKS = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1")
 
 
+def user_path(path: str | Path) -> Path:
+    """A shell leaves the `~` of `--out=~/data` as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+
+
 def read_lines(path: str | Path) -> list[str]:
     """The lines of a file, or of standard input for `-`. Only CR and LF end a line."""
     try:
-        data = sys.stdin.buffer.read() if path == STDIN else Path(os.path.expanduser(path)).read_bytes()  # noqa: PTH111
+        data = sys.stdin.buffer.read() if path == STDIN else user_path(path).read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give the path of a readable file.") from None
     # Joined files carry further byte order marks; DOS tools leave an end-of-file character.

@@ -58,7 +58,11 @@ def test_a_given_split_and_an_empty_one(prepare, tmp_path):
 
 def test_a_tilde_after_an_equals_sign_is_the_home_folder(prepare, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    prepare("unused", "--out=~/data", "--val=~/pairs.tsv")
+    (tmp_path / "held").mkdir()
+    for name in ("src", "tgt"):
+        (tmp_path / f"held/{name}.txt").write_text(f"the {name}\n")
+    prepare("unused", "--out=~/data", "--val=~/pairs.tsv", "--test=~/held")
+    assert sources(tmp_path / "data", "test") == ["the src"]
     assert len(sources(tmp_path / "data", "val")) == len(ROWS)
 
 

@@ -1,11 +1,10 @@
 """Reads the kinds of corpus that `sgcp prepare` takes."""
 
-from pathlib import Path
-
 from sgcp_jax.data.corpora.catalogue import PREFIX, read_catalogue
 from sgcp_jax.data.corpora.columns import ColumnChoice, table_entries
 from sgcp_jax.data.corpora.folder import read_folder
 from sgcp_jax.data.pairs import Entry, SentenceReader
+from sgcp_jax.text.files import user_path
 from sgcp_jax.text.tables import read_table
 
 
@@ -14,6 +13,6 @@ def read_corpus(location: str, choice: ColumnChoice, reader: SentenceReader) -> 
     if location.startswith(PREFIX):
         tables = read_catalogue(location)
         return {split: table_entries(name, table, choice, reader) for split, (name, table) in tables.items()}
-    if Path(location).is_dir():
-        return read_folder(Path(location), reader)
+    if (folder := user_path(location)).is_dir():
+        return read_folder(folder, reader)
     return {"train": table_entries(location, read_table(location, choice.is_header), choice, reader)}

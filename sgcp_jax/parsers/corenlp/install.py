@@ -11,6 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from sgcp_jax.errors import InputError
+from sgcp_jax.text.files import user_path
 
 # This version and model gave the field's published trees; docs/parser.md has the comparison.
 VERSION = "3.9.2"
@@ -28,7 +29,7 @@ def cache_home() -> Path:
 def find_jars() -> list[Path]:
     """The jars of `CORENLP_HOME` if that is set, or else of the installation in the cache."""
     chosen = os.environ.get("CORENLP_HOME")
-    jars = sorted((Path(chosen).expanduser() if chosen else cache_home()).glob("*.jar"))
+    jars = sorted((user_path(chosen) if chosen else cache_home()).glob("*.jar"))
     if jars:
         return jars
     if chosen:
