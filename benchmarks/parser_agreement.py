@@ -11,14 +11,14 @@ import time
 
 from sgcp_jax.parsers import open_parser
 from sgcp_jax.syntax.brackets import read_tree
-from sgcp_jax.text.files import align_lines, read_lines
+from sgcp_jax.text.files import TextFile, align_lines
 
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("sentences")
     arguments.add_argument("trees")
-    rows = align_lines({path: read_lines(path) for path in vars(arguments.parse_args()).values()})
+    rows = list(align_lines({path: TextFile(path) for path in vars(arguments.parse_args()).values()}))
 
     with contextlib.closing(open_parser()) as parser:
         parser.parse([("load", "the", "model")])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import sacrebleu
 
-from sgcp_jax.text.files import align_lines, read_lines
+from sgcp_jax.text.files import TextFile, align_lines
 
 
 def bleu(rows: list[tuple[str, ...]]) -> str:
@@ -24,10 +24,10 @@ def main() -> None:
     parser.add_argument("--split", choices=["val", "test"], default="test")
     args = parser.parse_args()
 
-    seen = {line for name in ("src.txt", "tgt.txt") for line in read_lines(args.corpus / "train" / name)}
-    references = read_lines(args.corpus / args.split / "ref.txt")
+    seen = {line for name in ("src.txt", "tgt.txt") for line in TextFile(args.corpus / "train" / name)}
+    references = TextFile(args.corpus / args.split / "ref.txt")
     for path in args.outputs:
-        rows = align_lines({path: read_lines(path), "ref.txt": references})
+        rows = list(align_lines({path: TextFile(path), "ref.txt": references}))
         print(f"{path}: BLEU {bleu(rows)}; unseen {bleu([row for row in rows if row[1] not in seen])}")
 
 

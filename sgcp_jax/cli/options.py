@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.parsers import DEFAULT_PARSER
-from sgcp_jax.text.files import STDIN, read_lines
+from sgcp_jax.text.files import STDIN, Lines, TextFile
 
 
-class Lines(NamedTuple):
+class Sentences(NamedTuple):
     origin: str  # Where they came from, for messages.
-    texts: list[str]
+    texts: Lines
 
 
 def count(text: str) -> int:
@@ -38,9 +38,9 @@ def add_sentences(parser: argparse.ArgumentParser) -> None:
     add_tokenized(parser)
 
 
-def read_sentences(args: argparse.Namespace) -> Lines:
+def read_sentences(args: argparse.Namespace) -> Sentences:
     if bool(args.text) == (args.input is not None):
         raise InputError("give either sentences as arguments or --input FILE (- for standard input).")
     if args.text:
-        return Lines("the arguments", args.text)
-    return Lines("standard input" if args.input == STDIN else args.input, read_lines(args.input))
+        return Sentences("the arguments", args.text)
+    return Sentences("standard input" if args.input == STDIN else args.input, TextFile(args.input))

@@ -2,8 +2,10 @@
 
 import argparse
 import dataclasses
+import itertools
 import json
 import logging
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tqdm import tqdm
@@ -11,7 +13,7 @@ from tqdm import tqdm
 from sgcp_jax.cli import options
 from sgcp_jax.errors import InputError
 from sgcp_jax.syntax.brackets import read_tree
-from sgcp_jax.text.files import STDIN, align_lines, read_lines
+from sgcp_jax.text.files import STDIN, Lines, TextFile, align_lines, chunks
 
 if TYPE_CHECKING:
     from sgcp_jax import Result
@@ -53,11 +55,10 @@ def run(args: argparse.Namespace) -> None:
     settings = {name: getattr(args, name) for name in ("height", "select", "n", "beam", "tokenized")}
     progress = tqdm(total=len(texts), unit=" lines", disable=None if args.input else True)
     with Paraphraser.load(args.model) as model, progress:
-        for start in range(0, len(texts), _CHUNK):
-            rows = slice(start, start + _CHUNK)
-            settings[keyword] = shapes if isinstance(shapes, str) else shapes[rows]
-            results = model.paraphrase_batch(texts[rows], **settings)
-            for line, result in enumerate(results, start + 1):
+        for index, chunk in enumerate(chunks(texts, _CHUNK)):
+            settings[keyword] = shapes if isinstance(shapes, str) else list(itertools.islice(shapes, len(chunk)))
+            results = model.paraphrase_batch(chunk, **settings)
+            for line, result in enumerate(results, index * _CHUNK + 1):
                 if args.format == "jsonl":
                     print(_json_line(result))
                 else:
@@ -65,7 +66,7 @@ def run(args: argparse.Namespace) -> None:
             progress.update(len(results))
 
 
-def _shapes(args: argparse.Namespace, origin: str, texts: list[str]) -> str | list[str]:
+def _shapes(args: argparse.Namespace, origin: str, texts: Lines) -> str | Iterator[str]:
     """One exemplar or template for all lines, or one for each."""
     if args.template is not None:
         try:
@@ -78,8 +79,8 @@ def _shapes(args: argparse.Namespace, origin: str, texts: list[str]) -> str | li
     path = args.templates if args.exemplars is None else args.exemplars
     if path == args.input == STDIN:
         raise InputError("standard input can hold only one of the files. Name a file for the other.")
-    shapes = [row[-1] for row in align_lines({origin: texts, path: read_lines(path)})]
-    return shapes + [""] * (len(texts) - len(shapes))
+    rows = align_lines({origin: texts, path: TextFile(path)})
+    return itertools.chain((row[-1] for row in rows), itertools.repeat(""))  # The input may end in blank lines.
 
 
 def _text_line(result: "Result", place: str) -> str:

@@ -10,6 +10,7 @@ from sgcp_jax.cli import options
 from sgcp_jax.parsers import open_parser
 from sgcp_jax.parsers.protocol import MAX_WORDS
 from sgcp_jax.syntax.brackets import write_tree
+from sgcp_jax.text.files import chunks
 from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
 
 _log = logging.getLogger(__name__)
@@ -25,14 +26,13 @@ def run(args: argparse.Namespace) -> None:
     origin, texts = options.read_sentences(args)
     progress = tqdm(total=len(texts), unit=" lines", disable=None if args.input else True)
     with contextlib.closing(open_parser(args.parser)) as parser, progress:
-        for start in range(0, len(texts), _CHUNK):
-            chunk = texts[start : start + _CHUNK]
-            sentences = [tokenize(text, args.tokenized) if len(text) <= MAX_CHARACTERS else () for text in chunk]
-            for index, tree in enumerate(parser.parse(sentences), start):
-                if tree is None and texts[index].strip():
+        for chunk in chunks(enumerate(texts, 1), _CHUNK):
+            sentences = [tokenize(text, args.tokenized) if len(text) <= MAX_CHARACTERS else () for _, text in chunk]
+            for (line, text), tree in zip(chunk, parser.parse(sentences), strict=True):
+                if tree is None and text.strip():
                     _log.warning(
                         "%s, line %d: no parse. A line may have up to %d words and %d characters.",
-                        *(origin, index + 1, MAX_WORDS, MAX_CHARACTERS),
+                        *(origin, line, MAX_WORDS, MAX_CHARACTERS),
                     )
                 print(write_tree(tree) if tree else "")
             progress.update(len(chunk))

@@ -1,18 +1,27 @@
 """Turns a user's text file into lines, whatever encoding and line ends it was saved with."""
 
 import codecs
+import itertools
 import logging
 import os
 import re
+import shutil
+import stat
 import sys
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import IO, TypeVar
 
 from sgcp_jax.errors import InputError
 
 STDIN = "-"
 
 _log = logging.getLogger(__name__)
-_LINE_END = re.compile(r"\r*\n|\r")
+_T = TypeVar("_T")
+_BLOCK = 1 << 16
+_CRLF = re.compile(r"(?<!\r)\r+\n")  # Looking behind keeps a long run of CRs from taking quadratic time.
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -29,50 +38,151 @@ def user_path(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
 
 
-def read_lines(path: str | Path) -> list[str]:
-    """The lines of a file, or of standard input for `-`. Only CR and LF end a line."""
-    try:
-        data = sys.stdin.buffer.read() if path == STDIN else user_path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Give the path of a readable file.") from None
-    # Joined files carry further byte order marks; DOS tools leave an end-of-file character.
-    lines = _LINE_END.split(_decode(data, path).replace("\ufeff", "").removesuffix("\x1a"))
-    return lines[:-1] if lines[-1] == "" else lines
+class TextFile:
+    """The lines of a file, or of standard input for `-`. Only CR and LF end a line.
+
+    The file is checked and counted here, so a loop over it meets no bad text. Each loop reads it afresh.
+    """
+
+    def __init__(self, path: str | Path) -> None:
+        self._path = path
+        self._file = _open_seekable(path)
+        weakref.finalize(self, self._file.close)
+        self._size = self._file.seek(0, os.SEEK_END)  # What is appended later, perhaps our own output, is not read.
+        self._encoding = self._checked_encoding()
+        self._refuse_nul()
+        self._count = sum(1 for _ in self)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[str]:
+        # Joined files carry further byte order marks.
+        texts = (text.replace("\ufeff", "") for text in self._texts(self._encoding, "replace"))
+        unfinished: list[str] = []
+        for text in _with_line_feeds(texts):
+            *lines, rest = text.split("\n")
+            if lines:
+                lines[0], unfinished = "".join([*unfinished, lines[0]]), []
+                yield from lines
+            unfinished.append(rest)
+        if last := "".join(unfinished).removesuffix("\x1a"):  # DOS tools leave an end-of-file character.
+            yield last
+
+    def _blocks(self) -> Iterator[bytes]:
+        for start in range(0, self._size, _BLOCK):
+            self._file.seek(start)  # Several loops may be under way.
+            size = min(_BLOCK, self._size - start)
+            if len(block := self._file.read(size)) < size:
+                raise InputError(f"{self._path} shrank while it was being read. Give a file that nothing is writing.")
+            yield block
+
+    def _texts(self, encoding: str, errors: str) -> Iterator[str]:
+        return codecs.iterdecode(self._blocks(), encoding, errors)
+
+    def _checked_encoding(self) -> str:
+        self._file.seek(0)
+        head = self._file.read(4096)
+        if head.startswith(_BINARY_MARKS):
+            raise InputError(f"{self._path} is a workbook, archive or other binary file. Save it as CSV or plain text.")
+        encoding = _encoding(head)
+        line = _first_invalid_line(self._blocks(), encoding)
+        if line is None:
+            return encoding
+        # A file that has any valid multi-byte character is damaged UTF-8, not another encoding.
+        if encoding != "utf-8" or not all(text.isascii() for text in self._texts("utf-8", "ignore")):
+            raise InputError(f"{self._path}, line {line}: not valid {encoding}. Save the file as UTF-8.")
+        _log.warning("%s is not UTF-8; reading it as Windows-1252.", self._path)
+        return "cp1252"
+
+    def _refuse_nul(self) -> None:
+        line = 1
+        for text in self._texts(self._encoding, "replace"):
+            before, nul, _ = text.partition("\0")
+            line += before.count("\n")
+            if nul:
+                raise InputError(
+                    f"{self._path}, line {line}: holds a NUL byte, so it is not text. Save the file as UTF-8."
+                )
 
 
-def align_lines(files: dict[str, list[str]]) -> list[tuple[str, ...]]:
-    """Zips files that should have one line for each example. Surplus blank lines at an end do not count."""
+Lines = TextFile | list[str]
+
+
+def align_lines(files: Mapping[str, Lines]) -> Iterator[tuple[str, ...]]:
+    """Zips files that should have one line for each example. Surplus blank lines at an end do not count.
+
+    Files that differ are refused by this call, before any row is read.
+    """
     count = min(map(len, files.values()))
-    if any(line.strip() for lines in files.values() for line in lines[count:]):
+    longer = (lines for lines in files.values() if len(lines) > count)
+    if any(line.strip() for lines in longer for line in itertools.islice(lines, count, None)):
         counts = ", ".join(f"{name} has {len(lines)}" for name, lines in files.items())
         raise InputError(f"the numbers of lines differ: {counts}. Give each file one line for each example.")
-    return list(zip(*files.values(), strict=False))
+    return zip(*files.values(), strict=False)
 
 
-def _decode(data: bytes, path: str | Path) -> str:
-    if data.startswith(_BINARY_MARKS):
-        raise InputError(f"{path} is a workbook, archive or other binary file. Save it as CSV or plain text.")
-    encoding = _encoding(data)
+def chunks(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
+    """`itertools.batched`, which Python 3.11 lacks."""
+    remaining = iter(items)
+    while chunk := list(itertools.islice(remaining, size)):
+        yield chunk
+
+
+def _open_seekable(path: str | Path) -> IO[bytes]:
+    if path == STDIN:
+        return _spooled(sys.stdin.buffer)
     try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        # A file that has any valid multi-byte character is damaged UTF-8, not another encoding.
-        if encoding != "utf-8" or not data.decode("utf-8", "ignore").isascii():
-            line = data[: error.start].decode(encoding, "ignore").count("\n") + 1
-            raise InputError(f"{path}, line {line}: not valid {encoding}. Save the file as UTF-8.") from None
-        _log.warning("%s is not UTF-8; reading it as Windows-1252.", path)
-        text = data.decode("cp1252", "replace")
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{path}, line {line}: holds a NUL byte, so it is not text. Save the file as UTF-8.")
-    return text
+        file = user_path(path).open("rb")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Give the path of a readable file.") from None
+    status = os.fstat(file.fileno())
+    if stat.S_ISREG(status.st_mode) and status.st_size:  # Some virtual files have content but no size.
+        return file
+    with file:
+        return _spooled(file)
 
 
-def _encoding(data: bytes) -> str:
+def _spooled(pipe: IO[bytes]) -> IO[bytes]:
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 (its TextFile closes it)
+    shutil.copyfileobj(pipe, copy)
+    return copy
+
+
+def _with_line_feeds(texts: Iterable[str]) -> Iterator[str]:
+    """The same text with LF for each line end. CRs before an LF are part of it; any other CR ends a line."""
+    returns = 0  # The CRs at the end of what has been read, whose meaning depends on what follows.
+    for text in texts:
+        if body := text.rstrip("\r"):
+            if not body.lstrip("\r").startswith("\n"):
+                yield from itertools.repeat("\n", returns)
+            yield _CRLF.sub("\n", body).replace("\r", "\n") if "\r" in body else body
+            returns = 0
+        returns += len(text) - len(body)
+    yield from itertools.repeat("\n", returns)
+
+
+def _first_invalid_line(blocks: Iterable[bytes], encoding: str) -> int | None:
+    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    try:
+        for block in blocks:
+            state = decoder.getstate()
+            try:
+                line += decoder.decode(block).count("\n")
+            except UnicodeDecodeError:
+                decoder.setstate(state)
+                for byte in block:  # Counts the lines up to the same error.
+                    line += decoder.decode(bytes([byte])).count("\n")
+        decoder.decode(b"", final=True)
+    except UnicodeDecodeError:
+        return line
+    return None
+
+
+def _encoding(head: bytes) -> str:
     for mark, encoding in _MARKS:
-        if data.startswith(mark):
+        if head.startswith(mark):
             return encoding
-    head = data[:4096]
     for high_bytes, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
         if high_bytes.count(0) > len(high_bytes) / 2:
             return encoding

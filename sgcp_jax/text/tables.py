@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.text.files import read_lines
+from sgcp_jax.text.files import TextFile
 
 _DELIMITERS = "\t;|,"  # A tie goes to the one that sentences hold least often.
 _SAMPLE_ROWS = 50
@@ -40,7 +40,7 @@ def read_table(path: str | Path, is_header: Callable[[Sequence[str]], bool]) -> 
     `is_header` recognises the header by the column names that the caller expects. If no row satisfies it,
     the first full row is the header when it looks like names, not sentences.
     """
-    lines = read_lines(path)
+    lines = list(TextFile(path))
     first = next((line.strip() for line in lines if line.strip()), None)
     if first is None:
         raise InputError(f"{path} is empty. Give a table with at least one row.")

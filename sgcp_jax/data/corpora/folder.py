@@ -6,7 +6,7 @@ from pathlib import Path
 from sgcp_jax.data.pairs import SPLITS, Entry, SentenceReader
 from sgcp_jax.errors import InputError
 from sgcp_jax.syntax.opti import read_opti, undo_bpe
-from sgcp_jax.text.files import align_lines, read_lines
+from sgcp_jax.text.files import TextFile, align_lines
 
 _log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ def _read_split(folder: Path, reader: SentenceReader) -> list[Entry]:
     parses = [f"{path}-corenlp-opti" for path in paths]
     names = [*map(str, paths), *(name for name in parses if Path(name).is_file())]
     entries = []
-    for number, lines in enumerate(align_lines({name: read_lines(name) for name in names}), 1):
+    for number, lines in enumerate(align_lines({name: TextFile(name) for name in names}), 1):
         row = dict(zip(names, lines, strict=True))
         found = [(undo_bpe(row[str(path)]), row.get(parse)) for path, parse in zip(paths, parses, strict=True)]
         if any(text.strip() for text, _ in found):
