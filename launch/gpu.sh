@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Installs on this host and trains on all its NVIDIA GPUs. The same command resumes. See docs/launch.md.
+#
+#   launch/gpu.sh [--dry-run] --config=configs/NAME.py --data=DIR --workdir=DIR [FLAG ...]
+set -euo pipefail
+# shellcheck source=launch/common.sh
+source "$(dirname "$0")/common.sh"
+
+if [[ ! $dry_run ]]; then
+  nvidia-smi -L >&2 || refuse "nvidia-smi finds no GPU; install NVIDIA's driver"
+  if [[ $workdir == gs://* ]]; then # Training locks a local work folder itself.
+    mkdir -p "$root/build"
+    exec 9>"$root/build/$(checksum "${workdir%/}").lock"
+    flock -n 9 || refuse "a run on this host is already writing $workdir"
+  fi
+fi
+
+run "$root/launch/install.sh" cuda
+# With exec, SIGTERM reaches training itself, which saves. With JAX_PLATFORMS, a broken CUDA is an error.
+run exec env JAX_PLATFORMS=cuda,cpu "$root/build/cuda/bin/python" -m sgcp_jax.train "${train_args[@]}"
