@@ -71,16 +71,17 @@ class SentenceReader(NamedTuple):
 def _parsed(text: str, words: tuple[str, ...], tree: Tree) -> Sentence:
     """A sentence with the parse that came with it. The parse's own words, if it has any, are the tokens."""
     leaves = tree.leaves()
-    if not tree.tokens() and all(leaf.label in TAGS for leaf in leaves):
-        fitting = [tokens for tokens in (words, text.split()) if len(tokens) == len(leaves)]
+    tokens = tuple(word for leaf in leaves for word in leaf.words)
+    if not tokens and all(leaf.label in TAGS for leaf in leaves):
+        fitting = [split for split in (words, tuple(text.split())) if len(split) == len(leaves)]
         if not fitting:
             raise InputError(f"the parse has {len(leaves)} leaves for {len(words)} words.")
-        tree = tree.with_words(fitting[0])
+        tokens, tree = fitting[0], tree.with_words(fitting[0])
     elif not all(leaf.words for leaf in leaves):
         raise InputError("the parse does not reach down to every word.")
-    if not _same_words(words, tree.tokens()):
+    if words != tokens and not _same_words(words, tokens):
         raise InputError("the parse is of another sentence.")
-    return Sentence(" ".join(tree.tokens()), write_tree(tree))
+    return Sentence(" ".join(tokens), write_tree(tree))
 
 
 def _same_words(first: Sequence[str], second: Sequence[str]) -> bool:

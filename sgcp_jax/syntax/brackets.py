@@ -4,13 +4,15 @@ import functools
 import re
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.syntax.labels import LABELS, PHRASES, ROOT
+from sgcp_jax.syntax.labels import LABELS, PHRASES, ROOT, TAGS
 from sgcp_jax.syntax.tree import Tree
 
 MAX_DEPTH = 200
 
-_ITEM = re.compile(r"\(\s*([^\s()]*)|(\))|([^\s()]+)")
+# An opening bracket with its label, a closing one, or a word. Most nodes hold just one word, and are one item.
+_ITEM = re.compile(r"\(\s*([^\s()]*)(?:\s+([^\s()]+)\))?|(\))|([^\s()]+)")
 _KNOWN = frozenset(LABELS)
+_TAGS = frozenset(TAGS)
 _TRACE = "-NONE-"
 _ALIASES = {
     **dict.fromkeys(["", "TOP", "S1"], ROOT),
@@ -28,11 +30,11 @@ _EXAMPLE = "(ROOT (S (NP) (VP) (.)))"
 
 def escape(word: str) -> str:
     """The Treebank's spelling of a word, in which brackets have names."""
-    return word.translate(_ESCAPE_TABLE)
+    return word if word.isalnum() else word.translate(_ESCAPE_TABLE)
 
 
 def unescape(word: str) -> str:
-    return _ESCAPED.sub(lambda match: _UNESCAPES[match[0].upper()], word)
+    return _ESCAPED.sub(lambda match: _UNESCAPES[match[0].upper()], word) if "-" in word else word
 
 
 @functools.lru_cache(maxsize=1024)
@@ -46,7 +48,10 @@ def read_label(spelling: str) -> str:
 
 
 def write_tree(tree: Tree) -> str:
-    parts = [tree.label, *map(write_tree, tree.children), *map(escape, tree.words)]
+    label, children, words = tree
+    if len(words) == 1 and not children:
+        return f"({label} {escape(words[0])})"
+    parts = [label, *map(write_tree, children), *map(escape, words)]
     return f"({' '.join(parts)})"
 
 
@@ -54,20 +59,26 @@ def read_tree(text: str) -> Tree:
     """Reads one parse or template, with or without words. The result always hangs from `ROOT`."""
     open_nodes: list[tuple[str, list[Tree], list[str]]] = []
     trees: list[Tree] = []
-    for label, closing, word in _ITEM.findall(text.strip().removesuffix("EOP")):
-        if not open_nodes and closing:
-            raise InputError("the tree has a ')' too many. Balance its brackets.")
-        if not open_nodes and word:
-            raise InputError(f"{word[:40]!r} stands outside the tree's brackets. A tree looks like {_EXAMPLE}")
-        if word:
-            open_nodes[-1][2].append(word)
-        elif closing:
+    siblings = trees
+    for label, only_word, closing, word in _ITEM.findall(text.strip().removesuffix("EOP")):
+        if closing:
+            if not open_nodes:
+                raise InputError("the tree has a ')' too many. Balance its brackets.")
             node = _node(*open_nodes.pop())
-            (open_nodes[-1][1] if open_nodes else trees).append(node)
+            siblings = open_nodes[-1][1] if open_nodes else trees
+            siblings.append(node)
+        elif word:
+            if not open_nodes:
+                raise InputError(f"{word[:40]!r} stands outside the tree's brackets. A tree looks like {_EXAMPLE}")
+            open_nodes[-1][2].append(word)
         elif len(open_nodes) > MAX_DEPTH:
             raise InputError(f"the tree is nested more than {MAX_DEPTH} deep. Use a shallower one.")
+        elif only_word:
+            is_plain = label in _TAGS
+            siblings.append(Tree(label, (), (unescape(only_word),)) if is_plain else _node(label, [], [only_word]))
         else:
-            open_nodes.append((label, [], []))
+            siblings = []
+            open_nodes.append((label, siblings, []))
     if open_nodes:
         raise InputError(f"the tree lacks {len(open_nodes)} closing ')'. Balance its brackets.")
     if len(trees) != 1:
@@ -82,14 +93,15 @@ def _node(spelling: str, children: list[Tree], words: list[str]) -> Tree:
         return Tree(_TRACE)
     if words and (children or (label in (ROOT, *PHRASES) and _are_labels(words))):
         raise InputError(f"{words[0][:40]!r} under {label} needs brackets of its own, as in {_EXAMPLE}")
-    kept = tuple(child for child in children if child.label != _TRACE)
+    labels = [child.label for child in children]
+    kept = [child for child in children if child.label != _TRACE] if _TRACE in labels else children
     if children and not kept:
         return Tree(_TRACE)
-    if any(child.label == ROOT for child in kept):
+    if ROOT in labels:
         if label == ROOT and len(kept) == 1:
             return kept[0]
         raise InputError(f"a bracket under {label} is unlabelled or a second root. Give it a phrase label.")
-    return Tree(label, kept, tuple(map(unescape, words)))
+    return Tree(label, tuple(kept), tuple(map(unescape, words)) if words else ())
 
 
 def _are_labels(words: list[str]) -> bool:

@@ -18,7 +18,14 @@ class Tree(NamedTuple):
 
     def leaves(self) -> list["Tree"]:
         """The childless nodes from left to right: the order of the decoder's queue."""
-        return [leaf for child in self.children for leaf in child.leaves()] if self.children else [self]
+        leaves, waiting = [], [self]
+        while waiting:
+            node = waiting.pop()
+            if node.children:
+                waiting += node.children
+            else:
+                leaves.append(node)
+        return leaves[::-1]
 
     def tokens(self) -> tuple[str, ...]:
         return tuple(word for leaf in self.leaves() for word in leaf.words)
