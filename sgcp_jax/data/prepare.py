@@ -1,19 +1,23 @@
 """From a user's corpus to a prepared data set: read, parse, split, write."""
 
 import contextlib
-import hashlib
+import heapq
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+
+from tqdm import tqdm
 
 from sgcp_jax.data.corpora import read_corpus
 from sgcp_jax.data.corpora.columns import ColumnChoice
 from sgcp_jax.data.pairs import SPLITS, Entry, Pair, Sentence, SentenceReader
 from sgcp_jax.data.prepared import FORMAT, write_prepared
+from sgcp_jax.data.sample import sample
+from sgcp_jax.data.spool import Spool
 from sgcp_jax.errors import InputError
-from sgcp_jax.parsers.cache import parse_all
+from sgcp_jax.parsers.cache import parsed
 from sgcp_jax.parsers.protocol import Parser
 from sgcp_jax.runtime.folders import locked
 
@@ -22,8 +26,9 @@ LEFT_OUT = "left-out.jsonl"
 _log = logging.getLogger(__name__)
 _PARSE_CACHE = "parses.sqlite"
 _MOST_DRAWN = 3000  # The size of QQP-Pos's validation and test sets.
+_DRAWN_ONE_IN = 20
 
-Corpus = dict[str, list[Entry]]
+Corpus = dict[str, Spool]
 
 
 def prepare(
@@ -38,64 +43,75 @@ def prepare(
 ) -> None:
     """`held_out` gives `val` and `test` each a corpus to read, a number of pairs to draw, or None."""
     FORMAT.check_vacant(out)
-    corpus = read_corpus(location, columns, reader)
+    corpus = _read(location, out, held_out, columns, reader)
+    _draw_sizes(corpus, held_out)  # An impossible request should fail before the long parse.
+
+    with locked(out), contextlib.closing(parser):
+        FORMAT.claim(out)
+        needs_parser = any(rows.unparsed for rows in corpus.values())
+        if needs_parser:
+            _parse(corpus, out, parser)
+            _require_pairs(location, corpus["train"])
+        _draw(corpus, out, _draw_sizes(corpus, held_out), seed)
+
+        left_out = _write_left_out(out / LEFT_OUT, corpus)
+        splits = {split: corpus.get(split) or Spool(out) for split in SPLITS}
+        write_prepared(out, splits, {"left_out": left_out, "parser": parser.identity if needs_parser else None})
+        (out / _PARSE_CACHE).unlink(missing_ok=True)
+
+    _log.info("wrote %s: %s pairs", out, _tally({split: rows.kept for split, rows in splits.items()}))
+    if left_out:
+        _log.info("left out %d rows (%s); see %s", sum(left_out.values()), _tally(left_out), out / LEFT_OUT)
+
+
+def _read(
+    location: str, out: Path, held_out: Mapping[str, str | int | None], columns: ColumnChoice, reader: SentenceReader
+) -> Corpus:
+    def spooled(split: str, entries: Iterable[Entry]) -> Spool:
+        return Spool(out, tqdm(entries, desc=f"reading {split}", unit=" rows", leave=False, disable=None))
+
+    own = read_corpus(location, columns, reader)
+    corpus = {}
     for split, given in held_out.items():
         if isinstance(given, str):
             other = read_corpus(given, columns, reader)
             if split not in other and len(other) > 1:
                 raise InputError(f"{given} has no {split} split, only {', '.join(other)}. Name one split's folder.")
-            corpus[split] = other.get(split, other["train"])
+            corpus[split] = spooled(split, other.get(split, other["train"]))
             _require_pairs(given, corpus[split])
-        elif given is not None:
-            corpus.pop(split, None)
+    corpus = {split: spooled(split, entries) for split, entries in own.items() if held_out.get(split) is None} | corpus
     _require_pairs(location, corpus["train"])
-    _draw_sizes(corpus, held_out)  # An impossible request should fail before the long parse.
-
-    with locked(out), contextlib.closing(parser):
-        FORMAT.claim(out)
-        unparsed = [s.text for entry in _kept(_all(corpus)) for s in entry.pair if s.text and not s.parse]
-        parses = parse_all(unparsed, parser, out / _PARSE_CACHE)
-        corpus = {split: [_with_parses(entry, parses) for entry in rows] for split, rows in corpus.items()}
-        _require_pairs(location, corpus["train"])
-        _draw(corpus, _draw_sizes(corpus, held_out), seed)
-
-        left_out = _write_left_out(out / LEFT_OUT, _all(corpus))
-        splits = {split: [entry.pair for entry in _kept(corpus.get(split, []))] for split in SPLITS}
-        write_prepared(out, splits, {"left_out": left_out, "parser": parser.identity if parses else None})
-        (out / _PARSE_CACHE).unlink(missing_ok=True)
-
-    _log.info("wrote %s: %s pairs", out, _tally({split: len(pairs) for split, pairs in splits.items()}))
-    if left_out:
-        _log.info("left out %d rows (%s); see %s", sum(left_out.values()), _tally(left_out), out / LEFT_OUT)
-
-
-def _all(corpus: Corpus) -> Iterable[Entry]:
-    return (entry for rows in corpus.values() for entry in rows)
-
-
-def _kept(entries: Iterable[Entry]) -> list[Entry]:
-    return [entry for entry in entries if not entry.reason]
+    return corpus
 
 
 def _tally(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.items())
 
 
-def _require_pairs(location: str, entries: list[Entry]) -> None:
-    if not entries:
+def _require_pairs(location: str, rows: Spool) -> None:
+    if rows.kept:
+        return
+    first = next(iter(rows), None)
+    if first is None:
         raise InputError(f"{location} has no rows. Give a corpus with at least one pair.")
-    if not _kept(entries):
-        first = entries[0]
-        raise InputError(
-            f"{location} has no usable pair ({_tally(Counter(entry.reason for entry in entries))}). Correct the "
-            f"rows or the choice of columns. The first is {first.file}, line {first.line}: {first.detail}"
-        )
+    raise InputError(
+        f"{location} has no usable pair ({_tally(rows.reasons)}). Correct the rows or the choice of columns. "
+        f"The first is {first.file}, line {first.line}: {first.detail}"
+    )
 
 
-def _with_parses(entry: Entry, parses: Mapping[str, str]) -> Entry:
+def _parse(corpus: Corpus, out: Path, parser: Parser) -> None:
+    splits = [split for split, rows in corpus.items() if rows.unparsed]
+    sentences = (text for split in splits for pair in corpus[split].pairs() for text, tree in pair if text and not tree)
+    with parsed(sentences, parser, out / _PARSE_CACHE) as parse_of:
+        for split in splits:
+            corpus[split] = Spool(out, (_with_parses(entry, parse_of) for entry in corpus[split]))
+
+
+def _with_parses(entry: Entry, parse_of: Callable[[str], str]) -> Entry:
     if entry.reason:
         return entry
-    pair = Pair(*(Sentence(text, parse or parses.get(text, "")) for text, parse in entry.pair))
+    pair = Pair(*(Sentence(text, parse_of(text) if text and not parse else parse) for text, parse in entry.pair))
     for role, sentence in pair._asdict().items():
         if sentence.text and not sentence.parse:
             return entry._replace(reason="unparsable", detail=f"the parser found no tree for the {role}")
@@ -109,11 +125,18 @@ def _identity(pair: Pair) -> str:
 
 def _draw_sizes(corpus: Corpus, held_out: Mapping[str, str | int | None]) -> dict[str, int]:
     """How many pairs to draw for each split that has none yet: as asked, or else a twentieth."""
-    available = len({_identity(entry.pair) for entry in _kept(corpus["train"])})
+    # Beyond this many distinct pairs, their number changes nothing.
+    enough = _DRAWN_ONE_IN * _MOST_DRAWN + sum(given for given in held_out.values() if isinstance(given, int))
+    seen = set()
+    for pair in corpus["train"].pairs():
+        seen.add(_identity(pair))
+        if len(seen) == enough:
+            break
+    available = len(seen)
     sizes = {
-        split: given if isinstance(given, int) else min(available // 20, _MOST_DRAWN)
+        split: given if isinstance(given, int) else min(available // _DRAWN_ONE_IN, _MOST_DRAWN)
         for split, given in held_out.items()
-        if not _kept(corpus.get(split, []))
+        if split not in corpus or not corpus[split].kept
     }
     if sum(sizes.values()) >= available:
         raise InputError(
@@ -122,29 +145,35 @@ def _draw_sizes(corpus: Corpus, held_out: Mapping[str, str | int | None]) -> dic
     return sizes
 
 
-def _draw(corpus: Corpus, sizes: Mapping[str, int], seed: int) -> None:
+def _draw(corpus: Corpus, out: Path, sizes: Mapping[str, int], seed: int) -> None:
     """Moves pairs out of `train`. Which ones depends on the seed and their text, not on the order of rows."""
     if not any(sizes.values()):
         return
-    identities = {_identity(entry.pair) for entry in _kept(corpus["train"])}
-    order = sorted(identities, key=lambda identity: hashlib.sha256(f"{seed}\t{identity}".encode()).digest())
-    drawn = dict(zip(order, (split for split, size in sizes.items() for _ in range(size)), strict=False))
-    rows, corpus["train"], moved = corpus["train"], [], set()
+    ranks = sample(map(_identity, corpus["train"].pairs()), sum(sizes.values()), seed)
+    order = sorted(ranks, key=ranks.__getitem__)
+    drawn = dict(zip(order, (split for split, size in sizes.items() for _ in range(size)), strict=True))
+    corpus.update({split: Spool(out) for split in sizes if split not in corpus})
+    rows, corpus["train"], moved = corpus["train"], Spool(out), set()
     for entry in rows:
         identity = _identity(entry.pair)
-        split = "train" if entry.reason else drawn.get(identity, "train")
-        if split != "train":
-            if identity in moved:
-                entry = entry._replace(reason="repeated", detail=f"the same pair was drawn for {split}")
+        if entry.reason or identity not in drawn:
+            corpus["train"].append(entry)
+        elif identity in moved:
+            detail = f"the same pair was drawn for {drawn[identity]}"
+            corpus["train"].append(entry._replace(reason="repeated", detail=detail))
+        else:
+            corpus[drawn[identity]].append(entry)
             moved.add(identity)
-        corpus.setdefault(split, []).append(entry)
 
 
-def _write_left_out(path: Path, entries: Iterable[Entry]) -> Counter[str]:
-    rows = sorted((entry for entry in entries if entry.reason), key=lambda entry: (entry.file, entry.line))
+def _write_left_out(path: Path, corpus: Corpus) -> Counter[str]:
+    # The rows that a split leaves out are from one file and in its order, so merging them sorts them.
+    splits = [(entry for entry in rows if entry.reason) for rows in corpus.values() if rows.reasons]
+    reasons: Counter[str] = Counter()
     with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
-        for row in rows:
+        for row in heapq.merge(*splits, key=lambda entry: (entry.file, entry.line)):
             record = {"file": row.file, "line": row.line, "reason": row.reason, "detail": row.detail}
             record |= {"source": row.pair.source.text, "target": row.pair.target.text}
             file.write(json.dumps(record, ensure_ascii=False) + "\n")
-    return Counter(row.reason for row in rows)
+            reasons[row.reason] += 1
+    return reasons

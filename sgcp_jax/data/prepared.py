@@ -2,14 +2,17 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import grain
 import tensorflow_datasets as tfds
+from tensorflow_datasets.proto import tf_example_pb2
+from tqdm import tqdm
 
 from sgcp_jax.data.pairs import Pair, Sentence
+from sgcp_jax.data.sample import sample
+from sgcp_jax.data.spool import Spool
 from sgcp_jax.runtime.folders import FolderFormat
 from sgcp_jax.syntax.brackets import unescape
 from sgcp_jax.text.subwords import Subwords
@@ -21,37 +24,45 @@ _SUBWORDS = "subwords.model"
 _PAIRS_PER_SHARD = 50_000
 # The paper's larger vocabulary. A training config takes as much of it as it wants.
 _MOST_PIECES = 50_000
+_MOST_SENTENCES = 200_000  # To learn the pieces from. SentencePiece holds them all in memory.
 
 
-def write_prepared(folder: Path, splits: Mapping[str, Sequence[Pair]], notes: Mapping[str, Any]) -> None:
+def write_prepared(folder: Path, splits: Mapping[str, Spool], notes: Mapping[str, Any]) -> None:
     """Writes into a folder that the caller has claimed. `notes` go into the manifest."""
-    sentences = dict.fromkeys(sentence.text for pair in splits["train"] for sentence in pair[:2])
+    texts = (sentence.text for pair in splits["train"].pairs() for sentence in pair[:2])
+    sentences = list(sample(texts, _MOST_SENTENCES, seed=0))
     # Training takes its words from the parses, where -LRB- means a bracket.
     subwords = Subwords.learn((unescape(text).split() for text in sentences), _MOST_PIECES)
     (folder / _SUBWORDS).write_bytes(subwords.serialized)
+    manifest = {
+        "pairs": {split: rows.kept for split, rows in splits.items()},
+        "cased": sum(text != text.lower() for text in sentences) > len(sentences) / 2,
+        "fingerprint": _write_records(_records_folder(folder, FORMAT.version), splits),
+    }
+    FORMAT.write(folder, {**manifest, **notes})
 
-    records = _records_folder(folder, FORMAT.version)
+
+def _write_records(records: Path, splits: Mapping[str, Spool]) -> str:
+    """Returns the fingerprint of the pairs."""
     shutil.rmtree(records, ignore_errors=True)  # What an interrupted run left.
     records.mkdir(parents=True)
     identity = tfds.core.DatasetIdentity(_NAME, tfds.core.Version(records.name), str(records), __name__)
-    features = tfds.features.FeaturesDict({key: tfds.features.Text() for key in _record(splits["train"][0])})
+    features = tfds.features.FeaturesDict({key: tfds.features.Text() for key in _record(Pair(Sentence(), Sentence()))})
     info = tfds.core.DatasetInfo(builder=identity, description="Parsed paraphrase pairs.", features=features)
-    writer = tfds.core.SequentialWriter(info, _PAIRS_PER_SHARD, file_format="array_record")
-    filled = {split: pairs for split, pairs in splits.items() if pairs}
-    writer.initialize_splits(list(filled))
-    writer.add_examples({split: map(_record, pairs) for split, pairs in filled.items()})
-    writer.close_all()
-
     digest = hashlib.sha256()
-    for split, pairs in filled.items():
-        for pair in pairs:
+
+    def examples(split: str) -> Iterator[dict[str, str]]:
+        rows = splits[split]
+        for pair in tqdm(rows.pairs(), f"writing {split}", rows.kept, unit=" pairs", leave=False, disable=None):
             digest.update(f"{split}\t{pair.source.parse}\t{pair.target.parse}\n".encode())
-    manifest = {
-        "pairs": {split: len(pairs) for split, pairs in splits.items()},
-        "cased": sum(text != text.lower() for text in sentences) > len(sentences) / 2,
-        "fingerprint": digest.hexdigest(),
-    }
-    FORMAT.write(folder, {**manifest, **notes})
+            yield _record(pair)
+
+    writer = tfds.core.SequentialWriter(info, _PAIRS_PER_SHARD, file_format="array_record")
+    filled = [split for split, rows in splits.items() if rows.kept]
+    writer.initialize_splits(filled)
+    writer.add_examples({split: examples(split) for split in filled})
+    writer.close_all()
+    return digest.hexdigest()
 
 
 class PreparedData:
@@ -68,11 +79,13 @@ class PreparedData:
             raise FORMAT.damaged(folder, error) from None
 
     def pairs(self, split: str) -> Iterator[Pair]:
-        if not self._counts.get(split):
-            return
+        count = self._counts.get(split, 0)
+        raw = tfds.decode.DeserializeMethod.RAW_BYTES  # TFDS's own decoding takes several times as long as `_pair`.
         try:
-            records = grain.MapDataset.source(self._builder.as_data_source(split)).map(_pair)
-            yield from records.to_iter_dataset(grain.ReadOptions(num_threads=0, prefetch_buffer_size=0))
+            # A source keeps the index of each shard that it has opened, so each shard gets its own.
+            for start in range(0, count, _PAIRS_PER_SHARD):
+                shard = f"{split}[{start}:{min(start + _PAIRS_PER_SHARD, count)}]"
+                yield from map(_pair, self._builder.as_data_source(shard, deserialize_method=raw))
         except (OSError, RuntimeError, ValueError, LookupError) as error:
             raise FORMAT.damaged(self._folder, error) from None
 
@@ -89,5 +102,10 @@ def _record(pair: Pair) -> dict[str, str]:
     }
 
 
-def _pair(record: Mapping[str, bytes]) -> Pair:
-    return Pair(*(Sentence(record[role].decode(), record[f"{role}_parse"].decode()) for role in Pair._fields))
+def _pair(record: bytes) -> Pair:
+    features = tf_example_pb2.Example.FromString(record).features.feature
+
+    def text(key: str) -> str:
+        return features[key].bytes_list.value[0].decode()
+
+    return Pair(*(Sentence(text(role), text(f"{role}_parse")) for role in Pair._fields))

@@ -4,8 +4,8 @@ import csv
 import itertools
 import json
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from sgcp_jax.text.files import TextFile
 
 _DELIMITERS = "\t;|,"  # A tie goes to the one that sentences hold least often.
 _SAMPLE_ROWS = 50
+_LONGEST_ROW = 1 << 20  # How many characters are searched for the end of a row that spans lines.
 _QUOTED_CELL = re.compile(r'"([^"]*(?:""[^"]*)*)"')
 _HEADER_WORD = re.compile(r"(?i)\b(sentence|question|text|source|target|original|paraphrase|label)s?\b")
 
@@ -30,7 +31,7 @@ class Row(NamedTuple):
 
 class Table(NamedTuple):
     columns: Sequence[str]  # Empty where the file has no header.
-    rows: Sequence[Row]
+    rows: Iterable[Row]  # Read as they are needed, and only once.
     width: int
 
 
@@ -40,7 +41,7 @@ def read_table(path: str | Path, is_header: Callable[[Sequence[str]], bool]) -> 
     `is_header` recognises the header by the column names that the caller expects. If no row satisfies it,
     the first full row is the header when it looks like names, not sentences.
     """
-    lines = list(TextFile(path))
+    lines = TextFile(path)
     first = next((line.strip() for line in lines if line.strip()), None)
     if first is None:
         raise InputError(f"{path} is empty. Give a table with at least one row.")
@@ -51,23 +52,24 @@ def read_table(path: str | Path, is_header: Callable[[Sequence[str]], bool]) -> 
     return _read_delimited(lines, is_header)
 
 
-def _read_json_lines(lines: list[str]) -> Table:
-    records: dict[int, Any] = {}
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                records[number] = json.loads(line)
-            except (ValueError, RecursionError):
-                records[number] = None
-    keys = (key for record in records.values() if isinstance(record, dict) for key in record)
-    columns = list(dict.fromkeys(keys))
-    rows = [
-        Row(number, [_json_cell(record.get(column)) for column in columns])
-        if isinstance(record, dict)
-        else Row(number, [lines[number - 1]], "the line is not a JSON object")
-        for number, record in records.items()
-    ]
+def _read_json_lines(lines: TextFile) -> Table:
+    columns = list(dict.fromkeys(key for line in lines for key in _json_object(line) or ()))
+    rows = (
+        Row(number, [line], "the line is not a JSON object")
+        if (record := _json_object(line)) is None
+        else Row(number, [_json_cell(record.get(column)) for column in columns])
+        for number, line in enumerate(lines, 1)
+        if line.strip()
+    )
     return Table(columns, rows, len(columns))
+
+
+def _json_object(line: str) -> dict[str, Any] | None:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
 
 
 def _json_cell(value: Any) -> str:
@@ -79,12 +81,18 @@ def _json_cell(value: Any) -> str:
     return "" if value is None else str(value).encode("utf-8", "replace").decode().strip()
 
 
-def _read_delimited(lines: list[str], is_header: Callable[[Sequence[str]], bool]) -> Table:
-    samples = {d: list(itertools.islice(_split(lines, d), _SAMPLE_ROWS)) for d in _DELIMITERS}
+def _read_delimited(lines: TextFile, is_header: Callable[[Sequence[str]], bool]) -> Table:
+    tsv_is_quoted = _tsv_is_quoted(lines)
+
+    def split(delimiter: str) -> Iterator[Row]:
+        is_quoted = delimiter != "\t" or tsv_is_quoted
+        return _stripped(_split_quoted(lines, delimiter) if is_quoted else _split_at_tabs(lines))
+
+    samples = {d: list(itertools.islice(split(d), _SAMPLE_ROWS)) for d in _DELIMITERS}
     for delimiter, sample in samples.items():
         for row in sample:
             if is_header(row.cells):
-                return _table(lines, delimiter, len(row.cells), row)
+                return _table(split(delimiter), delimiter, len(row.cells), row)
 
     def agreement(delimiter: str) -> tuple[float, int]:
         """The share of rows that have the commonest width above one, and that width."""
@@ -95,9 +103,9 @@ def _read_delimited(lines: list[str], is_header: Callable[[Sequence[str]], bool]
     delimiter = "\t" if agreement("\t")[0] >= 0.5 else max(_DELIMITERS, key=lambda d: agreement(d)[0])
     share, width = agreement(delimiter)
     if share < (0.75 if delimiter == "," else 0.5):  # A list of sentences, some of which have commas.
-        return _table(lines, "\t", 1, None)
+        return _table(split("\t"), "\t", 1, None)
     top = next((row for row in samples[delimiter] if sum(map(bool, row.cells)) > 1), None)
-    return _table(lines, delimiter, width, top if top and all(map(_is_name, top.cells)) else None)
+    return _table(split(delimiter), delimiter, width, top if top and all(map(_is_name, top.cells)) else None)
 
 
 def _is_name(cell: str) -> bool:
@@ -105,59 +113,72 @@ def _is_name(cell: str) -> bool:
     return not cell.endswith(tuple(".?!")) and (words <= 1 or (words <= 3 and bool(_HEADER_WORD.search(cell))))
 
 
-def _table(lines: list[str], delimiter: str, width: int, header: Row | None) -> Table:
-    rows = []
-    for row in _split(lines, delimiter):
-        if header and (row.line <= header.line or row.cells == header.cells):
-            continue
+def _table(rows: Iterable[Row], delimiter: str, width: int, header: Row | None) -> Table:
+    def padded(row: Row) -> Row:
+        problem = row.problem
         if any(row.cells[width:]):
             problem = f"{len(row.cells)} cells for {width} columns; quote any cell that holds {delimiter!r}"
-            row = row._replace(problem=problem)
-        rows.append(row._replace(cells=[*row.cells, *[""] * (width - len(row.cells))]))
-    return Table([*header.cells, *[""] * width][:width] if header else [], rows, width)
+        return Row(row.line, [*row.cells, *[""] * (width - len(row.cells))], problem)
+
+    body = (row for row in rows if not header or (row.line > header.line and row.cells != header.cells))
+    return Table([*header.cells, *[""] * width][:width] if header else [], map(padded, body), width)
 
 
-def _split(lines: list[str], delimiter: str) -> Iterator[Row]:
-    is_quoted = delimiter != "\t" or _tsv_is_quoted(lines)
-    for row in _split_quoted(lines, delimiter) if is_quoted else _split_at_tabs(lines):
+def _stripped(rows: Iterable[Row]) -> Iterator[Row]:
+    for row in rows:
         cells = [cell.strip() for cell in row.cells]
         if any(cells):
-            yield row._replace(cells=cells)
+            yield Row(row.line, cells, row.problem)
 
 
-def _split_at_tabs(lines: list[str]) -> Iterator[Row]:
+def _split_at_tabs(lines: TextFile) -> Iterator[Row]:
     return (Row(number, line.split("\t")) for number, line in enumerate(lines, 1))
 
 
-def _split_quoted(lines: list[str], delimiter: str) -> Iterator[Row]:
+def _split_quoted(lines: TextFile, delimiter: str) -> Iterator[Row]:
     """CSV rows. A row with a stray quote is reported alone and does not swallow those after it."""
-    start = 0
-    while start < len(lines):
-        rest = (lines[index].rstrip(" ") + "\n" for index in range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
+    unread, number = iter(lines), 1
+    returned: deque[str] = deque()  # Lines that a broken row ran into, which are read again.
+    taken: list[str] = []
+
+    def take() -> Iterator[str]:
+        length = 0
+        while length < _LONGEST_ROW and (line := returned.popleft() if returned else next(unread, None)) is not None:
+            taken.append(line)
+            length += len(line) + 1
+            yield line.rstrip(" ") + "\n"
+
+    while True:
+        taken.clear()
         try:
-            row, used = Row(start + 1, next(reader)), reader.line_num
-            widths = {line.count(delimiter) + 1 for line in lines[start : start + used]}
-            if used > 1 and widths == {len(row.cells)}:  # Whole rows, between two stray quotes.
-                raise csv.Error("a quote is not closed")
+            cells = next(csv.reader(take(), delimiter=delimiter, strict=True, skipinitialspace=True), None)
+            if cells is None:
+                return
+            if len(taken) > 1 and {line.count(delimiter) + 1 for line in taken} == {len(cells)}:
+                raise csv.Error("a quote is not closed")  # Whole rows, between two stray quotes.
+            row, used = Row(number, cells), len(taken)
         except csv.Error as error:
-            row, used = Row(start + 1, [lines[start]], f"broken quoting ({error})"), 1
+            row, used = Row(number, taken[:1], f"broken quoting ({error})"), 1
+            returned.extendleft(reversed(taken[1:]))
         yield row
-        start += used
+        number += used
 
 
-def _tsv_is_quoted(lines: list[str]) -> bool:
+def _tsv_is_quoted(lines: TextFile) -> bool:
     """Whether a program quoted this TSV as it would a CSV. In most TSV files `"` is an ordinary character."""
-    cells = [cell for line in lines for cell in line.split("\t")]
-    if not any(cell.startswith('"') for cell in cells):
+    if not any(line.startswith('"') or '\t"' in line for line in lines):
         return False
     if _misfits(_split_quoted(lines, "\t")) < _misfits(_split_at_tabs(lines)):
         return True  # Some cells hold tabs or line breaks.
     # A program quotes either every sentence or only the cells that need it.
-    quoted = [match[1] for match in map(_QUOTED_CELL.fullmatch, cells) if match]
-    needed = sum('"' in cell or "," in cell for cell in quoted)
-    sentences, with_quotes = (sum(mark in cell for cell in cells) for mark in ' "')
-    return 2 * len(quoted) > sentences or 2 * needed > with_quotes
+    sentences = with_quotes = quoted = needed = 0
+    for cell in (cell for line in lines for cell in line.split("\t")):
+        sentences += " " in cell
+        with_quotes += '"' in cell
+        if match := _QUOTED_CELL.fullmatch(cell):
+            quoted += 1
+            needed += '"' in match[1] or "," in match[1]
+    return 2 * quoted > sentences or 2 * needed > with_quotes
 
 
 def _misfits(rows: Iterator[Row]) -> int:

@@ -34,7 +34,8 @@ def quoted(rows, **dialect):
 
 
 def read(location, *columns, max_words=60):
-    return read_corpus(str(location), ColumnChoice(*columns), SentenceReader(False, max_words))
+    corpus = read_corpus(str(location), ColumnChoice(*columns), SentenceReader(False, max_words))
+    return {split: list(entries) for split, entries in corpus.items()}
 
 
 def kept(entries):

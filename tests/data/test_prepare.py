@@ -1,12 +1,18 @@
 import json
+import tracemalloc
 
 import pytest
 import tensorflow_datasets as tfds
 
 from sgcp_jax import InputError
 from sgcp_jax.cli import prepare as command
+from sgcp_jax.data import prepare as steps
+from sgcp_jax.data import prepared
+from sgcp_jax.data.corpora import columns
 from sgcp_jax.data.prepared import PreparedData
+from sgcp_jax.data.sample import sample
 from sgcp_jax.parsers import cache
+from sgcp_jax.text import files
 from tests.stand_ins import FlatParser
 
 ROWS = [(f"How is item {number}?", f"Is thing {number % 7} well?") for number in range(40)]
@@ -104,3 +110,50 @@ def test_mistakes_are_refused_before_any_parsing(prepare, tmp_path):
         assert status == 2 and message in messages
     assert (tmp_path / "data/prepared.json").read_bytes() == before
     assert not (tmp_path / "new").exists()
+
+
+def test_rows_left_out_are_sorted_across_splits(prepare, tmp_path):
+    (tmp_path / "a.tsv").write_text("source\ttarget\tlabel\na b\tc d\t1\ne f\tg h\t0\n")
+    prepare("data", "--val", tmp_path / "a.tsv", "--test", 39, rows=[*ROWS, ("a", ""), *ROWS, ("b", "")])
+    records = [json.loads(line) for line in (tmp_path / "data/left-out.jsonl").read_text().splitlines()]
+    places = [(record["file"], record["line"]) for record in records]
+    assert places == sorted(places) and len(places) == 42
+
+
+def test_pairs_are_read_in_order_across_shards(prepare, tmp_path, monkeypatch):
+    monkeypatch.setattr(prepared, "_PAIRS_PER_SHARD", 7)
+    prepare("data", "--val", 0, "--test", 0)
+    assert sources(tmp_path / "data", "train") == [source.replace("?", " ?") for source, _ in ROWS]
+
+
+def test_a_sample_ignores_order_and_repeats():
+    texts = [str(number) for number in range(200)]
+    everything = sample(texts * 2, 200, seed=0)
+    assert list(everything) == texts
+    least = set(sorted(texts, key=everything.get)[:20])
+    assert set(sample(texts, 20, seed=0)) == set(sample(texts[::-1] * 2, 20, seed=0)) == least
+
+
+def test_memory_does_not_grow_with_the_corpus(sgcp, tmp_path, monkeypatch):
+    class ForgetfulParser(FlatParser):
+        def parse(self, sentences):
+            self.seen.clear()
+            return super().parse(sentences)
+
+    monkeypatch.setattr(command, "open_parser", lambda name: ForgetfulParser())
+    monkeypatch.setattr(files, "_BLOCK", 4096)
+    limits = [(cache, "_CHUNK"), (columns, "_SAMPLE_ROWS"), (prepared, "_MOST_SENTENCES")]
+    for module, name in limits:
+        monkeypatch.setattr(module, name, 50)
+    monkeypatch.setattr(steps, "_MOST_DRAWN", 2)
+    peaks = []
+    for run, count in enumerate([60, 60, 400]):  # The first run imports what the others need.
+        rows = (
+            f"{'a' * 2000} {number}\t{'b' * 2000} {number if number % 2 else 'gibberish'}\n" for number in range(count)
+        )
+        (tmp_path / "pairs.tsv").write_text("".join(rows))
+        tracemalloc.start()
+        assert sgcp("prepare", tmp_path / "pairs.tsv", "--out", tmp_path / str(run), "--tokenized")[0] == 0
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] - peaks[1] < 400_000  # The further rows hold 1,360,000 characters.

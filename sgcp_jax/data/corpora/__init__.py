@@ -1,5 +1,7 @@
 """Reads the kinds of corpus that `sgcp prepare` takes."""
 
+from collections.abc import Iterator
+
 from sgcp_jax.data.corpora.catalogue import PREFIX, read_catalogue
 from sgcp_jax.data.corpora.columns import ColumnChoice, table_entries
 from sgcp_jax.data.corpora.folder import read_folder
@@ -8,8 +10,11 @@ from sgcp_jax.text.files import user_path
 from sgcp_jax.text.tables import read_table
 
 
-def read_corpus(location: str, choice: ColumnChoice, reader: SentenceReader) -> dict[str, list[Entry]]:
-    """The rows of each split that the corpus has. A corpus without splits is all `train`."""
+def read_corpus(location: str, choice: ColumnChoice, reader: SentenceReader) -> dict[str, Iterator[Entry]]:
+    """The rows of each split that the corpus has. A corpus without splits is all `train`.
+
+    Files and columns are checked by this call; rows are read as they are needed.
+    """
     if location.startswith(PREFIX):
         tables = read_catalogue(location)
         return {split: table_entries(name, table, choice, reader) for split, (name, table) in tables.items()}

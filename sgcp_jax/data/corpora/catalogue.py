@@ -39,7 +39,7 @@ def read_catalogue(location: str) -> dict[str, tuple[str, Table]]:
 
 def _table(records: Any) -> Table:
     columns = list(records.dataset_info.features)
-    rows = [Row(line, [_cell(record[column]) for column in columns]) for line, record in enumerate(records, 1)]
+    rows = (Row(line, [_cell(record[column]) for column in columns]) for line, record in enumerate(records, 1))
     return Table(columns, rows, len(columns))
 
 

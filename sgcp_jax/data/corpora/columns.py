@@ -1,8 +1,9 @@
 """Finds the sentences, labels and parses among a table's columns."""
 
+import itertools
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from sgcp_jax.data.pairs import Entry, Pair, Sentence, SentenceReader
@@ -10,6 +11,7 @@ from sgcp_jax.errors import InputError
 from sgcp_jax.text.tables import Nested, Row, Table
 
 _log = logging.getLogger(__name__)
+_SAMPLE_ROWS = 1000  # The columns are told apart by this many rows.
 
 # Names are compared in lower case, by their letters and digits alone. Earlier ones are preferred.
 _SOURCES = (
@@ -40,7 +42,9 @@ class ColumnChoice(NamedTuple):
         return all(_find(cells, either) is not None for either in names)
 
 
-def table_entries(file: str, table: Table, choice: ColumnChoice, reader: SentenceReader) -> list[Entry]:
+def table_entries(file: str, table: Table, choice: ColumnChoice, reader: SentenceReader) -> Iterator[Entry]:
+    rows = iter(table.rows)
+    table = table._replace(rows=list(itertools.islice(rows, _SAMPLE_ROWS)))
     source, target = _sentence_columns(file, table, choice)
     parses = [
         _find(table.columns, [f"{name}parse" for name in (*table.columns[column : column + 1], *usual)])
@@ -64,7 +68,7 @@ def table_entries(file: str, table: Table, choice: ColumnChoice, reader: Sentenc
         given = [None if column is None else row.cells[column] or None for column in parses]
         return reader.entry(file, row.line, list(zip(texts, given, strict=True)))
 
-    return [entry(row) for row in table.rows]
+    return map(entry, itertools.chain(table.rows, rows))
 
 
 def _sentence_columns(file: str, table: Table, choice: ColumnChoice) -> tuple[int, int]:
@@ -103,7 +107,7 @@ def _label_column(file: str, table: Table, used: set[int]) -> int | None:
 
 
 def _mostly(table: Table, column: int, test: Callable[[str], bool]) -> bool:
-    cells = [row.cells[column] for row in table.rows[:1000] if not row.problem and row.cells[column]]
+    cells = [row.cells[column] for row in table.rows if not row.problem and row.cells[column]]
     return 2 * sum(map(test, cells)) > len(cells)
 
 

@@ -1,6 +1,7 @@
 """Reads a folder in the SGCP authors' layout."""
 
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 
 from sgcp_jax.data.pairs import SPLITS, Entry, SentenceReader
@@ -11,7 +12,7 @@ from sgcp_jax.text.files import TextFile, align_lines
 _log = logging.getLogger(__name__)
 
 
-def read_folder(folder: Path, reader: SentenceReader) -> dict[str, list[Entry]]:
+def read_folder(folder: Path, reader: SentenceReader) -> dict[str, Iterator[Entry]]:
     """Reads `train/`, `val/` and `test/`, or a folder that is itself one split."""
     if (folder / "src.txt").is_file():
         return {"train": _read_split(folder, reader)}
@@ -23,7 +24,7 @@ def read_folder(folder: Path, reader: SentenceReader) -> dict[str, list[Entry]]:
     return splits
 
 
-def _read_split(folder: Path, reader: SentenceReader) -> list[Entry]:
+def _read_split(folder: Path, reader: SentenceReader) -> Iterator[Entry]:
     source, target, reference = (folder / f"{name}.txt" for name in ("src", "tgt", "ref"))
     # Beside a reference, tgt.txt holds the exemplar. In train/ it always holds the paraphrase.
     if not reference.is_file() or (folder.name == "train" and target.is_file()):
@@ -38,10 +39,13 @@ def _read_split(folder: Path, reader: SentenceReader) -> list[Entry]:
 
     parses = [f"{path}-corenlp-opti" for path in paths]
     names = [*map(str, paths), *(name for name in parses if Path(name).is_file())]
-    entries = []
-    for number, lines in enumerate(align_lines({name: TextFile(name) for name in names}), 1):
-        row = dict(zip(names, lines, strict=True))
-        found = [(undo_bpe(row[str(path)]), row.get(parse)) for path, parse in zip(paths, parses, strict=True)]
-        if any(text.strip() for text, _ in found):
-            entries.append(reader.entry(str(source), number, found, read_opti))
-    return entries
+    rows = align_lines({name: TextFile(name) for name in names})
+
+    def entries() -> Iterator[Entry]:
+        for number, lines in enumerate(rows, 1):
+            row = dict(zip(names, lines, strict=True))
+            found = [(undo_bpe(row[str(path)]), row.get(parse)) for path, parse in zip(paths, parses, strict=True)]
+            if any(text.strip() for text, _ in found):
+                yield reader.entry(str(source), number, found, read_opti)
+
+    return entries()
