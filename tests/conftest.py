@@ -24,13 +24,14 @@ AWKWARD = (FIXTURES / "awkward-sentences.txt").read_text(encoding="utf-8").split
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _offline_with_a_compilation_cache(tmp_path_factory):
-    import jax
+def _offline_with_a_cache_of_its_own(tmp_path_factory):
     from tensorflow_datasets.core.utils import gcs_utils
 
+    from sgcp_jax.runtime.cache import keep_compilations
+
     gcs_utils._is_gcs_disabled = True
-    jax.config.update("jax_compilation_cache_dir", str(tmp_path_factory.mktemp("compiled")))
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.3)
+    os.environ["SGCP_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+    keep_compilations()
 
 
 @pytest.fixture(autouse=True)

@@ -20,15 +20,15 @@ class _Messages(logging.Handler):
         tqdm.write(prefix + record.getMessage(), file=sys.stderr)  # Keeps clear of a progress bar.
 
 
-def run_command(command: Callable[[], None]) -> int:
-    """Runs `command` and returns the exit status."""
+def run_command(command: Callable[[], int | None]) -> int:
+    """Runs `command` and returns the exit status, which is its own if it gives one."""
     reuse_freed_memory()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     _log.handlers, _log.propagate = [_Messages()], False
     _log.setLevel(logging.INFO)
     try:
-        command()
+        status = command()
         sys.stdout.flush()
     except InputError as error:
         _log.error("%s", error)
@@ -42,4 +42,4 @@ def run_command(command: Callable[[], None]) -> int:
     except KeyboardInterrupt:
         _log.error("interrupted")
         return 130
-    return 0
+    return status or 0

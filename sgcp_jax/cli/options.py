@@ -32,6 +32,33 @@ def add_parser_name(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_hosts(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("several hosts", "Run the same command on each.")
+    group.add_argument("--coordinator", metavar="HOST:PORT|auto", help="process 0's address, or auto on TPUs and Slurm")
+    group.add_argument("--num-processes", type=count, metavar="N", help="in the whole job")
+    group.add_argument("--process-id", type=int, metavar="I", help="this process's number, from 0")
+
+
+def join_hosts(args: argparse.Namespace, *, preemptible: bool) -> None:
+    address, processes, index = args.coordinator, args.num_processes, args.process_id
+    if address is None:
+        if (processes, index) != (None, None):
+            raise InputError("--num-processes and --process-id need --coordinator=HOST:PORT.")
+        return
+    if address != "auto":
+        host, _, port = address.rpartition(":")
+        if not (host and port.isdecimal() and 0 < int(port) < 2**16):
+            raise InputError(f"--coordinator is {address!r}. Give HOST:PORT, or auto.")
+        if None in (processes, index):
+            raise InputError("--coordinator=HOST:PORT needs --num-processes and --process-id.")
+    if index is not None and not 0 <= index < (processes or index + 1):
+        raise InputError(f"--process-id is {index}. It must be from 0 to one less than --num-processes.")
+
+    from sgcp_jax.runtime import hosts
+
+    hosts.join(address, processes, index, preemptible=preemptible)
+
+
 def add_sentences(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="*", metavar="TEXT", help="a sentence, in quotes")
     parser.add_argument("--input", metavar="FILE", help="a file with one sentence a line; - is standard input")

@@ -19,12 +19,15 @@ if TYPE_CHECKING:
     from sgcp_jax import Result
 
 _log = logging.getLogger(__name__)
-_CHUNK = 1024
+_CHUNK = 1024  # Lines for each device.
+_LEAST_BULK = 256  # Fewer lines are done sooner on one CPU device, which shares each product among the cores.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_sentences(parser)
-    parser.add_argument("--model", metavar="M", help="a folder from `sgcp export`, or a Hugging Face id")
+    parser.add_argument(
+        "--model", metavar="M", help="a folder from `sgcp export` (it may be gs://...), or a Hugging Face id"
+    )
     shape = parser.add_mutually_exclusive_group(required=True)
     shape.add_argument("--like", metavar="SENTENCE", help="a sentence of the shape wanted")
     shape.add_argument("--template", metavar="TREE", help="the shape, such as '(ROOT (S (NP) (VP) (.)))'")
@@ -41,29 +44,48 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--beam", type=options.count, metavar="K", help="beam width; 1 is greedy (default: 4 or more)")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="SGCP's output is the same for any seed")
     parser.add_argument("--format", choices=["text", "jsonl"], default="text", help="(default: text)")
+    options.add_hosts(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.coordinator and STDIN in (args.input, args.exemplars, args.templates):
+        raise InputError("several processes cannot share standard input. Name a file that each of them can read.")
     origin, texts = options.read_sentences(args)
     shapes = _shapes(args, origin, texts)
     keyword = "like" if args.like is not None or args.exemplars is not None else "template"
     shape_file = args.exemplars or args.templates
     place = f"{origin} and {shape_file}" if shape_file else origin
 
+    import jax
+
     from sgcp_jax import Paraphraser
+    from sgcp_jax.runtime import cache, devices, hosts
+
+    if len(texts) >= _LEAST_BULK:
+        devices.split_cpu_into_devices()
+    cache.keep_compilations()
+    options.join_hosts(args, preemptible=False)
+    if len(set(counts := hosts.gather(len(texts)))) > 1:
+        raise InputError(f"the processes read {counts} lines. Give all of them the same file.")
+    with hosts.together():
+        model = Paraphraser.load(args.model)
 
     settings = {name: getattr(args, name) for name in ("height", "select", "n", "beam", "tokenized")}
-    progress = tqdm(total=len(texts), unit=" lines", disable=None if args.input else True)
-    with Paraphraser.load(args.model) as model, progress:
-        for index, chunk in enumerate(chunks(texts, _CHUNK)):
-            settings[keyword] = shapes if isinstance(shapes, str) else list(itertools.islice(shapes, len(chunk)))
-            results = model.paraphrase_batch(chunk, **settings)
-            for line, result in enumerate(results, index * _CHUNK + 1):
-                if args.format == "jsonl":
-                    print(_json_line(result))
-                else:
-                    print(_text_line(result, f"{place}, line {line}"))
-            progress.update(len(results))
+    rows = zip(itertools.count(1), texts, itertools.repeat(shapes) if isinstance(shapes, str) else shapes)
+    with model, tqdm(total=len(texts), unit=" lines", disable=None if args.input and hosts.is_first() else True) as bar:
+        for chunk in chunks(rows, _CHUNK * jax.device_count()):
+            own = [chunk[index] for index in hosts.share(len(chunk))]
+            with hosts.together():
+                settings[keyword] = shapes if isinstance(shapes, str) else [shape for *_, shape in own]
+                results = model.paraphrase_batch([text for _, text, _ in own], **settings)
+            lines = itertools.chain(*hosts.gather([_FORMATS[args.format](result) for result in results]))
+            with hosts.together():
+                if hosts.is_first():
+                    for (number, *_), (line, warnings) in zip(chunk, lines, strict=True):
+                        for warning in warnings:
+                            _log.warning("%s, line %d: %s", place, number, warning)
+                        print(line)
+            bar.update(len(chunk))
 
 
 def _shapes(args: argparse.Namespace, origin: str, texts: Lines) -> str | Iterator[str]:
@@ -83,15 +105,18 @@ def _shapes(args: argparse.Namespace, origin: str, texts: Lines) -> str | Iterat
     return itertools.chain((row[-1] for row in rows), itertools.repeat(""))  # The input may end in blank lines.
 
 
-def _text_line(result: "Result", place: str) -> str:
-    if result.source.strip():
-        for warning in dict.fromkeys([*result.warnings, *(w for item in result for w in item.warnings)]):
-            _log.warning("%s: %s", place, warning)
+def _text_line(result: "Result") -> tuple[str, list[str]]:
+    """The line, and the warnings that it has no place for."""
+    warnings = dict.fromkeys([*result.warnings, *(warning for item in result for warning in item.warnings)])
     # A tab or line break in an echoed source would read as a second paraphrase or a second line.
-    return "\t".join(item.text for item in result) or " ".join(result.source.split())
+    line = "\t".join(item.text for item in result) or " ".join(result.source.split())
+    return line, list(warnings) if result.source.strip() else []
 
 
-def _json_line(result: "Result") -> str:
+def _json_line(result: "Result") -> tuple[str, list[str]]:
     paraphrases = [dataclasses.asdict(item) for item in result]
     record = {"source": result.source, "paraphrases": paraphrases, "warnings": result.warnings}
-    return json.dumps(record, ensure_ascii=False)
+    return json.dumps(record, ensure_ascii=False), []
+
+
+_FORMATS = {"text": _text_line, "jsonl": _json_line}

@@ -4,7 +4,6 @@ import argparse
 
 from sgcp_jax.cli import options
 from sgcp_jax.parsers import open_parser
-from sgcp_jax.text.files import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="INPUT",
         help="a TSV, CSV or JSON Lines table, a folder in the SGCP authors' layout, or tfds:NAME",
     )
-    parser.add_argument("--out", required=True, type=user_path, metavar="DIR", help="a new folder")
+    parser.add_argument("--out", required=True, metavar="DIR", help="a new folder; it may be gs://...")
     for split in ("val", "test"):
         parser.add_argument(
             f"--{split}",

@@ -1,66 +1,111 @@
 """Orders examples into batches of few shapes. The batch of a step depends only on the seed and the step."""
 
+import bisect
 import functools
+import itertools
+import math
+import os
+import tempfile
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
 
+from sgcp_jax.data.store import Places, Store
+from sgcp_jax.runtime.cache import cache_folder
+
 # A shape costs a compilation, which a bucket with fewer batches than this would not repay.
 _LEAST_BATCHES = 8
+_PLACE_BYTES = 16
 
-# Builds the padded arrays of some examples, given their numbers, the padded sizes and the epoch.
-Builder = Callable[[Int[np.ndarray, " batch"], tuple[int, ...], int], Any]
+# Builds padded arrays from records, the padded sizes, and a random number from 0 to 1 for each record.
+Builder = Callable[[list[list[np.ndarray]], tuple[int, ...], Float[np.ndarray, " batch"]], Any]
 
 
 class Batch(NamedTuple):
     arrays: Any
-    examples: Int[np.ndarray, " batch"]
+    rows: Int[np.ndarray, " batch"]  # Places in the batch of all hosts.
     weights: Float[np.ndarray, " batch"]  # 0 for a row that only fills the batch, and otherwise 1.
 
 
 class Batches:
     """Every example once an epoch, in a fresh order, in the first bucket that it fits.
 
-    `sizes` and each of `buckets` have one column for each padded axis; a last bucket takes all that is left.
-    A batch has up to `batch_size` examples and is filled up to `rows`.
+    Each of `buckets` has a limit for each padded axis; a last bucket takes all that is left. A batch has up to
+    `batch_size` examples. Only the given `rows` of it are read, and those past its examples are filling.
     """
 
     def __init__(
-        self,
-        build: Builder,
-        sizes: Int[np.ndarray, "example axis"],
-        buckets: Sequence[Sequence[int]],
-        batch_size: int,
-        rows: int,
-        seed: int,
+        self, store: Store, build: Builder, buckets: Sequence[Sequence[int]], batch_size: int, rows: range, seed: int
     ) -> None:
-        self._build, self._batch_size, self._rows, self._seed = build, batch_size, rows, seed
-        self._members: list[np.ndarray] = []
-        left = np.arange(len(sizes))
-        for bucket in buckets:
-            fits = (sizes[left] <= np.array(bucket)).all(axis=1)
-            if fits.sum() >= _LEAST_BATCHES * batch_size:
-                self._members.append(left[fits])
-                left = left[~fits]
-        if len(left):
-            self._members.append(left)
-        self._shapes = [tuple(sizes[members].max(axis=0).tolist()) for members in self._members]
-        self.per_epoch = sum(-(-len(members) // batch_size) for members in self._members)
-        self._plan = functools.lru_cache(maxsize=2)(self._plan_epoch)
+        self._store, self._build, self._batch_size, self._seed = store, build, batch_size, seed
+        self._rows = np.array(rows, np.int32)
+        self._buckets: list[_Bucket] = []
+        for limits in [*buckets, store.greatest_sizes]:
+            bucket = _Bucket(store, limits, self._buckets)
+            if bucket.count >= (1 if limits is store.greatest_sizes else _LEAST_BATCHES * batch_size):
+                self._buckets.append(bucket)
+        counts = (-(-bucket.count // batch_size) for bucket in self._buckets)
+        self._first_batches = list(itertools.accumulate(counts, initial=0))
+        self.per_epoch = self._first_batches[-1]
 
     def at(self, step: int) -> Batch:
         epoch, index = divmod(step, self.per_epoch)
-        chosen, shape = self._plan(epoch)[index]
-        examples = np.resize(chosen, self._rows).astype(np.int32)
-        weights = (np.arange(self._rows) < len(chosen)).astype(np.float32)
-        return Batch(self._build(examples, shape, epoch), examples, weights)
+        [batch] = _permuted(np.array([index]), self.per_epoch, (self._seed, epoch, 0)).tolist()
+        number = bisect.bisect(self._first_batches, batch) - 1
+        bucket, first = self._buckets[number], (batch - self._first_batches[number]) * self._batch_size
+        count = min(self._batch_size, bucket.count - first)
+        members = _permuted(first + (self._rows % count).astype(np.int64), bucket.count, (self._seed, epoch, 1, number))
+        draws = np.random.default_rng([self._seed, step, 2]).random(count)[self._rows % count]
+        arrays = self._build(self._store.read(bucket.places(members)), bucket.shape, draws)
+        return Batch(arrays, self._rows, (self._rows < count).astype(np.float32))
 
-    def _plan_epoch(self, epoch: int) -> list[tuple[np.ndarray, tuple[int, ...]]]:
-        random = np.random.default_rng([self._seed, epoch, 0])
-        plan = []
-        for members, shape in zip(self._members, self._shapes, strict=True):
-            cuts = range(self._batch_size, len(members), self._batch_size)
-            plan += [(chosen, shape) for chosen in np.split(random.permutation(members), cuts)]
-        return [plan[index] for index in random.permutation(len(plan))]
+
+class _Bucket:
+    """The examples within `limits` that no earlier bucket took. Their places are in a nameless file."""
+
+    def __init__(self, store: Store, limits: Sequence[int], earlier: Sequence["_Bucket"]) -> None:
+        self._limits, self.count = np.array(limits), 0
+        self._file = tempfile.TemporaryFile(dir=cache_folder("examples"))  # noqa: SIM115 (closed with this object)
+        weakref.finalize(self, self._file.close)
+        greatest = np.zeros(len(limits), np.int64)
+        for places, sizes in store.index():
+            fits = self._fits(sizes)
+            for bucket in earlier:
+                fits &= ~bucket._fits(sizes)
+            self._file.write(places[fits].tobytes())
+            self.count += int(fits.sum())
+            greatest = np.maximum(greatest, sizes[fits].max(axis=0, initial=0))
+        self._file.flush()
+        self.shape = tuple(greatest.tolist())
+
+    def _fits(self, sizes: np.ndarray) -> np.ndarray:
+        return np.all(sizes <= self._limits, axis=1)
+
+    def places(self, members: Int[np.ndarray, " batch"]) -> Places:
+        descriptor = self._file.fileno()
+        found = b"".join(os.pread(descriptor, _PLACE_BYTES, _PLACE_BYTES * member) for member in members.tolist())
+        return np.frombuffer(found, np.int64).reshape(-1, 2)
+
+
+def _permuted(numbers: Int[np.ndarray, " n"], size: int, seed: tuple[int, ...]) -> Int[np.ndarray, " n"]:
+    """Where a random permutation of `range(size)` sends `numbers`, found without holding that permutation.
+
+    It is a Feistel network on the least square that holds `size`, applied again to what lands outside.
+    """
+    side = math.isqrt(size - 1) + 1
+    numbers, pending = numbers.copy(), np.arange(len(numbers))
+    while len(pending):
+        left, right = np.divmod(numbers[pending], side)
+        for shifts in _rounds(side, seed):
+            left, right = right, (left + shifts[right]) % side
+        numbers[pending] = left * side + right
+        pending = pending[numbers[pending] >= size]
+    return numbers
+
+
+@functools.lru_cache(maxsize=64)
+def _rounds(side: int, seed: tuple[int, ...]) -> Int[np.ndarray, "round side"]:
+    return np.random.default_rng(seed).integers(side, size=(6, side))

@@ -29,7 +29,7 @@ class DemoCorpus:
     """Offers what `PreparedData` does."""
 
     cased = False
-    fingerprint = "demo"
+    fingerprint = "demo"  # Change it with the pairs, which are cached under it.
 
     def __init__(self) -> None:
         pairs = _distinct_pairs(random.Random(0))

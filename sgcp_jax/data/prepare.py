@@ -19,6 +19,7 @@ from sgcp_jax.data.spool import Spool
 from sgcp_jax.errors import InputError
 from sgcp_jax.parsers.cache import parsed
 from sgcp_jax.parsers.protocol import Parser
+from sgcp_jax.runtime import buckets
 from sgcp_jax.runtime.folders import locked
 
 LEFT_OUT = "left-out.jsonl"
@@ -33,7 +34,7 @@ Corpus = dict[str, Spool]
 
 def prepare(
     location: str,
-    out: Path,
+    destination: str | Path,
     *,
     held_out: Mapping[str, str | int | None],
     columns: ColumnChoice,
@@ -42,26 +43,27 @@ def prepare(
     seed: int,
 ) -> None:
     """`held_out` gives `val` and `test` each a corpus to read, a number of pairs to draw, or None."""
-    FORMAT.check_vacant(out)
-    corpus = _read(location, out, held_out, columns, reader)
-    _draw_sizes(corpus, held_out)  # An impossible request should fail before the long parse.
+    with buckets.writing(destination, FORMAT) as (out, _):
+        FORMAT.check_vacant(out)
+        corpus = _read(location, out, held_out, columns, reader)
+        _draw_sizes(corpus, held_out)  # An impossible request should fail before the long parse.
 
-    with locked(out), contextlib.closing(parser):
-        FORMAT.claim(out)
-        needs_parser = any(rows.unparsed for rows in corpus.values())
-        if needs_parser:
-            _parse(corpus, out, parser)
-            _require_pairs(location, corpus["train"])
-        _draw(corpus, out, _draw_sizes(corpus, held_out), seed)
+        with locked(out), contextlib.closing(parser):
+            FORMAT.claim(out)
+            needs_parser = any(rows.unparsed for rows in corpus.values())
+            if needs_parser:
+                _parse(corpus, out, parser)
+                _require_pairs(location, corpus["train"])
+            _draw(corpus, out, _draw_sizes(corpus, held_out), seed)
 
-        left_out = _write_left_out(out / LEFT_OUT, corpus)
-        splits = {split: corpus.get(split) or Spool(out) for split in SPLITS}
-        write_prepared(out, splits, {"left_out": left_out, "parser": parser.identity if needs_parser else None})
-        (out / _PARSE_CACHE).unlink(missing_ok=True)
+            left_out = _write_left_out(out / LEFT_OUT, corpus)
+            splits = {split: corpus.get(split) or Spool(out) for split in SPLITS}
+            write_prepared(out, splits, {"left_out": left_out, "parser": parser.identity if needs_parser else None})
+            (out / _PARSE_CACHE).unlink(missing_ok=True)
 
-    _log.info("wrote %s: %s pairs", out, _tally({split: rows.kept for split, rows in splits.items()}))
+    _log.info("wrote %s: %s pairs", destination, _tally({split: rows.kept for split, rows in splits.items()}))
     if left_out:
-        _log.info("left out %d rows (%s); see %s", sum(left_out.values()), _tally(left_out), out / LEFT_OUT)
+        _log.info("left out %d rows (%s); see %s there", sum(left_out.values()), _tally(left_out), LEFT_OUT)
 
 
 def _read(

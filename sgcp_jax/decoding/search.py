@@ -7,10 +7,18 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-# step(state, previous tokens [batch, beam]) gives the next token's log-probabilities [batch, beam, vocab],
-# a mark [batch, beam] to keep beside that token, and the new state. Every array in a state begins with the
-# axes [batch, beam]; what the beams share belongs in the function's closure.
-Step = Callable[[Any, Array], tuple[Array, Array, Any]]
+
+class Candidates(NamedTuple):
+    """The next tokens worth trying: at least as many of the likeliest as there are beams, each possible once."""
+
+    tokens: Int[Array, "batch beam candidate"]
+    log_probs: Float[Array, "batch beam candidate"]
+    marks: Int[Array, "batch beam"]  # Kept beside whichever token is chosen.
+
+
+# step(state, previous tokens [batch, beam]) gives the candidates and the new state. Every array in a state
+# begins with the axes [batch, beam]; what the beams share belongs in the function's closure.
+Step = Callable[[Any, Array], tuple[Candidates, Any]]
 
 
 class Hypotheses(NamedTuple):
@@ -33,9 +41,9 @@ def greedy_search(step: Step, state: Any, *, steps: int, start_id: int, end_id: 
     """Takes the likeliest token at each step. `state` has a beam axis of length 1."""
 
     def extend(search: _Search) -> _Search:
-        log_probs, marks, state = step(search.state, search.previous)
-        found = search.found
-        tokens = jnp.where(found.finished, end_id, log_probs.argmax(axis=-1))
+        (tokens, log_probs, marks), state = step(search.state, search.previous)
+        found, best = search.found, log_probs.argmax(axis=-1, keepdims=True)
+        tokens = jnp.where(found.finished, end_id, jnp.take_along_axis(tokens, best, axis=-1)[..., 0])
         scores = found.scores + jnp.where(found.finished, 0, log_probs.max(axis=-1))
         return _append(search._replace(state=state), tokens, marks, scores, end_id)
 
@@ -52,13 +60,14 @@ def beam_search(step: Step, state: Any, *, steps: int, start_id: int, end_id: in
     """
 
     def extend(search: _Search) -> _Search:
-        log_probs, marks, state = step(search.state, search.previous)
-        batch, beams, vocab = log_probs.shape
-        only_end = jnp.where(jnp.arange(vocab) == end_id, 0, -jnp.inf)[None, None]
-        log_probs = jnp.where(search.found.finished[..., None], only_end, log_probs)
-        totals = (search.found.scores[..., None] + log_probs).reshape(batch, -1)  # [batch, beam * vocab]
+        (tokens, log_probs, marks), state = step(search.state, search.previous)
+        batch, beams, candidates = log_probs.shape
+        finished = search.found.finished[..., None]
+        log_probs = jnp.where(finished, jnp.where(jnp.arange(candidates) == 0, 0, -jnp.inf)[None, None], log_probs)
+        totals = (search.found.scores[..., None] + log_probs).reshape(batch, -1)  # [batch, beam * candidate]
         scores, choices = jax.lax.top_k(totals, beams)  # [batch, beam]
-        parents, tokens = jnp.divmod(choices, vocab)
+        tokens = jnp.take_along_axis(jnp.where(finished, end_id, tokens).reshape(batch, -1), choices, axis=1)
+        parents = choices // jnp.int32(candidates)
 
         def of_parents(array: Array) -> Array:
             return array[jnp.arange(batch)[:, None], parents]
@@ -75,7 +84,7 @@ def beam_search(step: Step, state: Any, *, steps: int, start_id: int, end_id: in
 def _begin(step: Step, state: Any, steps: int, start_id: int, end_id: int) -> _Search:
     shape = jax.tree.leaves(state)[0].shape[:2]
     previous = jnp.full(shape, start_id, jnp.int32)
-    dtype = jax.eval_shape(step, state, previous)[0].dtype
+    dtype = jax.eval_shape(step, state, previous)[0].log_probs.dtype
     found = Hypotheses(
         tokens=jnp.full((*shape, steps), end_id, jnp.int32),
         marks=jnp.zeros((*shape, steps), jnp.int32),

@@ -1,9 +1,14 @@
 """Gated recurrent units, with PyTorch's equations so that its weights carry over."""
 
+import functools
+from typing import Any
+
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
+
+from sgcp_jax.models.dense import Dense, product
 
 
 class GRU(nn.Module):
@@ -13,38 +18,75 @@ class GRU(nn.Module):
 
     def setup(self) -> None:
         size = self.hidden_size
-        self.input = nn.Dense(3 * size)
+        self.input = Dense(3 * size)
         self.recurrent_kernel = self.param("recurrent_kernel", nn.initializers.lecun_normal(), (size, 3 * size))
         self.recurrent_bias = self.param("recurrent_bias", nn.initializers.zeros, (3 * size,))
 
     def __call__(
         self,
         state: Float[Array, "batch hidden"],
-        inputs: Float[Array, "batch time features"],
-        mask: Bool[Array, "batch time"] | None = None,  # Where it is false, the state passes unchanged.
+        inputs: Float[Array, "time batch features"],
+        mask: Bool[Array, "time batch"] | None = None,  # Where it is false, the state passes unchanged.
         reverse: bool = False,
-    ) -> Float[Array, "batch time hidden"]:
-        def scan_step(state: Array, step: tuple[Array, Array | None]) -> tuple[Array, Array]:
-            projected, is_real = step
-            new = self._update(state, projected)
-            new = new if is_real is None else jnp.where(is_real[:, None], new, state)
-            return new, new
-
+    ) -> Float[Array, "time batch hidden"]:
         # The input projection of all steps is one large product, outside the scan.
-        steps = (self.input(inputs.swapaxes(0, 1)), None if mask is None else mask.T)
-        return jax.lax.scan(scan_step, state, steps, reverse=reverse)[1].swapaxes(0, 1)
+        return _unroll(reverse, self.recurrent_kernel, self.recurrent_bias, state, self.input(inputs), mask)
 
     def step(
         self, state: Float[Array, "*batch hidden"], inputs: Float[Array, "*batch features"]
     ) -> Float[Array, "*batch hidden"]:
-        return self._update(state, self.input(inputs))
+        return _update(state, self.input(inputs), _recur(state, self.recurrent_kernel, self.recurrent_bias), None)
 
-    @nn.nowrap
-    def _update(self, state: Array, projected: Array) -> Array:
-        recurrent = state @ self.recurrent_kernel + jax.lax.broadcast(self.recurrent_bias, state.shape[:-1])
-        input_reset, input_update, input_candidate = jnp.split(projected, 3, axis=-1)
-        state_reset, state_update, state_candidate = jnp.split(recurrent, 3, axis=-1)
-        reset = nn.sigmoid(input_reset + state_reset)
-        update = nn.sigmoid(input_update + state_update)
-        candidate = jnp.tanh(input_candidate + reset * state_candidate)
-        return (1 - update) * candidate + update * state
+
+def _recur(state: Array, kernel: Array, bias: Array) -> Array:
+    return product(state, kernel) + jax.lax.broadcast(bias, state.shape[:-1])
+
+
+def _update(state: Array, projected: Array, recurrent: Array, is_real: Array | None) -> Array:
+    # Both gates in one operation: XLA's CPU backend fails to vectorise the three parts taken one by one.
+    gated = 2 * state.shape[-1]
+    reset, update = jnp.split(nn.sigmoid(projected[..., :gated] + recurrent[..., :gated]), 2, axis=-1)
+    candidate = jnp.tanh(projected[..., gated:] + reset * recurrent[..., gated:])
+    new = (1 - update) * candidate + update * state
+    return new if is_real is None else jnp.where(is_real[:, None], new, state)
+
+
+@functools.partial(jax.custom_vjp, nondiff_argnums=(0,))
+def _unroll(reverse: bool, kernel: Array, bias: Array, start: Array, projected: Array, mask: Array | None) -> Array:
+    """The states of all steps.
+
+    JAX's own gradient of a scan would add to the kernel's gradient at every step. `_backward` makes that one
+    large product after the scan.
+    """
+    return _forward(reverse, kernel, bias, start, projected, mask)[0]
+
+
+def _forward(
+    reverse: bool, kernel: Array, bias: Array, start: Array, projected: Array, mask: Array | None
+) -> tuple[Array, tuple]:
+    def advance(state: Array, step: tuple[Array, Array | None]) -> tuple[Array, tuple[Array, ...]]:
+        recurrent = _recur(state, kernel, bias)
+        new = _update(state, step[0], recurrent, step[1])
+        return new, (new, state, recurrent)
+
+    states, before, recurrent = jax.lax.scan(advance, start, (projected, mask), reverse=reverse)[1]
+    return states, (kernel, before, projected, recurrent, mask)
+
+
+def _backward(reverse: bool, saved: tuple, d_states: Array) -> tuple[Array | None, ...]:
+    kernel, before, projected, recurrent, mask = saved
+    transposed = kernel.T
+
+    def retreat(d_later: Array, step: tuple) -> tuple[Array, Any]:
+        d_output, is_real, *operands = step
+        pull_back = jax.vjp(functools.partial(_update, is_real=is_real), *operands)[1]
+        d_state, d_projected, d_recurrent = pull_back(d_later + d_output)
+        return d_state + d_recurrent @ transposed, (d_projected, d_recurrent)
+
+    steps = (d_states, mask, before, projected, recurrent)
+    d_start, (d_projected, d_recurrent) = jax.lax.scan(retreat, jnp.zeros_like(before[0]), steps, reverse=not reverse)
+    before, d_recurrent = (array.reshape(-1, array.shape[-1]) for array in (before, d_recurrent))
+    return before.T @ d_recurrent, d_recurrent.sum(axis=0), d_start, d_projected, None
+
+
+_unroll.defvjp(_forward, _backward)

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, Self
 from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.errors import InputError
 from sgcp_jax.evaluation.rouge import rouge1
-from sgcp_jax.paraphraser.generator import Draft, Generator
+from sgcp_jax.paraphraser.generator import DEFAULT_BEAM, Draft, Generator
 from sgcp_jax.paraphraser.results import Paraphrase, Result, Span
 from sgcp_jax.parsers import open_parser
 from sgcp_jax.parsers.protocol import MAX_WORDS
@@ -21,7 +21,6 @@ from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.restore import detokenize
 from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
 
-_DEFAULT_BEAM = 4
 _MOST_BEAMS = 256
 _ROUGE_HEIGHTS = 5  # SGCP-R's candidates (section 4.1).
 
@@ -105,7 +104,7 @@ class Paraphraser:
         shapes = self._shapes(like, template, len(texts), height, tokenized)
         rows = [self._plan(text, shape, select, tokenized) for text, shape in zip(texts, shapes, strict=True)]
         requests = [(row.words, tree) for row in rows for tree in row.templates]
-        beams = beam or max(_DEFAULT_BEAM, n if select == "full" else 1)
+        beams = beam or max(DEFAULT_BEAM, n if select == "full" else 1)
         drafts = iter(self._generator.generate(requests, int(beams)))
         return [_result(row, list(itertools.islice(drafts, len(row.templates))), select, n, tokenized) for row in rows]
 

@@ -1,4 +1,4 @@
-"""Spreads work over the local devices. This is the only module that calls `jax.pmap`."""
+"""Spreads work over devices. This is the only module that calls `jax.pmap`."""
 
 import contextlib
 import os
@@ -6,6 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
+
+from sgcp_jax.runtime import hosts
+
+PRODUCTS = ("auto", "bfloat16", "float32")
 
 _AXIS = "devices"
 # Every device holds its own copy of the weights and runs the whole optimiser.
@@ -24,31 +28,51 @@ def split_cpu_into_devices() -> None:
             jax.config.update("jax_num_cpu_devices", min(cores, _MOST_CPU_DEVICES))
 
 
-def padded_rows(batch_size: int) -> int:
-    """The least number of rows that holds a batch and divides evenly between the devices."""
-    return batch_size + -batch_size % jax.local_device_count()
+def local_rows(batch_size: int, parts: int = 1) -> range:
+    """This process's rows of a batch, once that is filled up to give every device `parts` equal parts."""
+    return hosts.share(batch_size + -batch_size % (jax.device_count() * parts))
 
 
 def data_parallel(function: Callable[[Any, Any], Any], donate: bool = False) -> Callable[[Any, Any], Any]:
-    """Compiles `function(shared, batch)` to run on every device, each with its share of the batch's rows.
+    """Compiles `function(shared, batch)` to run on every device of every host, each with its share of the rows.
 
     The function must give the same result on all devices, as `sum_over_devices` does. With `donate`, the
     memory of `shared` is reused for the result.
     """
     mapped = jax.pmap(function, _AXIS, in_axes=(None, 0), out_axes=None, donate_argnums=(0,) if donate else ())
-    count = jax.local_device_count()
-
-    def call(shared: Any, batch: Any) -> Any:
-        return mapped(shared, jax.tree.map(lambda rows: rows.reshape(count, -1, *rows.shape[1:]), batch))
-
-    return call
+    return lambda shared, batch: mapped(shared, _by_device(batch))
 
 
 def sum_over_devices(values: Any) -> Any:
-    return jax.lax.psum(values, _AXIS)
+    return jax.lax.psum(values, _AXIS) if jax.device_count() > 1 else values  # On one it would still copy.
+
+
+def row_parallel(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """Like `data_parallel`, on this process's devices alone, for a function that gives a result for each row.
+
+    Each array of the result has the axes [device, row].
+    """
+    mapped = jax.pmap(function, in_axes=(None, 0), devices=jax.local_devices())
+    return lambda shared, batch: mapped(shared, _by_device(batch))
 
 
 def replicate(values: Any) -> Any:
-    """Puts a copy on every device, laid out as `data_parallel` returns it, which saves a second compilation."""
+    """Puts a copy on every local device, laid out as `data_parallel` returns it, which saves a second compilation."""
     mesh = jax.sharding.Mesh(jax.local_devices(), _AXIS)
     return jax.device_put(values, jax.NamedSharding(mesh, jax.P()))
+
+
+def product_precision(choice: str) -> str:
+    """JAX's name for one of `PRODUCTS`. Sums are float32 in all of them."""
+    if choice == "auto":
+        if chosen := jax.config.values["jax_default_matmul_precision"]:
+            return chosen
+        device = jax.local_devices()[0]
+        generation = getattr(device, "compute_capability", "").partition(".")[0]  # NVIDIA's has it from 8 on.
+        has_bfloat16 = device.platform == "tpu" or (generation.isdecimal() and int(generation) >= 8)
+        choice = "bfloat16" if has_bfloat16 else "float32"
+    return "BF16_BF16_F32" if choice == "bfloat16" else "highest"
+
+
+def _by_device(batch: Any) -> Any:
+    return jax.tree.map(lambda rows: rows.reshape(jax.local_device_count(), -1, *rows.shape[1:]), batch)

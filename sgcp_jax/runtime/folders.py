@@ -11,8 +11,8 @@ import filelock
 
 from sgcp_jax.errors import InputError
 
-_LOCK = ".lock"
-_CLAIM = ".unfinished"
+LOCK = ".lock"
+CLAIM = ".unfinished"
 
 
 class FolderFormat(NamedTuple):
@@ -20,6 +20,7 @@ class FolderFormat(NamedTuple):
     manifest: str  # The file whose presence says that the folder is whole.
     version: int
     made_by: str  # The command that writes one.
+    inner_manifests: tuple[str, ...] = ()  # The names of files that say the same of a folder within it.
 
     def holds(self, folder: Path) -> bool:
         return (folder / self.manifest).is_file()
@@ -49,7 +50,7 @@ class FolderFormat(NamedTuple):
             file.flush()
             os.fsync(file.fileno())
         staged.replace(folder / self.manifest)
-        (folder / _CLAIM).unlink(missing_ok=True)
+        (folder / CLAIM).unlink(missing_ok=True)
 
     def damaged(self, path: Path, error: Exception) -> InputError:
         cause = f"{type(error).__name__}: {str(error)[:200]}"
@@ -61,21 +62,21 @@ class FolderFormat(NamedTuple):
             raise InputError(f"{folder} already holds a whole {self.kind}. Name another folder, or delete it.")
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file. Name a new or empty folder.")
-        claim = folder / _CLAIM
-        is_ours = claim.is_file() and claim.read_text() == self.manifest
-        if not is_ours and any(path.name != _LOCK for path in folder.glob("*")):
+        claim = folder / CLAIM
+        is_ours = claim.is_file() and claim.read_text() in (self.manifest, "")  # Empty if killed just then.
+        if not is_ours and any(path.name != LOCK for path in folder.glob("*")):
             raise InputError(f"{folder} holds other files. Name a new or empty folder.")
 
     def claim(self, folder: Path) -> None:
         """Marks a vacant folder as ours until `write`, so that a rerun may finish it."""
         self.check_vacant(folder)
-        (folder / _CLAIM).write_text(self.manifest)
+        (folder / CLAIM).write_text(self.manifest)
 
 
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Creates `folder` if need be, and keeps other processes from writing it."""
-    lock = filelock.FileLock(folder / _LOCK, timeout=0)
+    lock = filelock.FileLock(folder / LOCK, timeout=0)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-import orbax.checkpoint as ocp
 
 from sgcp_jax.errors import InputError
+from sgcp_jax.runtime import buckets
 from sgcp_jax.runtime.folders import FolderFormat, locked
+from sgcp_jax.runtime.weights import load_arrays, save_arrays
 from sgcp_jax.text.files import user_path
 
 FORMAT = FolderFormat("exported model", "model.json", version=1, made_by="sgcp export")
@@ -40,28 +41,35 @@ class Description(NamedTuple):
             raise folder_format.damaged(folder, error) from None
 
 
-def write_model(folder: Path, description: Description, params: Any, dtype: str, step: int) -> None:
+def as_stored(params: Any, dtype: str) -> Any:
     with np.errstate(over="ignore"):
         stored = jax.tree.map(lambda array: np.asarray(array, dtype), params)
     if not all(np.isfinite(array).all() for array in jax.tree.leaves(stored)):
         raise InputError(f"some weights are not finite in {dtype}. Export in float32, or another checkpoint.")
+    return stored
+
+
+def write_model(folder: Path, description: Description, stored: Any, step: int, extras: Mapping[str, bytes]) -> None:
+    """`extras` are further files, which reading the model does not need."""
     FORMAT.check_vacant(folder)
     with locked(folder):
         FORMAT.claim(folder)
-        ocp.PyTreeCheckpointer().save(folder.absolute() / _WEIGHTS, stored, force=True)
-        for marker in (folder / _WEIGHTS).glob("commit_success.txt"):
-            marker.write_text("")  # Orbax notes the folder's full path there, and exports get published.
-        FORMAT.write(folder, {**description.write(folder), "dtype": dtype, "step": step})
+        save_arrays(folder / _WEIGHTS, stored)
+        for name, content in extras.items():
+            (folder / name).write_bytes(content)
+        FORMAT.write(
+            folder, {**description.write(folder), "dtype": jax.tree.leaves(stored)[0].dtype.name, "step": step}
+        )
 
 
 def read_model(location: str | Path) -> tuple[Description, Any]:
-    """The description and float32 weights of the model in a folder, or in a Hugging Face repository."""
-    folder = _find(location)
-    description = Description.read(folder, FORMAT)
-    try:
-        stored = ocp.PyTreeCheckpointer().restore(folder.absolute() / _WEIGHTS)
-    except Exception as error:  # Orbax and TensorStore raise plain Exception among others.
-        raise FORMAT.damaged(folder / _WEIGHTS, error) from None
+    """The description and float32 weights of the model in a folder, a bucket or a Hugging Face repository."""
+    with buckets.reading(location if buckets.in_bucket(location) else _find(location), FORMAT) as folder:
+        description = Description.read(folder, FORMAT)
+        try:
+            stored = load_arrays(folder / _WEIGHTS)
+        except Exception as error:
+            raise FORMAT.damaged(folder / _WEIGHTS, error) from None
     return description, jax.tree.map(lambda array: np.asarray(array, np.float32), stored)
 
 

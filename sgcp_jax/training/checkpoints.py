@@ -1,106 +1,160 @@
-"""A run's work folder: what is being trained, and its latest and best checkpoints."""
+"""A run's latest and best checkpoints. Each is a folder named by its step, with a manifest of checksums."""
 
+import hashlib
 import json
 import logging
 import math
+import os
+import shutil
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import jax
-import orbax.checkpoint as ocp
-from ml_collections import ConfigDict
+import numpy as np
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.runtime.folders import FolderFormat
-from sgcp_jax.runtime.model_folder import Description
-from sgcp_jax.training.settings import flat
+from sgcp_jax.runtime.weights import load_arrays, save_arrays
 from sgcp_jax.training.steps import TrainState
-from sgcp_jax.training.task import Task
 
-FORMAT = FolderFormat("training run", "run.json", version=1, made_by="python -m sgcp_jax.train")
+MANIFEST = "checkpoint.json"
 
 _log = logging.getLogger(__name__)
-_CHECKPOINTS = "checkpoints"
+_KEPT = {"latest": 2, "best": 1}
+_UNFINISHED, _DAMAGED = ".unfinished", ".damaged"
 
 
-def record_run(workdir: Path, task: Task, config: ConfigDict) -> None:
-    """Notes what `workdir` trains. A used folder must be of the same model and data, and may change the rest."""
-    if FORMAT.holds(workdir) and (_newest(workdir, "latest") or _newest(workdir, "best")):
-        manifest = FORMAT.read(workdir)
-        model_changes = _changes(manifest["settings"], task.description.settings)
-        same_files = Description.read(workdir, FORMAT).files == task.description.files
-        if manifest["data"] != task.data_fingerprint:
-            conflict = "other data"
-        else:
-            conflict = model_changes or ("" if same_files else "another vocabulary")
-        if conflict:
-            raise InputError(f"{workdir} holds a different run ({conflict}). Name another --workdir.")
-        if changes := _changes(manifest["config"], config.to_dict()):
-            _log.warning("going on with changed settings: %s", changes)
-    else:
-        if not FORMAT.holds(workdir):
-            FORMAT.claim(workdir)
-        manifest = {**task.description.write(workdir), "data": task.data_fingerprint}
-    FORMAT.write(workdir, {**manifest, "config": config.to_dict()})
+def has_checkpoints(workdir: Path) -> bool:
+    return any(_newest_first(workdir, which) for which in _KEPT)
 
 
 class Checkpoints:
+    """For the process that holds the work folder's lock. Damaged checkpoints are set aside, never deleted."""
+
     def __init__(self, workdir: Path) -> None:
         self._workdir = workdir
-        self._latest, self._best = _manager(workdir, "latest", keep=2), _manager(workdir, "best", keep=1)
-        best = _newest(workdir, "best")
-        self._best_loss = math.inf if best is None else _restore(best, val=ocp.args.JsonRestore()).val["loss"]
+        found = {which: _newest_whole(workdir, which) for which in _KEPT}
+        (self._latest, damaged), (best, _) = found["latest"], found["best"]
+        # One without a manifest is a cut-off upload, which leaves nothing to lose by starting over.
+        if self._latest is None and any((checkpoint / MANIFEST).exists() for checkpoint in damaged):
+            raise InputError(f"every checkpoint in {damaged[0].parent} is damaged. Restore one, or name a new folder.")
+        for checkpoint in (checkpoint for _, damaged in found.values() for checkpoint in damaged):
+            shutil.rmtree(checkpoint.with_suffix(_DAMAGED), ignore_errors=True)
+            checkpoint.rename(checkpoint.with_suffix(_DAMAGED))
+        for leftover in workdir.glob(f"checkpoints/*/*{_UNFINISHED}"):
+            shutil.rmtree(leftover)
+        self._best_loss = math.inf if best is None else _manifest(best)["val"]["loss"]
 
-    def resume(self, first: TrainState) -> TrainState | None:
-        """The latest state, if there is one, in the structure of `first`."""
-        latest = _newest(self._workdir, "latest")
-        if latest is None:
+    def resume(self, like: TrainState) -> TrainState | None:
+        """The latest state, if there is one, in the structure of `like`."""
+        if self._latest is None:
             return None
-        step, params, optimizer = jax.device_get(first)
-        saved = _restore(latest, params=ocp.args.PyTreeRestore(params), optimizer=ocp.args.PyTreeRestore(optimizer))
-        return TrainState(step + int(latest.name), saved.params, saved.optimizer)
+        params, optimizer = (_load(self._latest, name, getattr(like, name)) for name in ("params", "optimizer"))
+        return TrainState(np.array(int(self._latest.name), np.int32), params, optimizer)
 
-    def save(self, state: TrainState, val: dict[str, float] | None) -> None:
-        # Saved from host memory, so that a checkpoint is tied to no devices.
+    def save(self, state: TrainState, val: Mapping[str, float] | None) -> None:
         step, params, optimizer = jax.device_get(state)
-        weights, moments = ocp.args.PyTreeSave(params), ocp.args.PyTreeSave(optimizer)
+        if not all(np.isfinite(array).all() for array in jax.tree.leaves((params, optimizer))):
+            raise FloatingPointError(
+                f"the weights are not finite after step {step}, and are not saved. Lower config.train.learning_rate."
+            )
         # The best goes first: a run killed between the two repeats these steps and loses nothing.
         if val is not None and val["loss"] < self._best_loss:
-            self._best.save(int(step), args=ocp.args.Composite(params=weights, val=ocp.args.JsonSave(val)))
+            self._write("best", int(step), val, params=params)
             self._best_loss = val["loss"]
-        self._latest.save(int(step), args=ocp.args.Composite(params=weights, optimizer=moments))
+        self._write("latest", int(step), val, params=params, optimizer=optimizer)
+
+    def _write(self, which: str, step: int, val: Mapping[str, float] | None, **trees: Any) -> None:
+        checkpoint = self._workdir / "checkpoints" / which / str(step)
+        staged = checkpoint.with_suffix(_UNFINISHED)
+        try:
+            staged.mkdir(parents=True)
+            for name, arrays in trees.items():
+                save_arrays(staged / name, arrays)
+            checksums = {path.relative_to(staged).as_posix(): _checksum(path) for path in _files(staged)}
+            (staged / MANIFEST).write_text(json.dumps({"val": val, "sha256": checksums}, indent=2) + "\n")
+            for path in (staged, *staged.rglob("*")):
+                _sync(path)
+        except OSError as error:
+            shutil.rmtree(staged, ignore_errors=True)
+            raise OSError(
+                f"step {step} is not saved ({error}). The earlier checkpoints are whole: make room, and run the same "
+                "command again."
+            ) from None
+        if checkpoint.exists():  # The best, from steps that are being repeated with other settings.
+            _delete(checkpoint)
+        staged.rename(checkpoint)
+        _sync(checkpoint.parent)
+        for old in [path for path in _newest_first(self._workdir, which) if path != checkpoint][_KEPT[which] - 1 :]:
+            _delete(old)
 
 
 def read_weights(workdir: Path, which: str) -> tuple[int, Any]:
-    """The step and weights of the `latest` or `best` checkpoint. Without validation, the latest is the best."""
-    checkpoint = _newest(workdir, which) or _newest(workdir, "latest")
+    """The step and weights of the `latest` or `best` checkpoint. Without a best one, the latest stands in."""
+    checkpoint = _newest_whole(workdir, which)[0]
+    if checkpoint is None and which == "best":
+        checkpoint = _newest_whole(workdir, "latest")[0]
     if checkpoint is None:
-        raise InputError(f"{workdir} has no checkpoint yet. Train for longer.")
-    return int(checkpoint.name), _restore(checkpoint, params=ocp.args.PyTreeRestore()).params
+        raise InputError(f"{workdir} has no whole checkpoint yet. Train for longer.")
+    return int(checkpoint.name), _load(checkpoint, "params")
 
 
-def _manager(workdir: Path, which: str, keep: int) -> ocp.CheckpointManager:
-    options = ocp.CheckpointManagerOptions(
-        max_to_keep=keep, enable_async_checkpointing=False, cleanup_tmp_directories=True
-    )
-    return ocp.CheckpointManager(workdir.absolute() / _CHECKPOINTS / which, options=options)
+def _newest_first(workdir: Path, which: str) -> list[Path]:
+    named = (path for path in (workdir / "checkpoints" / which).glob("*") if path.name.isdecimal())
+    return sorted(named, key=lambda path: -int(path.name))
 
 
-def _newest(workdir: Path, which: str) -> Path | None:
-    # An unfinished checkpoint has a suffix after its step.
-    whole = (path for path in (workdir / _CHECKPOINTS / which).glob("*") if path.name.isdecimal())
-    return max(whole, key=lambda path: int(path.name), default=None)
+def _newest_whole(workdir: Path, which: str) -> tuple[Path | None, list[Path]]:
+    """That checkpoint, and the damaged ones that are newer."""
+    damaged: list[Path] = []
+    for checkpoint in _newest_first(workdir, which):
+        if not (fault := _fault(checkpoint)):
+            return checkpoint, damaged
+        _log.warning("the %s checkpoint, of step %s, is damaged (%s) and is not used", which, checkpoint.name, fault)
+        damaged.append(checkpoint)
+    return None, damaged
 
 
-def _restore(checkpoint: Path, **items: Any) -> Any:
+def _fault(checkpoint: Path) -> str:
     try:
-        checkpointer = ocp.Checkpointer(ocp.CompositeCheckpointHandler())
-        return checkpointer.restore(checkpoint.absolute(), args=ocp.args.Composite(**items))
-    except Exception as error:  # Orbax and TensorStore raise plain Exception among others.
-        raise InputError(f"{checkpoint} is damaged ({str(error)[:200]}). Delete it to go on without it.") from None
+        checksums = _manifest(checkpoint)["sha256"]
+        changed = (name for name, checksum in checksums.items() if _checksum(checkpoint / name) != checksum)
+        return next((f"{name} has changed" for name in changed), "")
+    except FileNotFoundError as error:
+        return f"{Path(error.filename).name} is missing"
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return f"{MANIFEST} cannot be read"
 
 
-def _changes(old: Any, new: Any) -> str:
-    before, after = flat(old), flat(json.loads(json.dumps(new)))
-    changed = (key for key, value in after.items() if before.get(key, value) != value)
-    return ", ".join(f"{key} was {before[key]!s:.40} and is now {after[key]!s:.40}" for key in changed)
+def _manifest(checkpoint: Path) -> dict[str, Any]:
+    return json.loads((checkpoint / MANIFEST).read_bytes())
+
+
+def _load(checkpoint: Path, name: str, like: Any = None) -> Any:
+    try:
+        return load_arrays(checkpoint / name, like)
+    except Exception as error:
+        raise InputError(f"cannot read {checkpoint} ({str(error)[:200]}). Try again, or delete it.") from None
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    return (path for path in sorted(folder.rglob("*")) if path.is_file())
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _sync(path: Path) -> None:
+    """A preempted machine loses what is only in its page cache."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _delete(checkpoint: Path) -> None:
+    """Renames it first, so that a kill leaves no half of a checkpoint under a step's name."""
+    shutil.rmtree(checkpoint.rename(checkpoint.with_suffix(f".old{_UNFINISHED}")))

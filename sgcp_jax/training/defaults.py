@@ -25,7 +25,9 @@ def get_config() -> ConfigDict:
 
     config.train = ConfigDict()
     config.train.steps = 800
-    config.train.batch_size = 32  # Over all devices.
+    config.train.batch_size = 32  # Over all devices and hosts.
+    config.train.accumulate = 1  # Each device takes its rows in this many parts, which saves memory.
+    config.train.products = "auto"  # Matrix products in "bfloat16" or "float32". Auto is bfloat16 on accelerators.
     config.train.teacher_forcing = 1.0  # The chance that a step reads the true token, not the model's guess.
     config.train.dropout = 0.0
     config.train.learning_rate = 6e-3  # Adam's, at its peak.
@@ -33,5 +35,5 @@ def get_config() -> ConfigDict:
     config.train.decay_share = 0.5  # The last share of the steps, over which the rate falls linearly to zero.
     config.train.clip_norm = 1.0  # The greatest global norm of a gradient.
     config.train.log_every = 20  # Steps between TensorBoard scalars.
-    config.train.save_every = 200  # Steps between checkpoints. Each is validated.
+    config.train.save_every = 100  # Steps between checkpoints. Each is validated.
     return config

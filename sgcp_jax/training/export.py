@@ -1,16 +1,23 @@
 """From a checkpoint to an exported model."""
 
 import logging
-from pathlib import Path
 
-from sgcp_jax.runtime.model_folder import Description, write_model
-from sgcp_jax.training import checkpoints
+from sgcp_jax.data.sgcp.spec import Spec
+from sgcp_jax.paraphraser.serving import serving_files
+from sgcp_jax.runtime import buckets, model_folder
+from sgcp_jax.training import work_folder
+from sgcp_jax.training.checkpoints import read_weights
 
 _log = logging.getLogger(__name__)
 
 
-def export(workdir: Path, out: Path, checkpoint: str, dtype: str) -> None:
-    description = Description.read(workdir, checkpoints.FORMAT)
-    step, params = checkpoints.read_weights(workdir, checkpoint)
-    write_model(out, description, params, dtype, step)
+def export(workdir: str, out: str, checkpoint: str, dtype: str, stablehlo: bool) -> None:
+    with buckets.writing(out, model_folder.FORMAT) as (folder, _):
+        with buckets.reading(workdir, work_folder.FORMAT) as run:
+            description = model_folder.Description.read(run, work_folder.FORMAT)
+            model_folder.FORMAT.check_vacant(folder)
+            step, params = read_weights(run, checkpoint)
+        stored = model_folder.as_stored(params, dtype)
+        extras = serving_files(Spec.described_by(description, workdir), stored) if stablehlo else {}
+        model_folder.write_model(folder, description, stored, step, extras)
     _log.info("wrote %s from step %d", out, step)

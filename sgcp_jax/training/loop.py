@@ -1,88 +1,83 @@
 """The one training loop."""
 
-import contextlib
 import logging
 import math
 import time
-from pathlib import Path
 
 import grain
 import jax
 from ml_collections import ConfigDict
-from tensorboardX import SummaryWriter
 from tqdm import tqdm
 
-from sgcp_jax.runtime import devices
-from sgcp_jax.runtime.folders import locked
+from sgcp_jax.runtime import devices, hosts
 from sgcp_jax.training import steps
-from sgcp_jax.training.checkpoints import Checkpoints, record_run
 from sgcp_jax.training.task import Task
+from sgcp_jax.training.work_folder import WorkFolder
 
 _log = logging.getLogger(__name__)
+_QUIET_SECONDS = 60  # Without a progress bar, a line at least this often shows that the run is alive.
 
 
-def train(task: Task, config: ConfigDict, workdir: Path) -> None:
-    """Trains in `workdir`, from its latest checkpoint if it has one."""
-    with locked(workdir):
-        record_run(workdir, task, config)
-        checkpoints = Checkpoints(workdir)
-        state = steps.first_state(task, config)
-        if resumed := checkpoints.resume(state):
-            state = resumed
-            _log.info("resumed from step %d", state.step)
+def train(task: Task, config: ConfigDict, work: WorkFolder) -> bool:
+    """Trains from the latest checkpoint, if there is one. Returns False if SIGTERM stopped it before the end."""
+    with hosts.stop_requests() as must_stop:
+        state = work.begin(task, config)
         first, last = int(state.step), config.train.steps
         if first >= last:
             _log.info("nothing left to do; raise config.train.steps to train further")
-            return
+            return True
         _log.info(
-            "training %s parameters on %d %s device(s): %d steps, %.1f epochs",
+            "training %s parameters on %d %s device(s) of %d process(es): %d steps, %.1f epochs",
             f"{sum(array.size for array in jax.tree.leaves(state.params)):,}",
-            *(jax.local_device_count(), jax.default_backend(), last, last / task.train.per_epoch),
+            *(jax.device_count(), jax.default_backend(), jax.process_count(), last, last / task.train.per_epoch),
         )
 
         state = devices.replicate(state)
-        training_step, validation_step = steps.training_step(task, config), steps.validation_step(task)
+        training_step, validation_step = steps.training_step(task, config), steps.validation_step(task, config)
         prefetch = grain.ReadOptions(num_threads=1, prefetch_buffer_size=4)
         batches = grain.MapDataset.range(first, last).map(task.train.at).to_iter_dataset(prefetch)
-        # The purge hides what a killed run logged after its last checkpoint.
-        board = SummaryWriter(str(workdir / "tensorboard"), purge_step=first + 1)
-        with contextlib.closing(board), tqdm(total=last, initial=first, unit=" steps", disable=None) as bar:
-            recent, since = [], time.monotonic()
+        with tqdm(total=last, initial=first, unit=" steps", disable=None if hosts.is_first() else True) as bar:
+            recent: list[steps.Sums] = []
+            since = spoke = time.monotonic()
             for step, batch in enumerate(batches, first + 1):
                 state, sums = training_step(state, batch)
+                if recent:  # Waiting for the step before keeps the devices busy, and a stop at most a step away.
+                    _check_finite(float(recent[-1]["loss"]), step - 1)
                 recent.append(sums)
                 bar.update()
+                is_stopping = must_stop(step) and step < last
                 is_saving = step % config.train.save_every == 0 or step == last
-                if not is_saving and step % config.train.log_every:
+                if not (is_stopping or is_saving or step % config.train.log_every == 0):
                     continue
 
-                scores = _finite(steps.means(recent), step)
+                scores = steps.means(recent)
+                _check_finite(scores["loss"], step)
                 scores["learning_rate"] = float(steps.learning_rate(config.train, step - 1))
                 scores["steps_per_second"] = len(recent) / (time.monotonic() - since)
-                _write(board, "train", scores, step)
+                work.log("train", scores, step)
                 bar.set_postfix(loss=f"{scores['loss']:.3f}", refresh=False)
 
-                if is_saving:
-                    val, report = None, f"step {step}: loss {scores['loss']:.4f}"
-                    if task.val is not None:
-                        held_out = map(task.val.at, range(task.val.per_epoch))
-                        val = _finite(steps.means([validation_step(state.params, b) for b in held_out]), step)
-                        _write(board, "val", val, step)
-                        report += f", validation loss {val['loss']:.4f}"
-                    checkpoints.save(state, val)
+                val, report = None, f"step {step}: loss {scores['loss']:.4f}"
+                if is_saving and task.val is not None:
+                    held_out = map(task.val.at, range(task.val.per_epoch))
+                    val = steps.means([validation_step(state.params, batch) for batch in held_out])
+                    _check_finite(val["loss"], step)
+                    work.log("val", val, step)
+                    report += f", validation loss {val['loss']:.4f}"
+                if is_saving or is_stopping:
+                    work.save(state, val)
+                if is_stopping:
+                    _log.info("stopped by SIGTERM, and saved step %d; the same command goes on from there", step)
+                    return False
+                if is_saving or (bar.disable and time.monotonic() - spoke > _QUIET_SECONDS):
                     _log.info("%s", report)
+                    spoke = time.monotonic()
                 recent, since = [], time.monotonic()
+    return True
 
 
-def _finite(scores: dict[str, float], step: int) -> dict[str, float]:
-    if not math.isfinite(scores["loss"]):
+def _check_finite(loss: float, step: int) -> None:
+    if not math.isfinite(loss):
         raise FloatingPointError(
-            f"the loss is {scores['loss']} by step {step}, which is not saved. Lower config.train.learning_rate."
+            f"the loss is {loss} at step {step}, which is not saved. Lower config.train.learning_rate."
         )
-    return scores
-
-
-def _write(board: SummaryWriter, split: str, scores: dict[str, float], step: int) -> None:
-    for name, value in scores.items():
-        board.add_scalar(f"{split}/{name}", value, step)
-    board.flush()

@@ -10,6 +10,7 @@ from ml_collections import ConfigDict, config_flags
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.models.sgcp.config import WIRINGS
+from sgcp_jax.runtime.devices import PRODUCTS
 from sgcp_jax.training import defaults
 
 Rule = tuple[Callable[[Any], bool], str]
@@ -21,6 +22,7 @@ _RULES: dict[str, Rule] = {
     "seed": (lambda value: 0 <= value < 2**32, "from 0 to 2**32 - 1"),
     "model.wiring": (lambda value: value in WIRINGS, " or ".join(WIRINGS)),
     "data.buckets": (lambda value: all(isinstance(n, int) and n > 0 for n in value), "a tuple of lengths"),
+    "train.products": (lambda value: value in PRODUCTS, " or ".join(PRODUCTS)),
     "train.teacher_forcing": _SHARE,
     "train.decay_share": _SHARE,
     "train.dropout": (lambda value: 0 <= value < 1, "at least 0 and below 1"),

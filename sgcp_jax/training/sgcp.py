@@ -12,8 +12,9 @@ from sgcp_jax.data.batches import Batches
 from sgcp_jax.data.demo import DemoCorpus
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.sgcp.arrays import Encoder
-from sgcp_jax.data.sgcp.examples import Examples, bucket_sizes
+from sgcp_jax.data.sgcp.examples import Examples, bucket_sizes, greatest_height
 from sgcp_jax.data.sgcp.spec import Spec, model_config
+from sgcp_jax.data.store import Store
 from sgcp_jax.errors import InputError
 from sgcp_jax.models.sgcp.loss import losses
 from sgcp_jax.models.sgcp.model import SGCP
@@ -37,29 +38,28 @@ def sgcp_task(config: ConfigDict, corpus: PreparedData | DemoCorpus, init_from: 
         heights = [earlier.least_height, earlier.greatest_height]
         _log.info("using the sizes and vocabulary of %s, and its weights unless the run resumes", init_from)
 
-    def load(split: str) -> Examples:
+    def load(split: str) -> tuple[Store, Batches | None]:
         examples = Examples(
-            tqdm(corpus.pairs(split), desc=f"reading {split}", unit=" pairs", leave=False, disable=None),
             Encoder(subwords, model.config.vocab_size),
             both_directions=config.data.both_directions and split == "train",
             max_length=config.data.max_length,
             least_height=config.data.least_height,
             fixed_steps=model.config.released,
-            seed=config.seed,
         )
-        left_out = f" ({examples.too_long} pairs left out as too long)" if examples.too_long else ""
-        _log.info("%s: %d examples%s", split, len(examples), left_out)
-        return examples
-
-    def batches(examples: Examples) -> Batches:
+        store = examples.store(
+            f"{corpus.fingerprint} {split}",
+            lambda: tqdm(corpus.pairs(split), desc=f"encoding {split}", unit=" pairs", leave=False, disable=None),
+        )
+        left_out = f" ({store.left_out} pairs left out as too long)" if store.left_out else ""
+        _log.info("%s: %d examples%s", split, len(store), left_out)
         size, buckets = config.train.batch_size, bucket_sizes(config.data.buckets)
-        return Batches(examples.build, examples.sizes, buckets, size, devices.padded_rows(size), config.seed)
+        rows = devices.local_rows(size, config.train.accumulate)
+        return store, Batches(store, examples.build, buckets, size, rows, config.seed) if store else None
 
-    examples, held_out = load("train"), load("val")
-    if not examples:
+    (store, train), (_, val) = load("train"), load("val")
+    if train is None:
         raise InputError("every training pair is longer than config.data.max_length. Raise it.")
-    train = batches(examples)
-    heights += [min(config.data.least_height, examples.greatest_height), examples.greatest_height]
+    heights += [min(config.data.least_height, greatest_height(store)), greatest_height(store)]
     spec = Spec(model.config, subwords, config.data.max_length, min(heights), max(heights), corpus.cased)
 
     def init(key: Array) -> Any:
@@ -69,5 +69,4 @@ def sgcp_task(config: ConfigDict, corpus: PreparedData | DemoCorpus, init_from: 
         inputs, targets = arrays
         return losses(model, params, inputs, targets, keys, config.train.teacher_forcing)
 
-    val = batches(held_out) if held_out else None
     return Task(spec.describe(), corpus.fingerprint, train, val, init, task_losses)

@@ -31,9 +31,19 @@ def learning_rate(train: ConfigDict, step: Any) -> Array:
     return train.learning_rate * jnp.minimum(1, jnp.minimum(rising, falling))
 
 
+def _clip_by_global_norm(limit: float) -> optax.GradientTransformation:
+    """As Optax's, whose sum of squares takes XLA's CPU backend a third of a paper-size step."""
+
+    def clip(gradients: Any, _: Any) -> Any:
+        norm = jnp.sqrt(sum(jnp.vdot(array, array, precision="highest") for array in jax.tree.leaves(gradients)))
+        return optax.tree.scale(limit / jnp.maximum(norm, limit), gradients)
+
+    return optax.stateless(clip)
+
+
 def _optimizer(train: ConfigDict) -> optax.GradientTransformation:
     adam = optax.adam(lambda step: learning_rate(train, step))
-    return optax.chain(optax.clip_by_global_norm(train.clip_norm), adam)
+    return optax.chain(_clip_by_global_norm(train.clip_norm), adam)
 
 
 def first_state(task: Task, config: ConfigDict) -> TrainState:
@@ -41,20 +51,26 @@ def first_state(task: Task, config: ConfigDict) -> TrainState:
     return TrainState(np.zeros((), np.int32), params, jax.jit(_optimizer(config.train).init)(params))
 
 
+def blank_state(task: Task, config: ConfigDict) -> TrainState:
+    """Zeros in the shapes of a state."""
+    shapes = jax.eval_shape(lambda: first_state(task, config))
+    return jax.tree.map(lambda array: np.zeros(array.shape, array.dtype), shapes)
+
+
 def training_step(task: Task, config: ConfigDict) -> Callable[[TrainState, Batch], tuple[TrainState, Sums]]:
     optimizer = _optimizer(config.train)
 
+    def objective(params: Any, batch: Batch, step_key: Array) -> tuple[Array, Sums]:
+        # An example's randomness comes from the seed, the step and its row, whatever device it lands on.
+        keys = jax.vmap(jax.random.fold_in, (None, 0))(step_key, batch.rows)
+        sums = _sums(task.losses(params, batch.arrays, keys), batch)
+        # Not the batch's own count, which would give the examples of a short batch more weight.
+        return sums["loss"] / config.train.batch_size, sums
+
     def step(state: TrainState, batch: Batch) -> tuple[TrainState, Sums]:
-        # An example's randomness comes from the seed, the step and itself, whatever device it lands on.
         step_key = jax.random.fold_in(jax.random.key(config.seed), state.step + 1)
-        keys = jax.vmap(jax.random.fold_in, (None, 0))(step_key, batch.examples)
-
-        def objective(params: Any) -> tuple[Array, Sums]:
-            sums = _sums(task.losses(params, batch.arrays, keys), batch)
-            # Not the batch's own count, which would give the examples of a short batch more weight.
-            return sums["loss"] / config.train.batch_size, sums
-
-        gradients, sums = devices.sum_over_devices(jax.grad(objective, has_aux=True)(state.params))
+        gradient = jax.grad(objective, has_aux=True)
+        gradients, sums = _total(lambda part: gradient(state.params, part, step_key), batch, config.train)
         with jax.numpy_dtype_promotion("standard"):  # Adam raises a float to an integer count.
             updates, optimizer_state = optimizer.update(gradients, state.optimizer, state.params)
         return TrainState(state.step + 1, optax.apply_updates(state.params, updates), optimizer_state), sums
@@ -62,11 +78,23 @@ def training_step(task: Task, config: ConfigDict) -> Callable[[TrainState, Batch
     return devices.data_parallel(step, donate=True)
 
 
-def validation_step(task: Task) -> Callable[[Any, Batch], Sums]:
+def validation_step(task: Task, config: ConfigDict) -> Callable[[Any, Batch], Sums]:
     def step(params: Any, batch: Batch) -> Sums:
-        return devices.sum_over_devices(_sums(task.losses(params, batch.arrays, None), batch))
+        return _total(lambda part: _sums(task.losses(params, part.arrays, None), part), batch, config.train)
 
     return devices.data_parallel(step)
+
+
+def _total(function: Callable[[Batch], Any], batch: Batch, train: ConfigDict) -> Any:
+    """The sum of `function` over the parts of a device's rows, and over all devices."""
+    with jax.default_matmul_precision(devices.product_precision(train.products)):
+        if train.accumulate == 1:
+            return devices.sum_over_devices(function(batch))
+        parts = jax.tree.map(lambda rows: rows.reshape(train.accumulate, -1, *rows.shape[1:]), batch)
+        function = jax.jit(function)  # To trace it once for both uses.
+        zeros = optax.tree.zeros_like(jax.eval_shape(function, jax.tree.map(lambda rows: rows[0], parts)))
+        total = jax.lax.scan(lambda total, part: (optax.tree.add(total, function(part)), None), zeros, parts)[0]
+        return devices.sum_over_devices(total)
 
 
 def means(batches: list[Sums]) -> dict[str, float]:

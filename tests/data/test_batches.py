@@ -1,9 +1,10 @@
 import itertools
 
+import jax
 import numpy as np
 import pytest
 
-from sgcp_jax.data.batches import Batches
+from sgcp_jax.data.batches import Batches, _permuted
 from sgcp_jax.data.demo import DemoCorpus
 from sgcp_jax.data.sgcp.arrays import Encoder
 from sgcp_jax.data.sgcp.examples import Examples, bucket_sizes
@@ -17,13 +18,16 @@ ENCODER = Encoder(SUBWORDS, len(SUBWORDS.pieces))
 
 
 def examples(**changes):
-    settings = {"both_directions": True, "max_length": 60, "least_height": 3, "fixed_steps": False, "seed": 0}
-    return Examples(PAIRS, ENCODER, **settings | changes)
+    settings = {"both_directions": True, "max_length": 60, "least_height": 3, "fixed_steps": False}
+    return Examples(ENCODER, **settings | changes)
 
 
-def batches(seed=0):
-    source = examples()
-    return Batches(source.build, source.sizes, bucket_sizes([5, 26]), batch_size=3, rows=4, seed=seed)
+def store(source):
+    return source.store("a hundred pairs", lambda: PAIRS)
+
+
+def batches(seed=0, rows=range(4)):
+    return Batches(store(examples()), examples().build, bucket_sizes([5, 26]), batch_size=3, rows=rows, seed=seed)
 
 
 def words(ids):
@@ -51,21 +55,46 @@ def test_a_batch_depends_only_on_seed_and_step():
     used = batches()
     in_order = [used.at(step) for step in range(200)]
     np.testing.assert_equal(batches().at(150), in_order[150])
-    assert batches(seed=1).at(150).examples.tolist() != in_order[150].examples.tolist()
-    assert in_order[0].examples.tolist() != in_order[used.per_epoch].examples.tolist()
+    assert batches(seed=1).at(150).arrays[0].source.tolist() != in_order[150].arrays[0].source.tolist()
+    assert in_order[0].arrays[0].source.tolist() != in_order[used.per_epoch].arrays[0].source.tolist()
+
+
+def test_the_rows_of_two_hosts_make_up_the_batch():
+    whole, halves = batches(), [batches(rows=range(2)), batches(rows=range(2, 4))]
+    for step in range(whole.per_epoch):
+        joined = jax.tree.map(lambda *parts: np.concatenate(parts), *(half.at(step) for half in halves))
+        np.testing.assert_equal(joined, whole.at(step))
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 17, 64, 1000])
+def test_the_order_is_a_permutation(size):
+    assert sorted(_permuted(np.arange(size), size, (0, size))) == list(range(size))
 
 
 @pytest.mark.parametrize("least", [1, 3, 99])
 def test_heights_are_drawn_anew_from_the_least_to_the_trees_own(least):
-    source = examples(least_height=least, both_directions=False)
-    drawn = np.stack([source.heights(epoch) for epoch in range(200)], axis=1)
-    for pair, heights in zip(PAIRS, drawn, strict=True):
-        own = read_tree(pair.target.parse).height
-        assert set(heights) == set(range(min(least, own), own + 1))
+    source = examples(least_height=least)
+    drawn = Batches(source.store("one pair", lambda: PAIRS[:1]), source.build, [], 2, range(2), seed=0)
+    labels = np.concatenate([drawn.at(step).arrays[0].labels for step in range(100)])
+    heights = (labels != 0).any(axis=2).sum(axis=1)  # ROOT's label is 0, as is the padding.
+    own = max(read_tree(sentence.parse).height for sentence in PAIRS[0][:2])
+    assert set(heights) >= set(range(min(least, own), own + 1)) and heights.min() >= min(least, 3)
 
 
 def test_long_pairs_are_counted_and_left_out():
-    source = examples(max_length=25, fixed_steps=True)
-    assert 0 < source.too_long == len(PAIRS) - len(source) // 2
-    assert source.sizes[:, 0].max() <= 25
-    assert set(source.sizes[:, 1]) == {26}
+    kept = store(examples(max_length=25, fixed_steps=True))
+    assert 0 < kept.left_out == len(PAIRS) - len(kept) // 2
+    [(_, sizes)] = kept.index()
+    assert sizes[:, 0].max() <= 25 and set(sizes[:, 1]) == {26}
+
+
+def test_examples_are_encoded_once_unless_their_cache_is_cut_short(tmp_path, monkeypatch):
+    monkeypatch.setenv("SGCP_CACHE_DIR", str(tmp_path))
+    reads = []
+
+    def count():
+        return len(examples().store("counted", lambda: reads.append(1) or PAIRS))
+
+    assert (count(), count(), len(reads)) == (200, 200, 1)
+    next(tmp_path.rglob("records")).write_bytes(b"short")
+    assert (count(), len(reads)) == (200, 2)

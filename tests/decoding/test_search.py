@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from sgcp_jax.decoding.search import beam_search, greedy_search
+from sgcp_jax.decoding.search import Candidates, beam_search, greedy_search
 from sgcp_jax.paraphraser import generator
 from sgcp_jax.syntax.brackets import read_tree
 from tests.models.cases import PIECES, batch, random_cases, random_model
@@ -58,7 +58,7 @@ def test_a_beam_finds_what_greed_misses():
     chain = jnp.log(jnp.array([[0, 0, 0.6, 0.4], [0, 1, 0, 0], [0, 0.4, 0.3, 0.3], [0, 0.9, 0.1, 0]]))
 
     def step(state, previous):
-        return chain[previous], previous, state
+        return Candidates(jax.lax.broadcast(jnp.arange(4), previous.shape), chain[previous], previous), state
 
     limits = {"steps": 5, "start_id": 0, "end_id": 1}
     assert greedy_search(step, jnp.zeros((1, 1)), **limits).tokens.tolist() == [[[2, 1, 1, 1, 1]]]

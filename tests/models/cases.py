@@ -3,11 +3,13 @@
 import random
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from sgcp_jax.data.sgcp.arrays import Encoder, Example
 from sgcp_jax.data.sgcp.spec import model_config
 from sgcp_jax.models.sgcp.model import SGCP
+from sgcp_jax.models.sgcp.readout import likely_tokens
 from tests.stand_ins import WholeWords, random_tree
 
 PIECES = ["<s>", "</s>", "<unk>", *"abcdefg."]
@@ -23,17 +25,27 @@ def random_cases(seed, count):
 
 def batch(cases, encoder, spare=0, steps=None):
     """Inputs and targets, with `spare` more padding on every axis than they need."""
-    examples = [Example(encoder.pieces(words), encoder.nodes(tree), height) for words, tree, height in cases]
-    sentences = [encoder.pieces(tree.tokens()) for _, tree, _ in cases]
-    steps = steps or max(len(sentence.ids) for sentence in sentences) + 1 + spare
+    examples, sentences = [], []
+    for words, tree, height in cases:
+        source = encoder.pieces(words)
+        examples.append(Example(encoder.extended(source, source), encoder.nodes(tree).table, height))
+        sentences.append(encoder.extended(encoder.pieces(tree.tokens()), source))
+    steps = steps or max(map(len, sentences)) + 1 + spare
     inputs = encoder.inputs(
         examples,
-        source=max(len(example.source.ids) for example in examples) + spare,
+        source=max(len(example.source) for example in examples) + spare,
         depth=max(example.height for example in examples) + 1 + spare,
-        width=max(example.template.width for example in examples) + spare,
+        width=max(encoder.nodes(tree).width for _, tree, _ in cases) + spare,
         leaves=steps,
     )
     return inputs, encoder.targets(examples, sentences, steps)
+
+
+def extended_log_probs(config, memory, prediction):
+    """Eq. 9 for every id of the extended vocabulary, with -inf for those that a source does not add."""
+    ids, log_probs = likely_tokens(config, memory, prediction, config.vocab_size)
+    every = jnp.arange(config.vocab_size + memory.source.shape[1], dtype=ids.dtype)
+    return jnp.where(ids[..., None] == every[None, None, None], log_probs[..., None], -jnp.inf).max(axis=2)
 
 
 def random_model(seed, wiring="paper", tie_embeddings=False, dropout_rate=0.0, pieces=PIECES):

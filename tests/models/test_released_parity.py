@@ -13,12 +13,11 @@ from sgcp_jax.data.sgcp.arrays import Encoder
 from sgcp_jax.models.sgcp.config import SGCPConfig
 from sgcp_jax.models.sgcp.loss import losses
 from sgcp_jax.models.sgcp.model import SGCP
-from sgcp_jax.models.sgcp.readout import extended_log_probs
 from sgcp_jax.paraphraser.generator import search
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.labels import LABELS
 from tests.conftest import FIXTURES
-from tests.models.cases import batch
+from tests.models.cases import batch, extended_log_probs
 from tests.stand_ins import WholeWords
 
 pytestmark = [pytest.mark.parity, pytest.mark.usefixtures("float64")]
@@ -115,9 +114,11 @@ def test_activations():
         assert_close(memory.queue[row, :count], RECORDING[f"expected/leaf_states/{row}"])
     assert_close(prediction.attention, RECORDING["expected/attention"])
     assert_close(prediction.gate_logit, RECORDING["expected/gate_logits"])
+    # The authors' arrays also give every example the ids that only another's source adds.
+    exists = np.arange(log_probs.shape[-1]) <= np.maximum(INPUTS.source.max(axis=1), len(VOCABULARY) - 1)[:, None, None]
+    np.testing.assert_array_equal(np.isfinite(log_probs), np.broadcast_to(exists, log_probs.shape))
     width = len(VOCABULARY) + 1
-    assert_close(log_probs[..., :width], RECORDING["expected/log_probs"])
-    assert np.isneginf(log_probs[..., width:]).all()
+    assert_close(log_probs[..., :width], np.where(exists[..., :width], RECORDING["expected/log_probs"], -np.inf))
 
 
 def test_loss_and_gradients():

@@ -143,8 +143,8 @@ def test_the_released_wiring_trains_exports_and_writes_only_text(tmp_path, run, 
 
 def test_a_loss_that_is_not_finite_is_never_saved(tmp_path, run):
     status, messages = run(tmp_path, *TINY[:3], "--config.train.learning_rate=1e38", "--config.train.steps=9")
-    assert status == 1 and "the loss is nan" in messages
-    with pytest.raises(InputError, match="no checkpoint yet"):
+    assert status == 1 and "is nan at step" in messages
+    with pytest.raises(InputError, match="no whole checkpoint yet"):
         read_weights(tmp_path, "best")
 
 

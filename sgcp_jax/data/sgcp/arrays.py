@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Bool, Int
 
 from sgcp_jax.models.sgcp.arrays import Inputs, Targets
 from sgcp_jax.syntax.labels import LABELS
@@ -12,6 +12,7 @@ from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.subwords import END, UNKNOWN, Subwords
 
 _LABEL_IDS = {label: index for index, label in enumerate(LABELS)}
+_NODE_COLUMNS = 6
 
 
 class Pieces(NamedTuple):
@@ -22,18 +23,15 @@ class Pieces(NamedTuple):
 class Nodes(NamedTuple):
     """A tree's nodes in preorder, in which the leaves of any pruning of it stand from left to right."""
 
-    table: Int[np.ndarray, "6 nodes"]  # Label, level, slot in that level, parent's slot, is a leaf, first piece.
+    # For each node in turn: label, level, slot in that level, parent's slot, is a leaf, first piece.
+    table: Int[np.ndarray, " numbers"]
     height: int
     width: int  # Of the widest level.
 
-    def leaves_at(self, height: int) -> Int[np.ndarray, "6 leaves"]:
-        _, level, _, _, is_leaf, _ = self.table
-        return self.table[:, (level == height) | ((level < height) & (is_leaf == 1))]
-
 
 class Example(NamedTuple):
-    source: Pieces
-    template: Nodes
+    source: Int[np.ndarray, " pieces"]  # From `Encoder.extended`.
+    template: Int[np.ndarray, " numbers"]  # The table of its `Nodes`.
     height: int
 
 
@@ -41,64 +39,81 @@ class Encoder:
     """Encodes text for a model with `vocab_size` ids, of which the first are the pieces of `subwords`."""
 
     def __init__(self, subwords: Subwords, vocab_size: int) -> None:
-        self._subwords, self._vocab_size = subwords, vocab_size
+        self.subwords, self.vocab_size = subwords, vocab_size
         self._ids = {piece: index for index, piece in enumerate(subwords.pieces) if index > UNKNOWN}
 
     def pieces(self, words: Sequence[str]) -> Pieces:
-        pieces = [piece for word in words for piece in self._subwords.split(word)]
+        pieces = [piece for word in words for piece in self.subwords.split(word)]
         ids = np.array([self._ids.get(piece, UNKNOWN) for piece in pieces], np.int32)
         return Pieces(ids, tuple(piece for piece in pieces if piece not in self._ids))
 
+    def extended(self, sentence: Pieces, source: Pieces) -> Int[np.ndarray, " pieces"]:
+        """The sentence's ids in the vocabulary as `source` extends it."""
+        if not sentence.unknown:
+            return sentence.ids
+        extra = {piece: i for i, piece in enumerate(dict.fromkeys(source.unknown), self.vocab_size)}
+        ids = sentence.ids.copy()
+        ids[ids == UNKNOWN] = [extra.get(piece, UNKNOWN) for piece in sentence.unknown]
+        return ids
+
     def nodes(self, tree: Tree) -> Nodes:
-        rows: list[tuple[int, ...]] = []
+        table: list[int] = []
         widths: list[int] = []
         pending, piece = [(tree, 0, 0)], 0
         while pending:
-            node, level, parent = pending.pop()
+            (label, children, words), level, parent = pending.pop()
             if level == len(widths):
                 widths.append(0)
             slot = widths[level]
             widths[level] += 1
-            rows.append((_LABEL_IDS[node.label], level, slot, parent, not node.children, piece))
-            for word in node.words:
-                piece += len(self._subwords.split(word))
-            pending += [(child, level + 1, slot) for child in reversed(node.children)]
-        return Nodes(np.array(rows, np.int32).T, len(widths) - 1, max(widths))
+            table += (_LABEL_IDS[label], level, slot, parent, not children, piece)
+            for word in words:
+                piece += len(self.subwords.split(word))
+            for child in reversed(children):
+                pending.append((child, level + 1, slot))
+        return Nodes(np.array(table, np.int32), len(widths) - 1, max(widths))
 
     def inputs(self, examples: Sequence[Example], *, source: int, depth: int, width: int, leaves: int) -> Inputs:
         """Pads each axis to the given size."""
         batch = len(examples)
-        tokens = np.full((batch, source), END, np.int32)
+        tokens, source_length = _padded([example.source for example in examples], source)
+        unknown_count = np.maximum(0, tokens.max(axis=1) + 1 - self.vocab_size)
+
+        row, (label, level, slot, parent, _, _), is_leaf = _pruned(examples)
         labels, parents = np.zeros((2, batch, depth, width), np.int32)
+        labels[row, level, slot], parents[row, level, slot] = label, parent
+        leaf_count = np.bincount(row[is_leaf], minlength=batch).astype(np.int32)
         queue = np.zeros((batch, leaves), np.int32)
-        source_length, unknown_count, leaf_count = np.zeros((3, batch), np.int32)
-        for row, (pieces, template, height) in enumerate(examples):
-            source_length[row], unknown_count[row] = len(pieces.ids), len(set(pieces.unknown))
-            tokens[row, : len(pieces.ids)] = self._extended(pieces, pieces)
-            label, level, slot, parent, _, _ = template.table[:, template.table[1] <= height]
-            labels[row, level, slot], parents[row, level, slot] = label, parent
-            _, level, slot, _, _, _ = template.leaves_at(height)
-            queue[row, : len(level)], leaf_count[row] = level * width + slot, len(level)
+        queue[np.arange(leaves) < leaf_count[:, None]] = (level * width + slot)[is_leaf]
         return Inputs(tokens, source_length, unknown_count, labels, parents, queue, leaf_count)
 
-    def targets(self, examples: Sequence[Example], sentences: Sequence[Pieces], steps: int) -> Targets:
-        """Each example's template must be the parse of its target sentence."""
-        tokens = np.full((len(examples), steps), END, np.int32)
+    def targets(self, examples: Sequence[Example], sentences: Sequence[np.ndarray], steps: int) -> Targets:
+        """`sentences` are from `extended`. Each example's template must be the parse of its sentence."""
+        tokens, length = _padded(sentences, steps)
+        row, (*_, first_piece), is_leaf = _pruned(examples)
         phrase_starts = np.zeros(tokens.shape, bool)
-        for row, ((source, template, height), target) in enumerate(zip(examples, sentences, strict=True)):
-            tokens[row, : len(target.ids)] = self._extended(target, source)
-            phrase_starts[row, template.leaves_at(height)[-1]] = True
-        return Targets(tokens, np.array([len(target.ids) + 1 for target in sentences], np.int32), phrase_starts)
+        phrase_starts[row[is_leaf], first_piece[is_leaf]] = True
+        return Targets(tokens, length + 1, phrase_starts)
 
     def spell(self, ids: Sequence[int], source: Pieces) -> list[str]:
-        copied, known = list(dict.fromkeys(source.unknown)), self._subwords.pieces
-        return [known[i] if i < self._vocab_size else copied[i - self._vocab_size] for i in ids]
+        copied, known = list(dict.fromkeys(source.unknown)), self.subwords.pieces
+        return [known[i] if i < self.vocab_size else copied[i - self.vocab_size] for i in ids]
 
-    def _extended(self, sentence: Pieces, source: Pieces) -> np.ndarray:
-        """The sentence's ids in the vocabulary as `source` extends it."""
-        if not sentence.unknown:
-            return sentence.ids
-        extra = {piece: i for i, piece in enumerate(dict.fromkeys(source.unknown), self._vocab_size)}
-        ids = sentence.ids.copy()
-        ids[ids == UNKNOWN] = [extra.get(piece, UNKNOWN) for piece in sentence.unknown]
-        return ids
+
+def _padded(sentences: Sequence[np.ndarray], size: int) -> tuple[np.ndarray, np.ndarray]:
+    lengths = np.array([len(sentence) for sentence in sentences], np.int32)
+    tokens = np.full((len(sentences), size), END, np.int32)
+    tokens[np.arange(size) < lengths[:, None]] = np.concatenate(sentences)
+    return tokens, lengths
+
+
+def _pruned(
+    examples: Sequence[Example],
+) -> tuple[Int[np.ndarray, " nodes"], Int[np.ndarray, "6 nodes"], Bool[np.ndarray, " nodes"]]:
+    """The nodes within each example's height: their example, their columns, and whether they are now leaves."""
+    _, templates, heights = zip(*examples, strict=True)
+    table = np.concatenate(templates).reshape(-1, _NODE_COLUMNS)
+    row = np.repeat(np.arange(len(examples)), [len(template) // _NODE_COLUMNS for template in templates])
+    room = np.array(heights)[row] - table[:, 1]
+    kept = room >= 0
+    return row[kept], table[kept].T, ((room == 0) | (table[:, 4] == 1))[kept]

@@ -1,82 +1,67 @@
 """SGCP's training examples: a source, and a target whose own parse, cut at a random height, is the template."""
 
-import functools
-from collections.abc import Iterable, Sequence
+import dataclasses
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Float
 
 from sgcp_jax.data.pairs import Pair
-from sgcp_jax.data.sgcp.arrays import Encoder, Example, Nodes, Pieces
+from sgcp_jax.data.sgcp.arrays import Encoder, Example
+from sgcp_jax.data.store import Record, Store
 from sgcp_jax.models.sgcp.arrays import Inputs, Targets
 from sgcp_jax.syntax.brackets import read_tree
 
+_LAYOUT = 1  # Raise it whenever the same pairs would give other records, or cached ones will be misread.
 
+
+@dataclasses.dataclass(frozen=True)
 class Examples:
-    def __init__(
-        self,
-        pairs: Iterable[Pair],
-        encoder: Encoder,
-        *,
-        both_directions: bool,
-        max_length: int,
-        least_height: int,
-        fixed_steps: bool,  # Pad every target to the limit, for a loss that counts the padding.
-        seed: int,
-    ) -> None:
-        self._encoder, self._least_height, self._seed = encoder, least_height, seed
+    """Makes records of pairs, and batches of records. The padded axes are source, steps, depth and width."""
 
-        @functools.cache
-        def encode(parse: str) -> tuple[Pieces, Nodes]:
-            tree = read_tree(parse)
-            return encoder.pieces(tree.tokens()), encoder.nodes(tree)
+    encoder: Encoder
+    both_directions: bool
+    max_length: int
+    least_height: int
+    fixed_steps: bool  # Pad every target to the limit, for a loss that counts the padding.
 
-        self._examples: list[tuple[Pieces, Pieces, Nodes]] = []
-        self.too_long = 0
-        for pair in pairs:
-            (source, source_tree), (target, target_tree) = (
-                encode(pair.source.parse),
-                encode(pair.target.parse),
-            )
-            if max(len(source.ids), len(target.ids)) > max_length:
-                self.too_long += 1
-                continue
-            self._examples.append((source, target, target_tree))
-            if both_directions:
-                self._examples.append((target, source, source_tree))
+    def store(self, identity: str, pairs: Callable[[], Iterable[Pair]]) -> Store:
+        """`identity` must differ for different pairs."""
+        vocabulary = (hashlib.sha256(self.encoder.subwords.serialized).hexdigest(), self.encoder.vocab_size)
+        key = ("sgcp", _LAYOUT, identity, vocabulary, self.both_directions, self.max_length, self.fixed_steps)
+        return Store(repr(key), lambda: (record for pair in pairs() for record in self._records(pair)))
 
-        sizes = [
-            (
-                len(source.ids),
-                1 + (max_length if fixed_steps else len(target.ids)),
-                1 + tree.height,
-                tree.width,
-            )
-            for source, target, tree in self._examples
-        ]
-        self.sizes = np.array(sizes, np.int32).reshape(-1, 4)  # Source, steps, depth and width.
-        self._tree_heights = self.sizes[:, 2] - 1
-        self.heights = functools.lru_cache(maxsize=2)(self._draw_heights)
+    def _records(self, pair: Pair) -> Iterator[Record | None]:
+        encoder = self.encoder
+        trees = [read_tree(pair.source.parse), read_tree(pair.target.parse)]
+        sentences = [encoder.pieces(tree.tokens()) for tree in trees]
+        if max(len(sentence.ids) for sentence in sentences) > self.max_length:
+            yield None
+            return
+        for side in (1, 0) if self.both_directions else (1,):
+            source, target, nodes = sentences[1 - side], sentences[side], encoder.nodes(trees[side])
+            steps = 1 + (self.max_length if self.fixed_steps else len(target.ids))
+            ids = [encoder.extended(sentence, source) for sentence in (source, target)]
+            sizes = (len(source.ids), steps, 1 + nodes.height, nodes.width)
+            yield Record([*ids, nodes.table, np.array([nodes.height])], sizes)
 
-    def __len__(self) -> int:
-        return len(self._examples)
+    def build(
+        self, records: list[list[np.ndarray]], shape: tuple[int, ...], draws: Float[np.ndarray, " batch"]
+    ) -> tuple[Inputs, Targets]:
+        source, steps, depth, width = shape
+        sources, targets, templates, own_heights = zip(*records, strict=True)
+        # Uniform from the least height to the tree's own (section 4.4).
+        own = np.concatenate(own_heights)
+        least = np.minimum(self.least_height, own)
+        heights = least + (draws * (own - least + 1)).astype(int)
+        examples = list(map(Example, sources, templates, heights.tolist()))
+        inputs = self.encoder.inputs(examples, source=source, depth=depth, width=width, leaves=steps)
+        return inputs, self.encoder.targets(examples, targets, steps)
 
-    @property
-    def greatest_height(self) -> int:
-        return int(self._tree_heights.max())
 
-    def build(self, numbers: Int[np.ndarray, " batch"], shape: tuple[int, ...], epoch: int) -> tuple[Inputs, Targets]:
-        source_size, steps, depth, width = shape
-        chosen = [self._examples[number] for number in numbers]
-        heights = self.heights(epoch)[numbers].tolist()
-        examples = [Example(source, tree, h) for (source, _, tree), h in zip(chosen, heights, strict=True)]
-        inputs = self._encoder.inputs(examples, source=source_size, depth=depth, width=width, leaves=steps)
-        return inputs, self._encoder.targets(examples, [target for _, target, _ in chosen], steps)
-
-    def _draw_heights(self, epoch: int) -> Int[np.ndarray, " example"]:
-        """Uniform from the least height to the tree's own (section 4.4)."""
-        least = np.minimum(self._least_height, self._tree_heights)
-        return np.random.default_rng([self._seed, epoch, 1]).integers(least, self._tree_heights, endpoint=True)
+def greatest_height(store: Store) -> int:
+    return store.greatest_sizes[2] - 1
 
 
 def bucket_sizes(steps: Sequence[int]) -> list[tuple[int, int, int, int]]:

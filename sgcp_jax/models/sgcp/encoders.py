@@ -7,6 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from sgcp_jax.models.dense import Dense, product
 from sgcp_jax.models.gru import GRU
 
 
@@ -20,13 +21,13 @@ class SentenceEncoder(nn.Module):
     def __call__(
         self, embedded: Float[Array, "batch source embedding"], mask: Bool[Array, "batch source"]
     ) -> Float[Array, "batch source hidden"]:
-        start = jnp.zeros((len(embedded), self.hidden_size), embedded.dtype)
-        below = embedded
+        start = jnp.zeros((embedded.shape[0], self.hidden_size), embedded.dtype)
+        below = embedded.swapaxes(0, 1)
         for layer in range(self.layers):
             forward = GRU(self.hidden_size, name=f"forward_{layer}")(start, below)
-            backward = GRU(self.hidden_size, name=f"backward_{layer}")(start, below, mask, reverse=True)
+            backward = GRU(self.hidden_size, name=f"backward_{layer}")(start, below, mask.T, reverse=True)
             below = jnp.concatenate([forward, backward], axis=-1)
-        return forward + backward
+        return (forward + backward).swapaxes(0, 1)
 
 
 class TreeWeights(NamedTuple):
@@ -48,7 +49,7 @@ def encode_tree(
         label_terms, parents = level
         # A one-hot product in place of a gather, whose gradient would be a scatter.
         parent_states = jnp.matmul(nn.one_hot(parents, width, dtype=above.dtype), above, precision="highest")
-        states = nn.gelu(parent_states @ weights.parent_kernel + label_terms, approximate=False)
+        states = nn.gelu(product(parent_states, weights.parent_kernel) + label_terms, approximate=False)
         return states, states
 
     above = jnp.broadcast_to(above_root[:, None], (batch, width, above_root.shape[-1]))
@@ -71,7 +72,7 @@ class TreeEncoder(nn.Module):
     ) -> Float[Array, "batch depth width hidden"]:
         size = self.hidden_size
         weights = TreeWeights(
-            nn.Dense(size, name="label")(label_embeddings),
+            Dense(size, name="label")(label_embeddings),
             self.param("parent_kernel", nn.initializers.lecun_normal(), (size, size)),
         )
         return encode_tree(weights, labels, parents, above_root)

@@ -9,7 +9,7 @@ from jaxtyping import Array, Bool, Float, Int, Key
 
 from sgcp_jax.models.sgcp.arrays import Inputs, Targets
 from sgcp_jax.models.sgcp.model import SGCP, DecoderState, Keys
-from sgcp_jax.models.sgcp.readout import Memory, extended_log_probs, token_log_probs
+from sgcp_jax.models.sgcp.readout import Memory, likely_tokens, token_log_probs
 
 
 def losses(
@@ -61,7 +61,8 @@ def mix_inputs(
         token = jnp.where(is_forced, truth, guess)
         output: Any = model.apply({"params": params}, memory, state, token, pop, method=SGCP.step)
         prediction, state = output
-        guess = extended_log_probs(model.config, memory, prediction).argmax(axis=-1).astype(token.dtype)
+        ids, log_probs = likely_tokens(model.config, memory, prediction, 1)
+        guess = jnp.take_along_axis(ids, log_probs.argmax(axis=-1, keepdims=True), axis=-1)[..., 0].astype(token.dtype)
         return (state, guess), token[:, 0]
 
     start: Any = model.apply({"params": params}, memory, 1, method=SGCP.start)

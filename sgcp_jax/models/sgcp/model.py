@@ -48,7 +48,7 @@ class SGCP(nn.Module):
         label_embeddings = self._look_up(self.words if released else self.labels, jnp.array(self.config.label_rows))
         above_root = pooled if released else jnp.zeros_like(pooled)
         nodes = self.tree_encoder(label_embeddings, labels, parents, above_root)
-        queue = _take(nodes.reshape(len(nodes), -1, nodes.shape[-1]), leaves)
+        queue = _take(nodes.reshape(nodes.shape[0], -1, nodes.shape[-1]), leaves)
         return Memory(source, mask, unknown_count, states, self.attention.key(states), pooled, queue, leaf_count)
 
     def start(self, memory: Memory, beams: int) -> DecoderState:
@@ -88,7 +88,8 @@ class SGCP(nn.Module):
         embedded = dropout(self._embed(previous), self.dropout_rate, keys, _TARGET_SITE)
         below, layers = jnp.concatenate([leaf, embedded], axis=-1), []
         for index, gru in enumerate(self.decoder):
-            below = dropout(gru(memory.pooled, below), self.dropout_rate, keys, _STATE_SITE + index)
+            below = gru(memory.pooled, below.swapaxes(0, 1)).swapaxes(0, 1)
+            below = dropout(below, self.dropout_rate, keys, _STATE_SITE + index)
             layers.append(below)
         states = jnp.stack(layers, axis=2)
         previous_states = jnp.concatenate([self.start(memory, 1).layers, states[:, :-1]], axis=1)

@@ -6,10 +6,13 @@ Arrays have a `query` axis: the time steps in training, and the beams in a searc
 from typing import NamedTuple
 
 import flax.linen as nn
+import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from sgcp_jax.models.dense import Dense, product
 from sgcp_jax.models.sgcp.config import SGCPConfig
+from sgcp_jax.models.top_k import top_indices
 
 _RELEASED_SMOOTHING = 1e-5
 _LEAST_PROBABILITY = 1e-30  # Keeps the loss finite where float32 underflows.
@@ -41,9 +44,9 @@ class Attention(nn.Module):
     hidden_size: int
 
     def setup(self) -> None:
-        self.key = nn.Dense(self.hidden_size)
-        self.query = nn.Dense(self.hidden_size, use_bias=False)
-        self.score = nn.Dense(1, use_bias=False)
+        self.key = Dense(self.hidden_size)
+        self.query = Dense(self.hidden_size, use_bias=False)
+        self.score = Dense(1, use_bias=False)
 
     def __call__(
         self, memory: Memory, state: Float[Array, "batch query hidden"]
@@ -69,11 +72,11 @@ class Heads(nn.Module):
         word_table: Float[Array, "vocab embedding"],
     ) -> tuple[Float[Array, "batch query vocab"], Float[Array, "batch query"], Float[Array, "batch query"]]:
         config = self.config
-        gate, generate = nn.Dense(1, name="gate"), nn.Dense(1, name="generate")
+        gate, generate = Dense(1, name="gate"), Dense(1, name="generate")
         top = states[:, :, -1]
         if config.released:
             layers, previous_layers = (s.reshape(*top.shape[:2], -1) for s in (states, previous_states))
-            features = _gelu(nn.Dense(config.hidden_size, name="combine")(_join(top, context)))
+            features = _gelu(Dense(config.hidden_size, name="combine")(_join(top, context)))
             generate_logit = _gelu(generate(_join(previous_layers, context, leaf, embedded)))
             gate_logit = gate(layers)
         else:
@@ -83,48 +86,82 @@ class Heads(nn.Module):
 
         if config.tie_embeddings:  # W of eq. 8 is the word table times a small matrix.
             bias = self.param("vocab_bias", nn.initializers.zeros, (config.vocab_size,))
-            narrowed = nn.Dense(config.embedding_size, use_bias=False, name="narrow")(features)
-            vocab_logits = narrowed @ word_table.T + bias[None, None]
+            narrowed = Dense(config.embedding_size, use_bias=False, name="narrow")(features)
+            vocab_logits = product(narrowed, word_table.T) + bias[None, None]
         else:
-            vocab_logits = nn.Dense(config.vocab_size, name="vocab")(features)
+            vocab_logits = Dense(config.vocab_size, name="vocab")(features)
         return vocab_logits, generate_logit[..., 0], gate_logit[..., 0]
 
 
-def extended_log_probs(
-    config: SGCPConfig, memory: Memory, prediction: Prediction
-) -> Float[Array, "batch query extended"]:
-    """Eq. 9 over the vocabulary and one further id for each source position. Unused ids have probability 0."""
-    batch, queries, source = prediction.attention.shape
-    generated = nn.sigmoid(prediction.generate_logit)[..., None] * nn.softmax(prediction.vocab_logits)
-    copied = nn.sigmoid(-prediction.generate_logit)[..., None] * prediction.attention
-    places = (jnp.arange(batch)[:, None, None], jnp.arange(queries)[None, :, None], memory.source[:, None])
-    probs = jnp.pad(generated, [(0, 0), (0, 0), (0, source)]).at[places].add(copied)
-    exists = (
-        jnp.arange(probs.shape[-1], dtype=jnp.int32)[None, None]
-        < config.vocab_size + memory.unknown_count[:, None, None]
-    )
-    return jnp.where(exists, _log(config, memory, probs), -jnp.inf)
+def likely_tokens(
+    config: SGCPConfig, memory: Memory, prediction: Prediction, count: int, allowed: Bool[Array, " vocab"] | None = None
+) -> tuple[Int[Array, "batch query ids"], Float[Array, "batch query ids"]]:
+    """Ids among which are the `count` likeliest by eq. 9, and their log-probabilities; a repeat has -inf.
+
+    They are the source's tokens and the best of the `allowed` vocabulary: no other id can beat all of those.
+    """
+    logits, source = prediction.vocab_logits, memory.source
+    ranked = logits if allowed is None else jnp.where(allowed[None, None], logits, -jnp.inf)
+    best = top_indices(ranked, min(count, config.vocab_size))
+    ids = jnp.concatenate([best, jnp.broadcast_to(source[:, None], prediction.attention.shape).astype(best.dtype)], -1)
+
+    chosen = jnp.take_along_axis(logits, ids, axis=-1, mode="clip")
+    generated = jnp.where(ids < config.vocab_size, jnp.exp(chosen - nn.logsumexp(logits, axis=-1, keepdims=True)), 0)
+    log_probs = _copy_or_generate(config, memory, prediction, ids, generated)
+
+    in_source = ((best[..., None] == source[:, None, None]) & memory.source_mask[:, None, None]).any(axis=-1)
+    is_new = ~in_source if allowed is None else ~in_source & allowed[best]
+    is_first = memory.source_mask & ~jnp.tril(source[:, :, None] == source[:, None], -1).any(axis=-1)
+    counts = jnp.concatenate([is_new, jnp.broadcast_to(is_first[:, None], prediction.attention.shape)], axis=-1)
+    return ids, jnp.where(counts, log_probs, -jnp.inf)
 
 
 def token_log_probs(
     config: SGCPConfig, memory: Memory, prediction: Prediction, tokens: Int[Array, "batch query"]
 ) -> Float[Array, "batch query"]:
     """Eq. 9 for `tokens` alone, which needs no array over the extended vocabulary."""
-    logits = prediction.vocab_logits
     in_vocab = tokens < config.vocab_size
-    logit = jnp.take_along_axis(logits, jnp.where(in_vocab, tokens, 0)[..., None], axis=-1)[..., 0]
-    generated = jnp.where(in_vocab, jnp.exp(logit - nn.logsumexp(logits, axis=-1)), 0)
-    copied = jnp.where(memory.source[:, None] == tokens[..., None], prediction.attention, 0).sum(axis=-1)
-    probs = nn.sigmoid(prediction.generate_logit) * generated + nn.sigmoid(-prediction.generate_logit) * copied
-    return _log(config, memory, probs[..., None])[..., 0]
+    generated = jnp.where(in_vocab, _softmax_at(prediction.vocab_logits, jnp.where(in_vocab, tokens, 0)), 0)
+    return _copy_or_generate(config, memory, prediction, tokens[..., None], generated[..., None])[..., 0]
 
 
-def _log(config: SGCPConfig, memory: Memory, probs: Float[Array, "batch query ids"]) -> Array:
+@jax.custom_vjp
+def _softmax_at(logits: Array, tokens: Array) -> Array:
+    """One entry of each softmax. Its gradient takes a single pass over the logits, where JAX's own takes four."""
+    return _softmax_at_forward(logits, tokens)[0]
+
+
+def _softmax_at_forward(logits: Array, tokens: Array) -> tuple[Array, tuple[Array, ...]]:
+    log_total = nn.logsumexp(logits, axis=-1)
+    chosen = jnp.exp(jnp.take_along_axis(logits, tokens[..., None], axis=-1)[..., 0] - log_total)
+    return chosen, (logits, tokens, log_total, chosen)
+
+
+def _softmax_at_backward(saved: tuple[Array, ...], d_chosen: Array) -> tuple[Array, None]:
+    logits, tokens, log_total, chosen = saved
+    direction = nn.one_hot(tokens, logits.shape[-1], dtype=logits.dtype) - jnp.exp(logits - log_total[..., None])
+    return (d_chosen * chosen)[..., None] * direction, None
+
+
+_softmax_at.defvjp(_softmax_at_forward, _softmax_at_backward)
+
+
+def _copy_or_generate(
+    config: SGCPConfig,
+    memory: Memory,
+    prediction: Prediction,
+    ids: Int[Array, "batch query ids"],
+    generated: Float[Array, "batch query ids"],  # Their probabilities by eq. 8.
+) -> Float[Array, "batch query ids"]:
+    """The logarithm of eq. 9."""
+    copied = jnp.where(memory.source[:, None, None] == ids[..., None], prediction.attention[:, :, None], 0).sum(axis=-1)
+    logit = prediction.generate_logit[..., None]
+    probs = nn.sigmoid(logit) * generated + nn.sigmoid(-logit) * copied
     if not config.released:
         return jnp.log(jnp.maximum(probs, _LEAST_PROBABILITY))
     # The authors smooth over as many ids as the batch needs; here each example has its own number.
-    ids = (config.vocab_size + memory.unknown_count).astype(probs.dtype)[:, None, None]
-    return jnp.log((probs + _RELEASED_SMOOTHING) / (1 + _RELEASED_SMOOTHING * ids))
+    size = (config.vocab_size + memory.unknown_count).astype(probs.dtype)[:, None, None]
+    return jnp.log((probs + _RELEASED_SMOOTHING) / (1 + _RELEASED_SMOOTHING * size))
 
 
 def _join(*parts: Array) -> Array:

@@ -1,0 +1,42 @@
+"""Where the commands keep what they can make again: compiled programs, encoded examples and copies of buckets."""
+
+import atexit
+import functools
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+from sgcp_jax.text.files import user_path
+
+_MOST_COMPILED_BYTES = 2**30
+
+
+def cache_folder(name: str) -> Path:
+    """A folder in the user's cache or, if that cannot be written, one that lasts as long as this process."""
+    folder = user_path(os.environ.get("SGCP_CACHE_DIR") or platformdirs.user_cache_path("sgcp-jax")).absolute() / name
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return _temporary(name)
+    return folder
+
+
+@functools.cache
+def _temporary(name: str) -> Path:
+    folder = tempfile.mkdtemp(prefix=f"sgcp-{name}-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def keep_compilations() -> None:
+    """Turns on JAX's persistent cache, unless the user has. It is the whole process's, so only commands call this."""
+    import jax
+
+    if jax.config.values["jax_compilation_cache_dir"] is None:
+        jax.config.update("jax_compilation_cache_dir", str(cache_folder("compiled")))
+        jax.config.update("jax_compilation_cache_max_size", _MOST_COMPILED_BYTES)  # With a limit, JAX also locks it.
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)

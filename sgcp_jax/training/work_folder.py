@@ -1,0 +1,105 @@
+"""A run's work folder: what is being trained, its checkpoints and its logs."""
+
+import contextlib
+import json
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from ml_collections import ConfigDict
+
+from sgcp_jax.errors import InputError
+from sgcp_jax.runtime import buckets, hosts
+from sgcp_jax.runtime.folders import FolderFormat, locked
+from sgcp_jax.runtime.model_folder import Description
+from sgcp_jax.training import checkpoints, steps
+from sgcp_jax.training.board import Board
+from sgcp_jax.training.settings import flat
+from sgcp_jax.training.task import Task
+
+FORMAT = FolderFormat("training run", "run.json", 1, "python -m sgcp_jax.train", (checkpoints.MANIFEST,))
+
+_log = logging.getLogger(__name__)
+
+
+class WorkFolder(contextlib.ExitStack):
+    """Every process of a job makes the same calls, and the first alone reads and writes."""
+
+    def __init__(self, location: str | Path) -> None:
+        super().__init__()
+        self._location = location
+
+    def __enter__(self) -> Self:
+        """Refuses a folder of other files at once, and creates nothing yet."""
+        with contextlib.ExitStack() as opened:
+            with hosts.together():
+                if hosts.is_first():
+                    self._path, self._publish = opened.enter_context(buckets.writing(self._location, FORMAT))
+                    if not FORMAT.holds(self._path):
+                        FORMAT.check_vacant(self._path)
+            self.push(opened.pop_all())
+        return self
+
+    def begin(self, task: Task, config: ConfigDict) -> steps.TrainState:
+        """Takes the folder, and gives the state of its latest checkpoint or else the first state."""
+        _check_agreement(task, config)
+        state = steps.blank_state(task, config)
+        with hosts.together():
+            if hosts.is_first():
+                self.enter_context(locked(self._path))
+                _record_run(self._path, task, config)
+                self._checkpoints = checkpoints.Checkpoints(self._path)
+                if resumed := self._checkpoints.resume(state):
+                    _log.info("resumed from step %d", resumed.step)
+                state = resumed or steps.first_state(task, config)
+                self._board = Board(self._path / "tensorboard", int(state.step) + 1)
+                self.callback(self._board.close)
+                self._publish()
+        return hosts.from_first(state)
+
+    def log(self, split: str, scores: Mapping[str, float], step: int) -> None:
+        with hosts.together():
+            if hosts.is_first():
+                self._board.add(split, scores, step)
+
+    def save(self, state: steps.TrainState, val: Mapping[str, float] | None) -> None:
+        with hosts.together():
+            if hosts.is_first():
+                self._checkpoints.save(state, val)
+                self._publish()
+
+
+def _check_agreement(task: Task, config: ConfigDict) -> None:
+    own = {"data": task.data_fingerprint, "config": config.to_dict(), "model": task.description.settings}
+    first, *others = hosts.gather(own)
+    for index, other in enumerate(others, 1):
+        if changes := _changes(first, other):
+            raise InputError(f"process {index} differs from process 0 ({changes}). Give all the same flags and data.")
+
+
+def _record_run(workdir: Path, task: Task, config: ConfigDict) -> None:
+    """Notes what `workdir` trains. A used folder must be of the same model and data, and may change the rest."""
+    if FORMAT.holds(workdir) and checkpoints.has_checkpoints(workdir):
+        manifest = FORMAT.read(workdir)
+        model_changes = _changes(manifest["settings"], task.description.settings)
+        same_files = Description.read(workdir, FORMAT).files == task.description.files
+        if manifest["data"] != task.data_fingerprint:
+            conflict = "other data"
+        else:
+            conflict = model_changes or ("" if same_files else "another vocabulary")
+        if conflict:
+            raise InputError(f"{workdir} holds a different run ({conflict}). Name another --workdir.")
+        if changes := _changes(manifest["config"], config.to_dict()):
+            _log.warning("going on with changed settings: %s", changes)
+    else:
+        if not FORMAT.holds(workdir):
+            FORMAT.claim(workdir)
+        manifest = {**task.description.write(workdir), "data": task.data_fingerprint}
+    FORMAT.write(workdir, {**manifest, "config": config.to_dict()})
+
+
+def _changes(old: Any, new: Any) -> str:
+    before, after = flat(old), flat(json.loads(json.dumps(new)))
+    changed = (key for key, value in after.items() if before.get(key, value) != value)
+    return ", ".join(f"{key} was {before[key]!s:.40} and is now {after[key]!s:.40}" for key in changed)
