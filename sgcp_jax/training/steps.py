@@ -32,10 +32,11 @@ def learning_rate(train: ConfigDict, step: Any) -> Array:
 
 
 def _clip_by_global_norm(limit: float) -> optax.GradientTransformation:
-    """As Optax's, whose sum of squares takes XLA's CPU backend a third of a paper-size step."""
+    """As Optax's, but row by row: XLA's CPU backend takes half a paper-size step to sum the largest array at once."""
 
     def clip(gradients: Any, _: Any) -> Any:
-        norm = jnp.sqrt(sum(jnp.vdot(array, array, precision="highest") for array in jax.tree.leaves(gradients)))
+        rows = jax.lax.optimization_barrier([jnp.square(array).sum(axis=-1) for array in jax.tree.leaves(gradients)])
+        norm = jnp.sqrt(jnp.concatenate([sums.ravel() for sums in rows]).sum())
         return optax.tree.scale(limit / jnp.maximum(norm, limit), gradients)
 
     return optax.stateless(clip)
