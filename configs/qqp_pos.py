@@ -28,7 +28,7 @@ def get_config() -> ConfigDict:
     config.train.batch_size = 32
 
     # These are our own choices.
-    config.data.buckets = (12, 18, 30)
+    config.data.buckets = (10, 12, 15, 19, 25, 32)
     config.train.dropout = 0.1
     config.train.steps = 250_000  # About 30 epochs.
     config.train.save_every = 5000

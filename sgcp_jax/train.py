@@ -42,7 +42,7 @@ def _run(args: argparse.Namespace, overrides: list[str]) -> int:
     from sgcp_jax.training.work_folder import WorkFolder
 
     config = read_config(args.config, overrides)
-    devices.split_cpu_into_devices()
+    devices.split_cpu_into_devices(config.model.hidden_size)
     cache.keep_compilations()
     options.join_hosts(args, preemptible=True)
     log = logging.getLogger("sgcp_jax")

@@ -14,15 +14,17 @@ PRODUCTS = ("auto", "bfloat16", "float32")
 _AXIS = "devices"
 # Every device holds its own copy of the weights and runs the whole optimiser.
 _MOST_CPU_DEVICES = 4
+_WIDE = 512
 
 
-def split_cpu_into_devices() -> None:
-    """Makes CPU cores separate devices, as XLA shares a recurrent step poorly between threads.
+def split_cpu_into_devices(trained_width: int = 0) -> None:
+    """Makes CPU cores separate devices, as XLA shares a small recurrent step poorly between threads.
 
+    To train a wide model it does nothing: summing the gradients and repeating the optimiser would cost more.
     A count that the user set stands, as does that of a JAX already in use. Accelerators are not affected.
     """
     is_set = jax.config.values["jax_num_cpu_devices"] > 0 or "device_count" in os.environ.get("XLA_FLAGS", "")
-    if not is_set:
+    if not is_set and trained_width < _WIDE:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         with contextlib.suppress(RuntimeError):
             jax.config.update("jax_num_cpu_devices", min(cores, _MOST_CPU_DEVICES))
