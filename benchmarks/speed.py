@@ -170,7 +170,7 @@ def measure(model: str, part: str, args: argparse.Namespace, scratch: Path) -> d
         start = time.process_time()
         examples = sum(float(task.train.at(step).weights.sum()) for step in range(500))
         figures = {"input_pairs_per_second": examples / (time.process_time() - start)}
-        figures |= training("train", task, config, params, args.shapes or (3 if model == "paper" else 1))
+        figures |= training("train", task, config, params, args.shapes or (2 if model == "paper" else 1))
         if model == "paper":
             config.train.teacher_forcing = 0.9
             figures |= training("train_0.9", sgcp_task(config, corpus), config, params, args.shapes or 1)

@@ -3,6 +3,7 @@
 import logging
 import os
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -15,12 +16,20 @@ os.environ.update(
     HF_HUB_OFFLINE="1",
     HF_HUB_DISABLE_TELEMETRY="1",
     NO_GCE_CHECK="true",
+    GCSFS_EXPERIMENTAL_ZB_HNS_SUPPORT="false",  # It would ask Google for the type of each bucket.
+    FSSPEC_GCS_TOKEN="anon",
     no_proxy="127.0.0.1",
 )
 os.environ.pop("CORENLP_URL", None)
 
 FIXTURES = Path(__file__).parent / "fixtures"
 AWKWARD = (FIXTURES / "awkward-sentences.txt").read_text(encoding="utf-8").splitlines()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -2,9 +2,11 @@
 
 import argparse
 import dataclasses
+import importlib
 import itertools
 import json
 import logging
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -61,6 +63,8 @@ def run(args: argparse.Namespace) -> None:
     from sgcp_jax import Paraphraser
     from sgcp_jax.runtime import cache, devices, hosts
 
+    if not args.tokenized:
+        _import_nltk_lightly()
     if len(texts) >= _LEAST_BULK:
         devices.split_cpu_into_devices()
     cache.keep_compilations()
@@ -86,6 +90,17 @@ def run(args: argparse.Namespace) -> None:
                             _log.warning("%s, line %d: %s", place, number, warning)
                         print(line)
             bar.update(len(chunk))
+
+
+def _import_nltk_lightly() -> None:
+    """Most of NLTK's import goes on packages that it can do without, as can the rest of this command."""
+    hidden = [name for name in ("scipy.stats", "scipy.sparse", "sklearn") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        importlib.import_module("nltk")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def _shapes(args: argparse.Namespace, origin: str, texts: Lines) -> str | Iterator[str]:

@@ -57,7 +57,7 @@ def search(
 
 
 @functools.cache
-def search_on_all_devices(model: SGCP, **limits: int) -> Callable[[Any, Inputs], Hypotheses]:
+def search_on_all_devices(model: SGCP, **limits: Any) -> Callable[[Any, Inputs], Hypotheses]:
     return devices.row_parallel(functools.partial(search, model, **limits))
 
 

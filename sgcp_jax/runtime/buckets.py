@@ -115,7 +115,6 @@ class _Copy:
         self._published = local
 
     def _list(self) -> dict[str, Any]:
-        self._bucket.ls(self._root.partition("/")[0], prefix=self._root.partition("/")[2])  # `find` hides errors.
         found = {path[len(self._root) + 1 :]: info for path, info in self._bucket.find(self._root, detail=True).items()}
         # A name may be any text, such as the `name/` with which a console shows an empty folder.
         return {name: info for name, info in found.items() if {"", ".", ".."}.isdisjoint(name.split("/"))}

@@ -1,74 +1,16 @@
 import json
-import os
-import shutil
-import signal
-import subprocess
-import sys
-from pathlib import Path
 
 import jax
 import numpy as np
 import pytest
-from tensorboardX.proto.event_pb2 import Event
 
-from sgcp_jax import InputError, Paraphraser, train
-from sgcp_jax.runtime.folders import locked
+from sgcp_jax import InputError, Paraphraser
 from sgcp_jax.runtime.model_folder import read_model
 from sgcp_jax.training.checkpoints import Checkpoints, read_weights
 from sgcp_jax.training.settings import read_config
 from sgcp_jax.training.steps import TrainState, learning_rate
 from tests.conftest import FIXTURES
-
-DATA = f"--data={FIXTURES / 'format-1/data'}"
-# Every source of randomness is on, and the batch divides evenly by no number of devices but 1 and 11.
-TINY = [
-    DATA,
-    "--config.model.embedding_size=8",
-    "--config.model.hidden_size=8",
-    "--config.train.batch_size=11",
-    "--config.train.dropout=0.2",
-    "--config.train.teacher_forcing=0.7",
-    "--config.train.warmup_steps=0",
-    "--config.train.steps=30",
-    "--config.train.save_every=5",
-]
-
-
-@pytest.fixture
-def run(capsys):
-    def call(workdir, *flags):
-        capsys.readouterr()
-        return train.main([f"--workdir={workdir}", *flags]), capsys.readouterr().err
-
-    return call
-
-
-@pytest.fixture(scope="module")
-def unbroken(tmp_path_factory):
-    workdir = tmp_path_factory.mktemp("unbroken")
-    assert train.main([f"--workdir={workdir}", *TINY]) == 0
-    return workdir
-
-
-def start(workdir, **environment):
-    command = [sys.executable, "-m", "sgcp_jax.train", f"--workdir={workdir}", *TINY]
-    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | environment)
-
-
-def weights(workdir):
-    return np.concatenate([array.ravel() for array in jax.tree.leaves(read_weights(workdir, "latest")[1])])
-
-
-def scalars(workdir):
-    """TensorBoard's events: each has 8 bytes of length, 4 of checksum, its content and 4 more of checksum."""
-    [path] = (workdir / "tensorboard").iterdir()
-    data, found = path.read_bytes(), {}
-    while data:
-        end = 12 + int.from_bytes(data[:8], "little")
-        event, data = Event.FromString(data[12:end]), data[end + 4 :]
-        for value in event.summary.value:
-            found.setdefault(value.tag, {})[event.step] = value.simple_value
-    return found
+from tests.training.runs import DATA, TINY, scalars
 
 
 def test_the_embedded_default_learns_and_logs(demo_run):
@@ -79,45 +21,11 @@ def test_the_embedded_default_learns_and_logs(demo_run):
     assert read_weights(demo_run, "latest")[0] == 800
 
 
-def test_a_killed_run_resumes_to_the_same_weights(unbroken, tmp_path, run):
-    with start(tmp_path) as process:
-        next(line for line in process.stderr if line.startswith("step 10:"))
-        process.send_signal(signal.SIGKILL)
-    status, messages = run(tmp_path, *TINY)
-    assert status == 0 and "resumed from step" in messages and "step 30:" in messages
-    np.testing.assert_array_equal(weights(tmp_path), weights(unbroken))
-
-
-@pytest.mark.parity
-def test_eight_devices_against_one(unbroken, tmp_path):
-    with start(tmp_path, JAX_NUM_CPU_DEVICES="8") as process:
-        assert "on 8 cpu device(s)" in process.stderr.read()
-    assert process.returncode == 0
-    np.testing.assert_allclose(weights(tmp_path), weights(unbroken), rtol=0, atol=1e-4)
-    for name in ("train/loss", "val/loss"):
-        assert scalars(tmp_path)[name] == pytest.approx(scalars(unbroken)[name], rel=1e-5)
-
-
 def test_the_best_checkpoint_outlasts_worse_ones_and_restarts(tmp_path):
     for step, loss in enumerate([3.0, 1.0, 2.0, 1.5], 1):
         params = {"w": np.full(2, float(step))}
         Checkpoints(tmp_path).save(TrainState(step, params, params), {"loss": loss})
     assert [read_weights(tmp_path, which)[1]["w"][0] for which in ("best", "latest")] == [2, 4]
-
-
-def test_a_used_folder_is_kept_for_its_own_run(unbroken, tmp_path, run):
-    workdir = Path(shutil.copytree(unbroken, tmp_path / "run"))
-    for flags, message in [
-        ([*TINY, "--config.model.encoder_layers=2"], "encoder_layers was 1 and is now 2"),
-        (TINY[1:], "other data"),
-    ]:
-        status, messages = run(workdir, *flags)
-        assert status == 2 and message in messages
-    with locked(workdir):
-        assert "another process is writing" in run(workdir, *TINY)[1]
-    assert "holds other files" in run(tmp_path, *TINY)[1]
-    assert "nothing left to do" in run(workdir, *TINY)[1]
-    np.testing.assert_array_equal(weights(workdir), weights(unbroken))
 
 
 def test_fine_tuning_starts_from_the_export_and_keeps_its_vocabulary(demo_model, tmp_path, run, sgcp):
@@ -139,13 +47,6 @@ def test_the_released_wiring_trains_exports_and_writes_only_text(tmp_path, run, 
     assert sgcp("export", tmp_path / "run", "--out", tmp_path / "model")[0] == 0
     result = Paraphraser.load(tmp_path / "model").paraphrase("the dog saw it", template="(S (NP) (VP))", n=40)
     assert len(result) > 1 and not any("<" in item.text for item in result)
-
-
-def test_a_loss_that_is_not_finite_is_never_saved(tmp_path, run):
-    status, messages = run(tmp_path, *TINY[:3], "--config.train.learning_rate=1e38", "--config.train.steps=9")
-    assert status == 1 and "is nan at step" in messages
-    with pytest.raises(InputError, match="no whole checkpoint yet"):
-        read_weights(tmp_path, "best")
 
 
 def test_the_schedule():
@@ -171,6 +72,10 @@ def test_the_papers_settings(name, vocab_size):
         ("--config.train.batch_size=0", "config.train.batch_size is 0"),
         ("--config.train.teacher_forcing=1.5", "from 0 to 1"),
         ("--config.model.wiring=other", "paper or released"),
+        ("--config.train.products=int8", "bfloat16 or float32"),
+        ("--num-processes=2", "need --coordinator"),
+        ("--coordinator=127.0.0.1", "Give HOST:PORT"),
+        ("--coordinator=127.0.0.1:1", "needs --num-processes"),
         ("--config=absent.py", "absent.py is not a file"),
         ("--data=absent", "absent does not exist"),
         ("--init-from=absent", "absent does not exist"),

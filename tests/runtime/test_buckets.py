@@ -1,0 +1,98 @@
+"""`gs://` folders, through gcsfs and an emulator of Cloud Storage on loopback."""
+
+import shutil
+import sys
+
+import gcsfs
+import numpy as np
+import pytest
+from gcp_storage_emulator.server import create_server
+
+from sgcp_jax import InputError, Paraphraser, train
+from sgcp_jax.data.demo import DemoCorpus
+from sgcp_jax.runtime import buckets, model_folder
+from sgcp_jax.runtime.cache import cache_folder
+from sgcp_jax.runtime.model_folder import read_model
+from tests.conftest import FIXTURES, free_port
+
+SMALL = ["--config.model.embedding_size=8", "--config.model.hidden_size=8", "--config.train.steps=8"]
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    port = free_port()
+    monkeypatch.setenv("STORAGE_EMULATOR_HOST", f"http://127.0.0.1:{port}")
+    gcsfs.GCSFileSystem.clear_instance_cache()
+    with create_server("127.0.0.1", port, in_memory=True, default_bucket="bucket"):
+        yield gcsfs.GCSFileSystem(use_listings_cache=False)
+    shutil.rmtree(cache_folder("buckets"))
+
+
+def fail_uploads(monkeypatch, ending):
+    put_file = gcsfs.GCSFileSystem._put_file
+
+    async def failing(self, local, remote, **options):
+        if ending in remote:
+            raise ConnectionError("the network is down")
+        await put_file(self, local, remote, **options)
+
+    monkeypatch.setattr(gcsfs.GCSFileSystem, "_put_file", failing)
+    gcsfs.GCSFileSystem.clear_instance_cache()
+    return lambda: (
+        monkeypatch.setattr(gcsfs.GCSFileSystem, "_put_file", put_file),
+        gcsfs.GCSFileSystem.clear_instance_cache(),
+    )
+
+
+def test_from_pairs_to_paraphrases_with_a_move_to_another_machine(bucket, tmp_path, sgcp, capsys, monkeypatch):
+    rows = [f"{a.text}\t{a.parse}\t{b.text}\t{b.parse}\n" for a, b, _ in list(DemoCorpus().pairs("val"))[:40]]
+    (tmp_path / "pairs.tsv").write_text("source\tsource_parse\ttarget\ttarget_parse\n" + "".join(rows))
+    assert sgcp("prepare", tmp_path / "pairs.tsv", "--out", "gs://bucket/data", "--tokenized")[0] == 0
+    assert "gs://bucket/data already holds" in sgcp("prepare", tmp_path / "pairs.tsv", "--out", "gs://bucket/data/")[2]
+
+    flags = ["--data=gs://bucket/data", *SMALL, "--config.train.save_every=2"]
+    mend = fail_uploads(monkeypatch, "latest/6/params")
+    assert train.main(["--workdir=gs://bucket/run", *flags]) == 1
+    mend()
+    shutil.rmtree(cache_folder("buckets"))
+    bucket.pipe_file("bucket/run/notes.txt", b"mine")
+    assert train.main(["--workdir=gs://bucket/run", *flags]) == 0
+    assert "resumed from step 4" in capsys.readouterr().err
+    whole = [name.split("/")[-2] for name in bucket.find("bucket/run/checkpoints/latest") if "checkpoint.json" in name]
+    assert whole == ["6", "8"] and bucket.cat_file("bucket/run/notes.txt") == b"mine"
+
+    assert train.main([f"--workdir={tmp_path / 'run'}", *flags]) == 0
+    assert sgcp("export", tmp_path / "run", "--out", tmp_path / "model")[0] == 0
+    assert sgcp("export", "gs://bucket/run", "--out", "gs://bucket/model")[0] == 0
+    np.testing.assert_equal(read_model("gs://bucket/model")[1], read_model(tmp_path / "model")[1])
+
+
+def test_a_half_uploaded_model_is_not_whole_and_can_be_finished(bucket, sgcp, monkeypatch):
+    command = ["export", FIXTURES / "format-1/run", "--out", "gs://bucket/model"]
+    mend = fail_uploads(monkeypatch, "weights/manifest")
+    status, _, messages = sgcp(*command)
+    assert status == 1 and "cannot upload gs://bucket/model" in messages
+    with pytest.raises(InputError, match=r"^gs://bucket/model has no model\.json"):
+        Paraphraser.load("gs://bucket/model")
+    mend()
+    assert sgcp(*command)[0] == 0
+    assert read_model("gs://bucket/model")[0].kind == "sgcp" and not bucket.exists("bucket/model/.unfinished")
+
+
+def test_a_copy_follows_the_bucket(bucket):
+    for names in (["model.json", "a/old"], ["model.json", "a"]):
+        for name in bucket.find("bucket/m"):
+            bucket.rm_file(name)
+        bucket.pipe({f"bucket/m/{name}": repr(names).encode() for name in names})
+        with buckets.reading("gs://bucket/m", model_folder.FORMAT) as folder:
+            found = {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*") if path.is_file()}
+        assert found == dict.fromkeys(names, repr(names))
+
+
+def test_mistakes(bucket, sgcp, monkeypatch):
+    bucket.pipe_file("bucket/photos/cat.jpg", b"")
+    for out, message in [("gs://bucket/photos", "holds other files"), ("gs://absent/model", "cannot list gs://absent")]:
+        status, _, messages = sgcp("export", FIXTURES / "format-1/run", "--out", out)
+        assert status == 2 and message in messages
+    monkeypatch.setitem(sys.modules, "gcsfs", None)
+    assert "`gcs` extra" in sgcp("export", "gs://bucket/run", "--out", "unused")[2]

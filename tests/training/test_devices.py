@@ -1,0 +1,105 @@
+"""Several devices and hosts give what one does. The last batch of each epoch has 6 examples in place of 11."""
+
+import concurrent.futures
+import multiprocessing
+import signal
+
+import jax
+import numpy as np
+import pytest
+
+from sgcp_jax.data.prepared import PreparedData
+from sgcp_jax.data.sgcp.spec import Spec
+from sgcp_jax.models.sgcp.model import SGCP
+from sgcp_jax.paraphraser.generator import search_on_all_devices
+from sgcp_jax.training import steps
+from sgcp_jax.training.settings import read_config
+from sgcp_jax.training.sgcp import sgcp_task
+from tests.conftest import FIXTURES, free_port
+from tests.training.runs import TINY, assert_nearly_the_same_run, finish, scalars, start
+
+
+def tiny_task(*flags):
+    config = read_config(None, [*TINY[1:], *flags])
+    return sgcp_task(config, PreparedData(FIXTURES / "format-1/data")), config
+
+
+def start_hosts(folder, second_flags=()):
+    """Only the first is given a work folder that exists."""
+    job = [*TINY, f"--coordinator=127.0.0.1:{free_port()}", "--num-processes=2"]
+    return start(folder, [*job, "--process-id=0"]), start(folder / "unused", [*job, "--process-id=1", *second_flags])
+
+
+@pytest.mark.parity
+def test_a_checkpoint_from_eight_devices_resumes_on_one(unbroken, tmp_path, run):
+    stop = (signal.SIGTERM.value, "os.rename", "latest/20.unfinished")
+    assert "on 8 cpu device(s)" in finish(start(tmp_path, signal_at=stop, JAX_NUM_CPU_DEVICES="8"))[1]
+    assert scalars(tmp_path)["train/loss"][20] == pytest.approx(scalars(unbroken)["train/loss"][20], rel=1e-5)
+    messages = run(tmp_path, *TINY)[1]
+    assert "resumed from step 21" in messages and "on 1 cpu device(s)" in messages
+    assert_nearly_the_same_run(tmp_path, unbroken)
+
+
+@pytest.mark.parity
+def test_two_hosts_stop_together_and_resume_against_one(unbroken, tmp_path):
+    first, second = start_hosts(tmp_path)
+    assert "2 cpu device(s) of 2 process(es)" in next(line for line in first.stderr if line.startswith("training "))
+    second.terminate()
+    assert [finish(process)[0] for process in (first, second)] == [143, 143]
+
+    (status, messages), (other_status, _) = map(finish, start_hosts(tmp_path))
+    assert (status, other_status) == (0, 0) and "resumed from step" in messages
+    assert not (tmp_path / "unused").exists()
+    assert_nearly_the_same_run(tmp_path, unbroken)
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [("--data=absent", "absent does not exist"), ("--config.seed=1", "process 1 differs from process 0")],
+)
+def test_one_hosts_mistake_stops_both(tmp_path, flag, message):
+    for status, messages in map(finish, start_hosts(tmp_path, [flag])):
+        assert status == 2 and message in messages
+
+
+@pytest.mark.parity
+def test_accumulating_the_gradient_changes_nothing(unbroken, tmp_path, run):
+    assert run(tmp_path, *TINY, "--config.train.accumulate=3")[0] == 0
+    assert_nearly_the_same_run(tmp_path, unbroken)
+
+
+def test_bfloat16_products_are_near_float32s():
+    losses = []
+    for products in ("float32", "bfloat16"):
+        task, config = tiny_task(f"--config.train.products={products}")
+        rng = np.random.default_rng(0)
+        params = jax.tree.map(
+            lambda a, rng=rng: rng.random(a.shape, a.dtype) - 0.5, steps.blank_state(task, config).params
+        )
+        losses.append(steps.validation_step(task, config)(params, task.val.at(0))["loss"])
+    assert losses[1].dtype == np.float32 and 0 < abs(losses[1] / losses[0] - 1) < 0.02
+
+
+def lowered_for_accelerators():
+    jax.config.update("jax_num_cpu_devices", 4)
+    task, config = tiny_task("--config.train.products=bfloat16", "--config.train.accumulate=2")
+    state, batch = steps.blank_state(task, config), task.train.at(0)
+    model = SGCP(Spec.described_by(task.description, "").config)
+    programs = {"train": (steps.training_step(task, config), state, batch)}
+    for beams in (1, 4):
+        search = search_on_all_devices(model, pieces=model.config.vocab_size, beams=beams, steps=9, products="bfloat16")
+        programs[f"beam of {beams}"] = (search, state.params, batch.arrays[0])
+    return {
+        (name, platform): jax.export.export(jax.jit(function), platforms=[platform])(*arguments).mlir_module()
+        for name, (function, *arguments) in programs.items()
+        for platform in ("tpu", "cuda")
+    }
+
+
+def test_training_and_decoding_lower_for_tpu_and_cuda():
+    with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        modules = process.submit(lowered_for_accelerators).result()
+    assert len(modules) == 6
+    for (name, _), module in modules.items():
+        assert "num_partitions = 4" in module and "lhs_precision_type = bf16" in module
+        assert ("all_reduce" in module) == (name == "train")
