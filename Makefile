@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
+PARALLEL := --numprocesses=2 --dist=worksteal
 NEWEST ?= $(CURDIR)/build/newest
 DEMO := runs/demo
 
@@ -31,14 +32,14 @@ demo: $(READY)
 	  'How can I find the baker in the village?'
 
 test: $(READY)
-	$(BIN)/pytest $(PYTEST_FLAGS)
+	$(BIN)/pytest $(PARALLEL) $(PYTEST_FLAGS)
 
 # Python 3.12 from conda-forge, and the newest release of every package in place of the pins.
 test-newest: $(READY)
 	test -x $(NEWEST)/bin/python || micromamba create --yes --quiet --prefix $(NEWEST) --override-channels --channel conda-forge python=3.12
 	$(BIN)/uv pip install --quiet --upgrade --compile-bytecode --python $(NEWEST)/bin/python --editable '.[dev]'
 	$(NEWEST)/bin/python -c 'import sys, jax; print("Python", sys.version.split()[0], "and JAX", jax.__version__)'
-	$(NEWEST)/bin/pytest $(PYTEST_FLAGS)
+	$(NEWEST)/bin/pytest $(PARALLEL) $(PYTEST_FLAGS)
 
 bench: $(READY)
 	@$(BIN)/python benchmarks/speed.py $(BENCH_FLAGS)

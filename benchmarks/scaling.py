@@ -68,7 +68,7 @@ def ensure_inputs(prepared: Path, folder: Path, factor: int, limit: int | None) 
 def measure(command: list[str | Path], log: Path) -> str:
     with tempfile.TemporaryDirectory(dir=log.parent) as cache, log.open("w") as output:
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=output, env={**os.environ, "XDG_CACHE_HOME": cache})
+        process = subprocess.Popen(command, stdout=output, stderr=output, env={**os.environ, "SGCP_CACHE_DIR": cache})
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)

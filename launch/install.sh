@@ -15,4 +15,4 @@ esac
 PATH=$PATH:$PWD/build/uv/bin
 command -v uv >/dev/null || run python3 -m pip install --quiet --target build/uv "$(grep '^uv==' requirements.txt)"
 [[ -x build/$1/bin/python ]] || run uv venv --quiet --allow-existing --python 3.12 "build/$1"
-run uv pip install --quiet --python "build/$1/bin/python" --constraints requirements.txt --editable ".[$1,gcs]"
+run uv pip install --quiet --compile-bytecode --python "build/$1/bin/python" --constraints requirements.txt --editable ".[$1,gcs]"

@@ -16,6 +16,7 @@ os.environ.update(
     HF_HUB_OFFLINE="1",
     HF_HUB_DISABLE_TELEMETRY="1",
     NO_GCE_CHECK="true",
+    DO_NOT_TRACK="1",
     GCSFS_EXPERIMENTAL_ZB_HNS_SUPPORT="false",  # It would ask Google for the type of each bucket.
     FSSPEC_GCS_TOKEN="anon",
     no_proxy="127.0.0.1",

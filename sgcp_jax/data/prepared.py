@@ -24,7 +24,7 @@ _SUBWORDS = "subwords.model"
 _PAIRS_PER_SHARD = 50_000
 # The paper's larger vocabulary. A training config takes as much of it as it wants.
 _MOST_PIECES = 50_000
-_MOST_SENTENCES = 200_000  # To learn the pieces from. SentencePiece holds them all in memory.
+_MOST_SENTENCES = 150_000  # To learn the pieces from. SentencePiece holds them all in memory.
 
 
 def write_prepared(folder: Path, splits: Mapping[str, Spool], notes: Mapping[str, Any]) -> None:

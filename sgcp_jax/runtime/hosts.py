@@ -3,7 +3,9 @@
 import contextlib
 import json
 import logging
+import os
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -23,6 +25,7 @@ def join(coordinator: str, count: int | None, index: int | None, *, preemptible:
 
     With `preemptible`, SIGTERM ends no process, and only shows in `stop_requests`.
     """
+    _keep_output_for_results()
     jax.config.update("jax_enable_preemption_service", preemptible)
     try:
         jax.distributed.initialize(
@@ -40,6 +43,13 @@ def join(coordinator: str, count: int | None, index: int | None, *, preemptible:
     gather(None)  # The first exchange opens the connections, and gives up on a process that is 30 seconds late.
     if not is_first():
         logging.getLogger("sgcp_jax").setLevel(logging.ERROR)
+
+
+def _keep_output_for_results() -> None:
+    """Gloo, which connects CPUs, reports on standard output. From here on only Python's own writes go there."""
+    sys.stdout.flush()
+    sys.stdout = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace")
+    os.dup2(2, 1)
 
 
 def is_first() -> bool:

@@ -1,5 +1,8 @@
 """A tree of arrays as an Orbax folder. It goes through host memory, so it is tied to no devices or hosts."""
 
+import errno
+import os
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +11,11 @@ import orbax.checkpoint as ocp
 
 
 def save_arrays(folder: Path, arrays: Any) -> None:
+    arrays = jax.device_get(arrays)
+    _check_room(folder.parent, sum(array.nbytes for array in jax.tree.leaves(arrays)))
     try:
-        _checkpointer().save(folder.absolute(), jax.device_get(arrays), force=True)
-    except ValueError as error:  # How TensorStore reports a full disk.
+        _checkpointer().save(folder.absolute(), arrays, force=True)
+    except ValueError as error:  # How TensorStore reports a failed write.
         raise OSError(f"cannot write {folder}: {str(error).partition(' [')[0]}") from None
     for marker in folder.glob("commit_success.txt"):
         marker.write_text("")  # Orbax notes the folder's full path there, and folders get published.
@@ -19,6 +24,17 @@ def save_arrays(folder: Path, arrays: Any) -> None:
 def load_arrays(folder: Path, like: Any = None) -> Any:
     """NumPy arrays in the structure of `like`, or else in dictionaries. A damaged folder may raise anything."""
     return _checkpointer().restore(folder.absolute(), item=like)
+
+
+def _check_room(folder: Path, size: int) -> None:
+    """If Orbax meets a full disk or quota itself, its threads print a traceback for every array."""
+    if hasattr(os, "posix_fallocate"):
+        with tempfile.TemporaryFile(dir=folder) as file:
+            try:
+                os.posix_fallocate(file.fileno(), 0, size)
+            except OSError as error:
+                if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                    raise OSError(f"no room for {size:,} bytes in {folder}: {error.strerror}") from None
 
 
 def _checkpointer() -> ocp.Checkpointer:

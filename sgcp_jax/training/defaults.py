@@ -27,7 +27,7 @@ def get_config() -> ConfigDict:
     config.train.steps = 800
     config.train.batch_size = 32  # Over all devices and hosts.
     config.train.accumulate = 1  # Each device takes its rows in this many parts, which saves memory.
-    config.train.products = "auto"  # Matrix products in "bfloat16" or "float32". Auto is bfloat16 on accelerators.
+    config.train.products = "auto"  # An accelerator's matrix products: "bfloat16" (auto, if it can) or "float32".
     config.train.teacher_forcing = 1.0  # The chance that a step reads the true token, not the model's guess.
     config.train.dropout = 0.0
     config.train.learning_rate = 6e-3  # Adam's, at its peak.

@@ -1,7 +1,9 @@
 """`gs://` folders, through gcsfs and an emulator of Cloud Storage on loopback."""
 
+import contextlib
 import shutil
 import sys
+from unittest import mock
 
 import gcsfs
 import numpy as np
@@ -28,32 +30,29 @@ def bucket(monkeypatch):
     shutil.rmtree(cache_folder("buckets"))
 
 
-def fail_uploads(monkeypatch, ending):
-    put_file = gcsfs.GCSFileSystem._put_file
+@contextlib.contextmanager
+def failing_uploads(part_of_name):
+    bucket = gcsfs.GCSFileSystem(use_listings_cache=False)  # fsspec gives every caller this same object.
+    put_file = bucket.put_file
 
-    async def failing(self, local, remote, **options):
-        if ending in remote:
+    def failing(local, remote):
+        if part_of_name in remote:
             raise ConnectionError("the network is down")
-        await put_file(self, local, remote, **options)
+        put_file(local, remote)
 
-    monkeypatch.setattr(gcsfs.GCSFileSystem, "_put_file", failing)
-    gcsfs.GCSFileSystem.clear_instance_cache()
-    return lambda: (
-        monkeypatch.setattr(gcsfs.GCSFileSystem, "_put_file", put_file),
-        gcsfs.GCSFileSystem.clear_instance_cache(),
-    )
+    with mock.patch.object(bucket, "put_file", failing):
+        yield
 
 
-def test_from_pairs_to_paraphrases_with_a_move_to_another_machine(bucket, tmp_path, sgcp, capsys, monkeypatch):
+def test_from_pairs_to_paraphrases_with_a_move_to_another_machine(bucket, tmp_path, sgcp, capsys):
     rows = [f"{a.text}\t{a.parse}\t{b.text}\t{b.parse}\n" for a, b, _ in list(DemoCorpus().pairs("val"))[:40]]
     (tmp_path / "pairs.tsv").write_text("source\tsource_parse\ttarget\ttarget_parse\n" + "".join(rows))
     assert sgcp("prepare", tmp_path / "pairs.tsv", "--out", "gs://bucket/data", "--tokenized")[0] == 0
     assert "gs://bucket/data already holds" in sgcp("prepare", tmp_path / "pairs.tsv", "--out", "gs://bucket/data/")[2]
 
     flags = ["--data=gs://bucket/data", *SMALL, "--config.train.save_every=2"]
-    mend = fail_uploads(monkeypatch, "latest/6/params")
-    assert train.main(["--workdir=gs://bucket/run", *flags]) == 1
-    mend()
+    with failing_uploads("latest/6/params"):
+        assert train.main(["--workdir=gs://bucket/run", *flags]) == 1
     shutil.rmtree(cache_folder("buckets"))
     bucket.pipe_file("bucket/run/notes.txt", b"mine")
     assert train.main(["--workdir=gs://bucket/run", *flags]) == 0
@@ -67,14 +66,13 @@ def test_from_pairs_to_paraphrases_with_a_move_to_another_machine(bucket, tmp_pa
     np.testing.assert_equal(read_model("gs://bucket/model")[1], read_model(tmp_path / "model")[1])
 
 
-def test_a_half_uploaded_model_is_not_whole_and_can_be_finished(bucket, sgcp, monkeypatch):
+def test_a_half_uploaded_model_is_not_whole_and_can_be_finished(bucket, sgcp):
     command = ["export", FIXTURES / "format-1/run", "--out", "gs://bucket/model"]
-    mend = fail_uploads(monkeypatch, "weights/manifest")
-    status, _, messages = sgcp(*command)
+    with failing_uploads("weights/manifest"):
+        status, _, messages = sgcp(*command)
     assert status == 1 and "cannot upload gs://bucket/model" in messages
     with pytest.raises(InputError, match=r"^gs://bucket/model has no model\.json"):
         Paraphraser.load("gs://bucket/model")
-    mend()
     assert sgcp(*command)[0] == 0
     assert read_model("gs://bucket/model")[0].kind == "sgcp" and not bucket.exists("bucket/model/.unfinished")
 

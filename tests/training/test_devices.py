@@ -5,7 +5,6 @@ import multiprocessing
 import signal
 
 import jax
-import numpy as np
 import pytest
 
 from sgcp_jax.data.prepared import PreparedData
@@ -17,11 +16,6 @@ from sgcp_jax.training.settings import read_config
 from sgcp_jax.training.sgcp import sgcp_task
 from tests.conftest import FIXTURES, free_port
 from tests.training.runs import TINY, assert_nearly_the_same_run, finish, scalars, start
-
-
-def tiny_task(*flags):
-    config = read_config(None, [*TINY[1:], *flags])
-    return sgcp_task(config, PreparedData(FIXTURES / "format-1/data")), config
 
 
 def start_hosts(folder, second_flags=()):
@@ -68,21 +62,10 @@ def test_accumulating_the_gradient_changes_nothing(unbroken, tmp_path, run):
     assert_nearly_the_same_run(tmp_path, unbroken)
 
 
-def test_bfloat16_products_are_near_float32s():
-    losses = []
-    for products in ("float32", "bfloat16"):
-        task, config = tiny_task(f"--config.train.products={products}")
-        rng = np.random.default_rng(0)
-        params = jax.tree.map(
-            lambda a, rng=rng: rng.random(a.shape, a.dtype) - 0.5, steps.blank_state(task, config).params
-        )
-        losses.append(steps.validation_step(task, config)(params, task.val.at(0))["loss"])
-    assert losses[1].dtype == np.float32 and 0 < abs(losses[1] / losses[0] - 1) < 0.02
-
-
 def lowered_for_accelerators():
     jax.config.update("jax_num_cpu_devices", 4)
-    task, config = tiny_task("--config.train.products=bfloat16", "--config.train.accumulate=2")
+    config = read_config(None, [*TINY[1:], "--config.train.products=bfloat16", "--config.train.accumulate=2"])
+    task = sgcp_task(config, PreparedData(FIXTURES / "format-1/data"))
     state, batch = steps.blank_state(task, config), task.train.at(0)
     model = SGCP(Spec.described_by(task.description, "").config)
     programs = {"train": (steps.training_step(task, config), state, batch)}

@@ -32,7 +32,11 @@ def test_the_embedded_default_resumes_from_a_kill_to_the_same_weights(demo_run, 
 def test_kills_at_each_stage_of_a_save(unbroken, tmp_path, run):
     for action, ending, resumed in [
         ("os.rename", "run.json.tmp", None),  # Before the folder has its manifest.
-        ("os.mkdir", "latest/10.unfinished/optimizer", None),  # Between the weights and the optimiser's state.
+        (
+            "os.mkdir",
+            "latest/10.unfinished/optimizer.orbax-checkpoint-tmp",
+            None,
+        ),  # Between the weights and the optimiser's state.
         ("os.rename", "latest/15.unfinished", 5),  # The best checkpoint is saved, and the latest not quite.
         ("shutil.rmtree", "latest/10.old.unfinished", 10),  # An old one is being deleted.
     ]:
