@@ -36,7 +36,7 @@ def test_kills_at_each_stage_of_a_save(unbroken, tmp_path, run):
             "os.mkdir",
             "latest/10.unfinished/optimizer.orbax-checkpoint-tmp",
             None,
-        ),  # Between the weights and the optimiser's state.
+        ),  # Half is written.
         ("os.rename", "latest/15.unfinished", 5),  # The best checkpoint is saved, and the latest not quite.
         ("shutil.rmtree", "latest/10.old.unfinished", 10),  # An old one is being deleted.
     ]:
