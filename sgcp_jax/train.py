@@ -35,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(args: argparse.Namespace, overrides: list[str]) -> int:
     from sgcp_jax.data import prepared
     from sgcp_jax.data.demo import DemoCorpus
-    from sgcp_jax.runtime import buckets, cache, devices, hosts
+    from sgcp_jax.runtime import buckets, devices, hosts
     from sgcp_jax.training.loop import train
     from sgcp_jax.training.settings import read_config
     from sgcp_jax.training.sgcp import sgcp_task
@@ -43,8 +43,7 @@ def _run(args: argparse.Namespace, overrides: list[str]) -> int:
 
     config = read_config(args.config, overrides)
     devices.split_cpu_into_devices(config.model.hidden_size)
-    cache.keep_compilations()
-    options.join_hosts(args, preemptible=True)
+    options.start_job(args, preemptible=True)
     log = logging.getLogger("sgcp_jax")
     with WorkFolder(args.workdir) as work:
         with hosts.together():

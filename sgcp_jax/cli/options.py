@@ -39,11 +39,16 @@ def add_hosts(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--process-id", type=int, metavar="I", help="this process's number, from 0")
 
 
-def join_hosts(args: argparse.Namespace, *, preemptible: bool) -> None:
+def start_job(args: argparse.Namespace, *, preemptible: bool) -> None:
+    """Joins the other processes, if there are any, before JAX is used."""
+    from sgcp_jax.runtime import cache, hosts
+
     address, processes, index = args.coordinator, args.num_processes, args.process_id
     if address is None:
         if (processes, index) != (None, None):
             raise InputError("--num-processes and --process-id need --coordinator=HOST:PORT.")
+        # Only alone: JAX fills only process 0's cache, and GPUs that compile would wait for the one that need not.
+        cache.keep_compilations()
         return
     if address != "auto":
         host, _, port = address.rpartition(":")
@@ -53,9 +58,6 @@ def join_hosts(args: argparse.Namespace, *, preemptible: bool) -> None:
             raise InputError("--coordinator=HOST:PORT needs --num-processes and --process-id.")
     if index is not None and not 0 <= index < (processes or index + 1):
         raise InputError(f"--process-id is {index}. It must be from 0 to one less than --num-processes.")
-
-    from sgcp_jax.runtime import hosts
-
     hosts.join(address, processes, index, preemptible=preemptible)
 
 

@@ -61,14 +61,13 @@ def run(args: argparse.Namespace) -> None:
     import jax
 
     from sgcp_jax import Paraphraser
-    from sgcp_jax.runtime import cache, devices, hosts
+    from sgcp_jax.runtime import devices, hosts
 
     if not args.tokenized:
         _import_nltk_lightly()
     if len(texts) >= _LEAST_BULK:
         devices.split_cpu_into_devices()
-    cache.keep_compilations()
-    options.join_hosts(args, preemptible=False)
+    options.start_job(args, preemptible=False)
     if len(set(counts := hosts.gather(len(texts)))) > 1:
         raise InputError(f"the processes read {counts} lines. Give all of them the same file.")
     with hosts.together():

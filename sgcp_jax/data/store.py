@@ -16,6 +16,7 @@ import numpy as np
 from jaxtyping import Int
 
 from sgcp_jax.runtime.cache import cache_folder
+from sgcp_jax.runtime.folders import checksum
 
 _KEPT = 12  # The most stores in the cache. A run has two.
 _ROWS_AT_ONCE = 1 << 14
@@ -46,8 +47,8 @@ class Store:
 
     def _open(self, folder: Path) -> None:
         summary = json.loads((folder / _SUMMARY).read_bytes())
-        if summary["bytes"] != _file_sizes(folder):
-            raise ValueError(f"{folder} is cut short")
+        if summary["sha256"] != _checksums(folder):
+            raise ValueError(f"{folder} is damaged")
         self._count: int = summary["count"]
         self.left_out: int = summary["left_out"]
         self.greatest_sizes: list[int] = summary["greatest_sizes"]
@@ -96,10 +97,7 @@ def _write(folder: Path, records: Iterable[Record | None]) -> None:
                 place = (data.tell(), data.write(_pack(record.parts)))
                 index.write(np.array([*place, *record.sizes], np.int64).tobytes())
                 count, greatest = count + 1, list(map(max, greatest or record.sizes, record.sizes))
-            for file in (data, index):
-                file.flush()
-                os.fsync(file.fileno())
-        summary = {"count": count, "left_out": left_out, "greatest_sizes": greatest, "bytes": _file_sizes(staged)}
+        summary = {"count": count, "left_out": left_out, "greatest_sizes": greatest, "sha256": _checksums(staged)}
         (staged / _SUMMARY).write_text(json.dumps(summary))
         with contextlib.suppress(OSError):  # Another process wrote the same store first.
             staged.rename(folder)
@@ -109,8 +107,8 @@ def _write(folder: Path, records: Iterable[Record | None]) -> None:
         shutil.rmtree(staged, ignore_errors=True)
 
 
-def _file_sizes(folder: Path) -> list[int]:
-    return [(folder / name).stat().st_size for name in (_RECORDS, _INDEX)]
+def _checksums(folder: Path) -> list[str]:
+    return [checksum(folder / name) for name in (_RECORDS, _INDEX)]
 
 
 def _evict(cache: Path) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
@@ -24,7 +25,12 @@ class Output(NamedTuple):
 
 
 def in_bucket(location: str | Path) -> bool:
-    return isinstance(location, str) and location.startswith(_SCHEME)
+    """Refuses any other URL, which would pass for a local folder with an odd name."""
+    if not isinstance(location, str) or not re.match(r"[A-Za-z][A-Za-z0-9+]+:/", location):
+        return False
+    if not re.match(f"{_SCHEME}[^/]", location):
+        raise InputError(f"{location} is neither a local folder nor {_SCHEME}BUCKET/PATH. Give one of those.")
+    return True
 
 
 @contextlib.contextmanager

@@ -3,9 +3,12 @@
 import atexit
 import functools
 import os
+import re
 import shutil
 import tempfile
+import warnings
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -37,6 +40,25 @@ def keep_compilations() -> None:
     import jax
 
     if jax.config.values["jax_compilation_cache_dir"] is None:
-        jax.config.update("jax_compilation_cache_dir", str(cache_folder("compiled")))
+        folder = cache_folder("compiled")
+        _drop_damaged_programs(folder)
+        jax.config.update("jax_compilation_cache_dir", str(folder))
         jax.config.update("jax_compilation_cache_max_size", _MOST_COMPILED_BYTES)  # With a limit, JAX also locks it.
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
+
+
+def _drop_damaged_programs(folder: Path) -> None:
+    """JAX would warn of an entry that a kill or a full disk cut short, at every run, and never replace it."""
+    for entry in folder.glob("*-cache"):
+        if not entry.with_name(entry.name.removesuffix("cache") + "atime").exists():  # That is written second.
+            entry.unlink(missing_ok=True)
+    show = warnings.showwarning
+
+    def show_or_drop(message: Warning | str, *arguments: Any, **keywords: Any) -> None:
+        if found := re.match(r"Error \w+ persistent compilation cache entry for '(\w+)", str(message)):
+            for entry in folder.glob(f"{found[1]}-*-cache"):
+                entry.unlink(missing_ok=True)
+        else:
+            show(message, *arguments, **keywords)
+
+    warnings.showwarning = show_or_drop

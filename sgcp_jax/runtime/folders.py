@@ -1,6 +1,7 @@
 """What all our folders share: a manifest with a format version, written last, and care for existing work."""
 
 import contextlib
+import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -47,8 +48,9 @@ class FolderFormat(NamedTuple):
         with staged.open("w", encoding="utf-8") as file:
             json.dump({"format_version": self.version, **content}, file, indent=2)
             file.write("\n")
-            file.flush()
-            os.fsync(file.fileno())
+        for path in folder.rglob("*"):  # All that the manifest vouches for, and itself.
+            if path.name != LOCK and (path.is_file() or path.is_dir()):  # Closing the lock's file can release it.
+                sync(path)
         staged.replace(folder / self.manifest)
         (folder / CLAIM).unlink(missing_ok=True)
 
@@ -88,3 +90,17 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def sync(path: Path) -> None:
+    """A preempted machine loses what is only in its page cache."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

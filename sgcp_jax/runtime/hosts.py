@@ -1,5 +1,6 @@
 """Joins the processes of a job, one or more to a host, and keeps them in agreement. A lone process is a job too."""
 
+import collections
 import contextlib
 import json
 import logging
@@ -40,9 +41,27 @@ def join(coordinator: str, count: int | None, index: int | None, *, preemptible:
             f"--coordinator={coordinator}: found no cluster to join ({error}) Give --coordinator=HOST:PORT, "
             "--num-processes and --process-id."
         ) from None
-    gather(None)  # The first exchange opens the connections, and gives up on a process that is 30 seconds late.
+    except RuntimeError as error:
+        raise InputError(f"--coordinator={coordinator}: {error} Check that the port is free on process 0.") from None
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # An orderly exit would wait for the others, and then abort.
+    counts = collections.Counter(device.process_index for device in jax.devices())
+    if len(set(counts.values())) > 1:
+        raise InputError(
+            f"the processes have {list(counts.values())} devices. Give each the same number (on CPUs, with "
+            "JAX_NUM_CPU_DEVICES)."
+        )
+    _connect()
     if not is_first():
         logging.getLogger("sgcp_jax").setLevel(logging.ERROR)
+
+
+def _connect() -> None:
+    """The first exchange within each group of devices gives up on a process that is 30 seconds late."""
+    gather(None)
+    mesh = jax.sharding.Mesh(jax.devices(), "all")
+    ones = np.ones(jax.local_device_count(), np.float32)
+    spread = jax.make_array_from_process_local_data(jax.NamedSharding(mesh, jax.P("all")), ones)
+    jax.jit(jax.numpy.sum, out_shardings=jax.NamedSharding(mesh, jax.P()))(spread).block_until_ready()
 
 
 def _keep_output_for_results() -> None:

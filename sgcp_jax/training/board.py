@@ -13,7 +13,7 @@ from tensorboardX.summary import scalar
 class Board:
     def __init__(self, folder: Path, first_step: int) -> None:
         folder.mkdir(exist_ok=True)
-        self._writer = EventsWriter(str(folder / "events"), f".{first_step}")
+        self._writer = EventsWriter(str(folder.absolute() / "events"), f".{first_step}")
         # This hides what a killed run logged after its last checkpoint.
         self._write(first_step, session_log={"status": "START"})
 

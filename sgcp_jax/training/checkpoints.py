@@ -1,10 +1,8 @@
 """A run's latest and best checkpoints. Each is a folder named by its step, with a manifest of checksums."""
 
-import hashlib
 import json
 import logging
 import math
-import os
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -14,6 +12,7 @@ import jax
 import numpy as np
 
 from sgcp_jax.errors import InputError
+from sgcp_jax.runtime.folders import checksum, sync
 from sgcp_jax.runtime.weights import load_arrays, save_arrays
 from sgcp_jax.training.steps import TrainState
 
@@ -29,7 +28,7 @@ def has_checkpoints(workdir: Path) -> bool:
 
 
 class Checkpoints:
-    """For the process that holds the work folder's lock. Damaged checkpoints are set aside, never deleted."""
+    """For the process that holds the work folder's lock. Damaged checkpoints are set aside until others are."""
 
     def __init__(self, workdir: Path) -> None:
         self._workdir = workdir
@@ -38,9 +37,11 @@ class Checkpoints:
         # One without a manifest is a cut-off upload, which leaves nothing to lose by starting over.
         if self._latest is None and any((checkpoint / MANIFEST).exists() for checkpoint in damaged):
             raise InputError(f"every checkpoint in {damaged[0].parent} is damaged. Restore one, or name a new folder.")
-        for checkpoint in (checkpoint for _, damaged in found.values() for checkpoint in damaged):
-            shutil.rmtree(checkpoint.with_suffix(_DAMAGED), ignore_errors=True)
-            checkpoint.rename(checkpoint.with_suffix(_DAMAGED))
+        for which, (_, damaged) in found.items():
+            for earlier in workdir.glob(f"checkpoints/{which}/*{_DAMAGED}") if damaged else ():
+                shutil.rmtree(earlier)
+            for checkpoint in damaged:
+                checkpoint.rename(checkpoint.with_suffix(_DAMAGED))
         for leftover in workdir.glob(f"checkpoints/*/*{_UNFINISHED}"):
             shutil.rmtree(leftover)
         self._best_loss = math.inf if best is None else _manifest(best)["val"]["loss"]
@@ -71,10 +72,10 @@ class Checkpoints:
             staged.mkdir(parents=True)
             for name, arrays in trees.items():
                 save_arrays(staged / name, arrays)
-            checksums = {path.relative_to(staged).as_posix(): _checksum(path) for path in _files(staged)}
+            checksums = {path.relative_to(staged).as_posix(): checksum(path) for path in _files(staged)}
             (staged / MANIFEST).write_text(json.dumps({"val": val, "sha256": checksums}, indent=2) + "\n")
             for path in (staged, *staged.rglob("*")):
-                _sync(path)
+                sync(path)
         except OSError as error:
             shutil.rmtree(staged, ignore_errors=True)
             raise OSError(
@@ -84,7 +85,7 @@ class Checkpoints:
         if checkpoint.exists():  # The best, from steps that are being repeated with other settings.
             _delete(checkpoint)
         staged.rename(checkpoint)
-        _sync(checkpoint.parent)
+        sync(checkpoint.parent)
         for old in [path for path in _newest_first(self._workdir, which) if path != checkpoint][_KEPT[which] - 1 :]:
             _delete(old)
 
@@ -118,10 +119,12 @@ def _newest_whole(workdir: Path, which: str) -> tuple[Path | None, list[Path]]:
 def _fault(checkpoint: Path) -> str:
     try:
         checksums = _manifest(checkpoint)["sha256"]
-        changed = (name for name, checksum in checksums.items() if _checksum(checkpoint / name) != checksum)
+        changed = (name for name, saved in checksums.items() if checksum(checkpoint / name) != saved)
         return next((f"{name} has changed" for name in changed), "")
-    except FileNotFoundError as error:
-        return f"{Path(error.filename).name} is missing"
+    except PermissionError:
+        raise
+    except OSError as error:
+        return f"{Path(error.filename or checkpoint).name}: {error.strerror}"
     except (ValueError, LookupError, TypeError, AttributeError):
         return f"{MANIFEST} cannot be read"
 
@@ -139,20 +142,6 @@ def _load(checkpoint: Path, name: str, like: Any = None) -> Any:
 
 def _files(folder: Path) -> Iterator[Path]:
     return (path for path in sorted(folder.rglob("*")) if path.is_file())
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _sync(path: Path) -> None:
-    """A preempted machine loses what is only in its page cache."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def _delete(checkpoint: Path) -> None:

@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 
+import jax
 import pytest
 
 PASSIVE = "(S (NP) (VP (VBD) (VP)) (.))"
@@ -70,3 +71,8 @@ def test_a_mistake_is_one_message_and_status_2(paraphrase, arguments, message):
     status, output, messages = paraphrase(*arguments)
     assert (status, output, messages.count("\n")) == (2, "", 1)
     assert message in messages
+
+
+def test_running_out_of_memory_is_told_without_a_traceback(capsys):
+    assert run_command(lambda: jax.numpy.zeros((2**30, 2**20)).block_until_ready()) == 1
+    assert "config.train.accumulate" in capsys.readouterr().err

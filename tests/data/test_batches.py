@@ -88,7 +88,7 @@ def test_long_pairs_are_counted_and_left_out():
     assert sizes[:, 0].max() <= 25 and set(sizes[:, 1]) == {26}
 
 
-def test_examples_are_encoded_once_unless_their_cache_is_cut_short(tmp_path, monkeypatch):
+def test_examples_are_encoded_once_unless_their_cache_is_damaged(tmp_path, monkeypatch):
     monkeypatch.setenv("SGCP_CACHE_DIR", str(tmp_path))
     reads = []
 
@@ -96,5 +96,6 @@ def test_examples_are_encoded_once_unless_their_cache_is_cut_short(tmp_path, mon
         return len(examples().store("counted", lambda: reads.append(1) or PAIRS))
 
     assert (count(), count(), len(reads)) == (200, 200, 1)
-    next(tmp_path.rglob("records")).write_bytes(b"short")
+    records = next(tmp_path.rglob("records"))
+    records.write_bytes(records.read_bytes()[::-1])
     assert (count(), len(reads)) == (200, 2)

@@ -46,7 +46,7 @@ def start(workdir, flags=TINY, signal_at=None, **environment):
 def finish(process):
     """The exit status and the remaining messages."""
     try:
-        messages = process.communicate(timeout=600)[1]
+        messages = process.communicate(timeout=240)[1]
     finally:
         process.kill()
     return process.returncode, messages

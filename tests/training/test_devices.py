@@ -3,6 +3,7 @@
 import concurrent.futures
 import multiprocessing
 import signal
+import socket
 
 import jax
 import pytest
@@ -18,10 +19,13 @@ from tests.conftest import FIXTURES, free_port
 from tests.training.runs import TINY, assert_nearly_the_same_run, finish, scalars, start
 
 
-def start_hosts(folder, second_flags=()):
+def start_hosts(folder, second_flags=(), devices="22"):
     """Only the first is given a work folder that exists."""
     job = [*TINY, f"--coordinator=127.0.0.1:{free_port()}", "--num-processes=2"]
-    return start(folder, [*job, "--process-id=0"]), start(folder / "unused", [*job, "--process-id=1", *second_flags])
+    return (
+        start(folder, [*job, "--process-id=0"], JAX_NUM_CPU_DEVICES=devices[0]),
+        start(folder / "unused", [*job, "--process-id=1", *second_flags], JAX_NUM_CPU_DEVICES=devices[1]),
+    )
 
 
 @pytest.mark.parity
@@ -37,7 +41,7 @@ def test_a_checkpoint_from_eight_devices_resumes_on_one(unbroken, tmp_path, run)
 @pytest.mark.parity
 def test_two_hosts_stop_together_and_resume_against_one(unbroken, tmp_path):
     first, second = start_hosts(tmp_path)
-    assert "2 cpu device(s) of 2 process(es)" in next(line for line in first.stderr if line.startswith("training "))
+    assert "4 cpu device(s) of 2 process(es)" in next(line for line in first.stderr if line.startswith("training "))
     second.terminate()
     assert [finish(process)[0] for process in (first, second)] == [143, 143]
 
@@ -48,12 +52,23 @@ def test_two_hosts_stop_together_and_resume_against_one(unbroken, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("flag", "message"),
-    [("--data=absent", "absent does not exist"), ("--config.seed=1", "process 1 differs from process 0")],
+    ("flags", "devices", "message"),
+    [
+        (["--data=absent"], "11", "absent does not exist"),
+        (["--config.seed=1"], "11", "process 1 differs from process 0"),
+        ([], "12", "have [1, 2] devices"),
+    ],
 )
-def test_one_hosts_mistake_stops_both(tmp_path, flag, message):
-    for status, messages in map(finish, start_hosts(tmp_path, [flag])):
+def test_one_hosts_mistake_stops_both(tmp_path, flags, devices, message):
+    for status, messages in map(finish, start_hosts(tmp_path, flags, devices)):
         assert status == 2 and message in messages
+
+
+def test_a_coordinators_port_that_is_taken(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        job = [f"--coordinator=127.0.0.1:{taken.getsockname()[1]}", "--num-processes=2", "--process-id=0"]
+        status, messages = finish(start(tmp_path, job, JAX_COORDINATOR_BIND_ADDRESS=job[0].partition("=")[2]))
+    assert status == 2 and "port is free" in messages
 
 
 @pytest.mark.parity

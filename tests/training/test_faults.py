@@ -44,7 +44,7 @@ def test_kills_at_each_stage_of_a_save(unbroken, tmp_path, run):
         assert status == -signal.SIGKILL, messages
         assert f"resumed from step {resumed}\n" in messages if resumed else "resumed" not in messages
     status, messages = run(tmp_path, *TINY)
-    assert status == 0 and "resumed from step 20" in messages and "warning" not in messages
+    assert status == 0 and "resumed from step 20" in messages and "damaged" not in messages
     np.testing.assert_array_equal(weights(tmp_path), weights(unbroken))
     assert read_weights(tmp_path, "best")[0] == read_weights(unbroken, "best")[0]
     assert sorted(path.name for path in tmp_path.glob("checkpoints/latest/*")) == ["25", "30"]

@@ -76,6 +76,8 @@ def test_the_papers_settings(name, vocab_size):
         ("--num-processes=2", "need --coordinator"),
         ("--coordinator=127.0.0.1", "Give HOST:PORT"),
         ("--coordinator=127.0.0.1:1", "needs --num-processes"),
+        ("--workdir=s3://bucket/run", "neither a local folder nor gs://"),
+        ("--data=gs:/bucket/data", "neither a local folder nor gs://"),
         ("--config=absent.py", "absent.py is not a file"),
         ("--data=absent", "absent does not exist"),
         ("--init-from=absent", "absent does not exist"),
