@@ -47,7 +47,7 @@ def start_job(args: argparse.Namespace, *, preemptible: bool) -> None:
     if address is None:
         if (processes, index) != (None, None):
             raise InputError("--num-processes and --process-id need --coordinator=HOST:PORT.")
-        # Only alone: JAX fills only process 0's cache, and GPUs that compile would wait for the one that need not.
+        # Only alone: JAX fills only process 0's cache, which saves a job nothing and can hang it.
         cache.keep_compilations()
         return
     if address != "auto":

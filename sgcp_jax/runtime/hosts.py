@@ -50,6 +50,8 @@ def join(coordinator: str, count: int | None, index: int | None, *, preemptible:
             f"the processes have {list(counts.values())} devices. Give each the same number (on CPUs, with "
             "JAX_NUM_CPU_DEVICES)."
         )
+    if jax.default_backend() == "cpu":  # A cached program and a fresh one can wait for each other for ever.
+        jax.config.update("jax_enable_compilation_cache", False)
     _connect()
     if not is_first():
         logging.getLogger("sgcp_jax").setLevel(logging.ERROR)
