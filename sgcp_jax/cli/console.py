@@ -42,9 +42,7 @@ def run_command(command: Callable[[], int | None]) -> int:
     except (MemoryError, RuntimeError, ValueError) as error:
         if not isinstance(error, MemoryError) and not str(error).startswith("RESOURCE_EXHAUSTED"):
             raise
-        _log.error(
-            "out of memory (%.200s). Raise config.train.accumulate, or lower --beam.", error
-        )
+        _log.error("out of memory (%.200s). Raise config.train.accumulate, or lower --beam.", error)
         return 1
     except KeyboardInterrupt:
         _log.error("interrupted")

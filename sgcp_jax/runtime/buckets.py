@@ -113,7 +113,7 @@ class _Copy:
                 self._bucket.pipe_file(f"{self._root}/{CLAIM}", self._format.manifest.encode())
                 self._published[CLAIM] = (0, 0)
             for name in sorted(changed, key=lambda name: (PurePosixPath(name).name in markers, name)):
-                self._bucket.put_file(str(self.path / name), f"{self._root}/{name}")
+                self._bucket.put_file(str(self.path / name), f"{self._root}/{name}", consistency="size")
             gone = self._published.keys() - local.keys()
             for name in sorted(gone, key=lambda name: PurePosixPath(name).name not in markers):
                 with contextlib.suppress(FileNotFoundError):

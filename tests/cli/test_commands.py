@@ -6,6 +6,8 @@ import sys
 import jax
 import pytest
 
+from sgcp_jax.cli.console import run_command
+
 PASSIVE = "(S (NP) (VP (VBD) (VP)) (.))"
 SOURCE, EXPECTED = "the dog saw the cat .", "the cat was seen by the dog ."
 

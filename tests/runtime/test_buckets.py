@@ -1,6 +1,7 @@
 """`gs://` folders, through gcsfs and an emulator of Cloud Storage on loopback."""
 
 import contextlib
+import email.parser
 import shutil
 import sys
 from unittest import mock
@@ -20,8 +21,17 @@ from tests.conftest import FIXTURES, free_port
 SMALL = ["--config.model.embedding_size=8", "--config.model.hidden_size=8", "--config.train.steps=8"]
 
 
+class UploadParser(email.parser.BytesParser):
+    """gcsfs puts a bare LF before the last boundary, so the emulator would drop a file's own last byte if it is CR."""
+
+    def parsebytes(self, text):
+        body, _, boundary = text.rpartition(b"\n--")
+        return super().parsebytes(body + b"\r\n--" + boundary)
+
+
 @pytest.fixture
 def bucket(monkeypatch):
+    monkeypatch.setattr("gcp_storage_emulator.server.BytesParser", UploadParser)
     port = free_port()
     monkeypatch.setenv("STORAGE_EMULATOR_HOST", f"http://127.0.0.1:{port}")
     gcsfs.GCSFileSystem.clear_instance_cache()
@@ -35,10 +45,10 @@ def failing_uploads(part_of_name):
     bucket = gcsfs.GCSFileSystem(use_listings_cache=False)  # fsspec gives every caller this same object.
     put_file = bucket.put_file
 
-    def failing(local, remote):
+    def failing(local, remote, **options):
         if part_of_name in remote:
             raise ConnectionError("the network is down")
-        put_file(local, remote)
+        put_file(local, remote, **options)
 
     with mock.patch.object(bucket, "put_file", failing):
         yield
@@ -81,10 +91,10 @@ def test_a_copy_follows_the_bucket(bucket):
     for names in (["model.json", "a/old"], ["model.json", "a"]):
         for name in bucket.find("bucket/m"):
             bucket.rm_file(name)
-        bucket.pipe({f"bucket/m/{name}": repr(names).encode() for name in names})
+        bucket.pipe({f"bucket/m/{name}": f"{names}\r".encode() for name in names})
         with buckets.reading("gs://bucket/m", model_folder.FORMAT) as folder:
-            found = {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*") if path.is_file()}
-        assert found == dict.fromkeys(names, repr(names))
+            found = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+        assert found == dict.fromkeys(names, f"{names}\r".encode())
 
 
 def test_mistakes(bucket, sgcp, monkeypatch):
