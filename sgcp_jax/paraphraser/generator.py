@@ -24,6 +24,7 @@ from sgcp_jax.text.subwords import END, UNKNOWN, join_pieces
 DEFAULT_BEAM = 4
 
 _LEAST_SIZE = 16  # Sources and templates are padded to this, doubled as often as they need.
+_SHALLOW = 6  # Levels that hold the usual cut templates, whose padding would otherwise cost as much as the search.
 _BATCH_BUDGET = 4096  # For one device: rows times beams times padded size.
 _SMALL_BATCHES = (1, 8)  # These run on one device.
 
@@ -93,6 +94,7 @@ class Generator:
             needed = max(_LEAST_SIZE, len(source.ids), nodes.height + 1, nodes.width)
             by_size[1 << (needed - 1).bit_length()].append(index)
 
+        is_shallow = all(example.height < _SHALLOW for example in examples)
         drafts: list[list[Draft]] = [[] for _ in examples]
         for size, indices in by_size.items():
             # A batch runs until its longest output ends, so those that should be of like length go together.
@@ -101,14 +103,15 @@ class Generator:
             for start in range(0, len(indices), full):
                 chosen = indices[start : start + full]
                 rows = min(rows for rows in (*_SMALL_BATCHES, full) if rows >= len(chosen))
-                found = self._search([examples[index] for index in np.resize(chosen, rows)], size, beams, rows == full)
+                batch = [examples[index] for index in np.resize(chosen, rows)]
+                found = self._search(batch, size, _SHALLOW if is_shallow else size, beams, rows == full)
                 for index, *hypotheses in zip(chosen, *found, strict=False):
                     drafts[index] = self._drafts(sources[index], *hypotheses)
         return drafts
 
-    def _search(self, examples: list[Example], size: int, beams: int, is_full: bool) -> Hypotheses:
+    def _search(self, examples: list[Example], size: int, depth: int, beams: int, is_full: bool) -> Hypotheses:
         spec, capped = self._spec, min(size, self._spec.max_length)
-        inputs = self._encoder.inputs(examples, source=capped, depth=size, width=capped, leaves=spec.max_length)
+        inputs = self._encoder.inputs(examples, source=capped, depth=depth, width=capped, leaves=spec.max_length)
         model, limits = SGCP(spec.config), {"pieces": len(spec.subwords.pieces), "beams": beams, "steps": self._steps}
         if is_full and jax.local_device_count() > 1:
             found = jax.device_get(search_on_all_devices(model, **limits)(self._replicated, inputs))
