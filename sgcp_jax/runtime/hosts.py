@@ -6,6 +6,7 @@ import json
 import logging
 import os
 import signal
+import socket
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -26,6 +27,8 @@ def join(coordinator: str, count: int | None, index: int | None, *, preemptible:
 
     With `preemptible`, SIGTERM ends no process, and only shows in `stop_requests`.
     """
+    if index == 0 and coordinator != "auto":
+        _check_port(int(coordinator.rpartition(":")[2]))
     _keep_output_for_results()
     jax.config.update("jax_enable_preemption_service", preemptible)
     try:
@@ -41,8 +44,6 @@ def join(coordinator: str, count: int | None, index: int | None, *, preemptible:
             f"--coordinator={coordinator}: found no cluster to join ({error}) Give --coordinator=HOST:PORT, "
             "--num-processes and --process-id."
         ) from None
-    except RuntimeError as error:
-        raise InputError(f"--coordinator={coordinator}: {error} Check that the port is free on process 0.") from None
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # An orderly exit would wait for the others, and then abort.
     counts = collections.Counter(device.process_index for device in jax.devices())
     if len(set(counts.values())) > 1:
@@ -55,6 +56,17 @@ def join(coordinator: str, count: int | None, index: int | None, *, preemptible:
     _connect()
     if not is_first():
         logging.getLogger("sgcp_jax").setLevel(logging.ERROR)
+
+
+def _check_port(port: int) -> None:
+    """JAX can crash if it cannot listen there."""
+    try:
+        socket.create_server(("", port)).close()
+    except OSError as error:
+        raise InputError(
+            f"--coordinator: cannot listen on port {port} ({os.strerror(error.errno or 0)}). Stop the earlier job, or "
+            "name another port."
+        ) from None
 
 
 def _connect() -> None:

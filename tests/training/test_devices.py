@@ -67,8 +67,8 @@ def test_one_hosts_mistake_stops_both(tmp_path, flags, devices, message):
 def test_a_coordinators_port_that_is_taken(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         job = [f"--coordinator=127.0.0.1:{taken.getsockname()[1]}", "--num-processes=2", "--process-id=0"]
-        status, messages = finish(start(tmp_path, job, JAX_COORDINATOR_BIND_ADDRESS=job[0].partition("=")[2]))
-    assert status == 2 and "port is free" in messages
+        status, messages = finish(start(tmp_path, job))
+    assert status == 2 and "cannot listen on port" in messages
 
 
 @pytest.mark.parity
