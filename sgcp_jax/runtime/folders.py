@@ -48,9 +48,7 @@ class FolderFormat(NamedTuple):
         with staged.open("w", encoding="utf-8") as file:
             json.dump({"format_version": self.version, **content}, file, indent=2)
             file.write("\n")
-        for path in folder.rglob("*"):  # All that the manifest vouches for, and itself.
-            if path.name != LOCK and (path.is_file() or path.is_dir()):  # Closing the lock's file can release it.
-                sync(path)
+        sync_all(folder)  # All that the manifest vouches for, and itself.
         staged.replace(folder / self.manifest)
         (folder / CLAIM).unlink(missing_ok=True)
 
@@ -104,3 +102,9 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def sync_all(folder: Path) -> None:
+    for path in (folder, *folder.rglob("*")):
+        if path.name != LOCK and (path.is_file() or path.is_dir()):  # Closing the lock's file can release it.
+            sync(path)

@@ -12,7 +12,7 @@ import jax
 import numpy as np
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.runtime.folders import checksum, sync
+from sgcp_jax.runtime.folders import checksum, sync, sync_all
 from sgcp_jax.runtime.weights import load_arrays, save_arrays
 from sgcp_jax.training.steps import TrainState
 
@@ -74,8 +74,7 @@ class Checkpoints:
                 save_arrays(staged / name, arrays)
             checksums = {path.relative_to(staged).as_posix(): checksum(path) for path in _files(staged)}
             (staged / MANIFEST).write_text(json.dumps({"val": val, "sha256": checksums}, indent=2) + "\n")
-            for path in (staged, *staged.rglob("*")):
-                sync(path)
+            sync_all(staged)
         except OSError as error:
             shutil.rmtree(staged, ignore_errors=True)
             raise OSError(
