@@ -73,12 +73,18 @@ def test_the_order_is_a_permutation(size):
 
 @pytest.mark.parametrize("least", [1, 3, 99])
 def test_heights_are_drawn_anew_from_the_least_to_the_trees_own(least):
-    source = examples(least_height=least)
-    drawn = Batches(source.store("one pair", lambda: PAIRS[:1]), source.build, [], 2, range(2), seed=0)
-    labels = np.concatenate([drawn.at(step).arrays[0].labels for step in range(100)])
-    heights = (labels != 0).any(axis=2).sum(axis=1)  # ROOT's label is 0, as is the padding.
-    own = max(read_tree(sentence.parse).height for sentence in PAIRS[0][:2])
-    assert set(heights) >= set(range(min(least, own), own + 1)) and heights.min() >= min(least, 3)
+    source = examples(least_height=least, both_directions=False)
+    draws = np.random.default_rng(0).random(200)
+    kept = store(source)
+    [(places, sizes)] = kept.index()
+    for pair, record, shape in zip(PAIRS, kept.read(places), sizes.tolist(), strict=True):
+        labels = source.build([record] * len(draws), tuple(shape), draws)[0].labels
+        heights = (labels != 0).any(axis=2).sum(axis=1)  # ROOT's label is 0, as is the padding.
+        own = read_tree(pair.target.parse).height
+        assert set(heights) == set(range(min(least, own), own + 1))
+
+    drawn = Batches(source.store("one pair", lambda: PAIRS[:1]), lambda *given: given[2], [], 1, range(1), seed=0)
+    assert len({drawn.at(epoch).arrays.item() for epoch in range(20)}) == 20
 
 
 def test_long_pairs_are_counted_and_left_out():

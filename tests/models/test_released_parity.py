@@ -13,6 +13,7 @@ from sgcp_jax.data.sgcp.arrays import Encoder
 from sgcp_jax.models.sgcp.config import SGCPConfig
 from sgcp_jax.models.sgcp.loss import losses
 from sgcp_jax.models.sgcp.model import SGCP
+from sgcp_jax.models.sgcp.readout import token_log_probs
 from sgcp_jax.paraphraser.generator import search
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.labels import LABELS
@@ -106,15 +107,18 @@ def test_activations():
         memory = MODEL.apply(variables, INPUTS, method=SGCP.encode)
         starts = jnp.asarray(TARGETS.phrase_starts)
         prediction = MODEL.apply(variables, memory, previous, starts, method=SGCP.decode)
-        return memory, prediction, extended_log_probs(MODEL.config, memory, prediction)
+        every = jnp.tile(jnp.arange(len(VOCABULARY) + 1, dtype=jnp.int32), (*previous.shape, 1))
+        in_loss = jax.vmap(functools.partial(token_log_probs, MODEL.config, memory, prediction), -1, -1)(every)
+        return memory, prediction, in_loss, extended_log_probs(MODEL.config, memory, prediction)
 
-    memory, prediction, log_probs = jax.device_get(forward({"params": ours("weights")}))
+    memory, prediction, in_loss, log_probs = jax.device_get(forward({"params": ours("weights")}))
     assert_close(memory.states, RECORDING["expected/encoder_states"])
     for row, count in enumerate(INPUTS.leaf_count):
         assert_close(memory.queue[row, :count], RECORDING[f"expected/leaf_states/{row}"])
     assert_close(prediction.attention, RECORDING["expected/attention"])
     assert_close(prediction.gate_logit, RECORDING["expected/gate_logits"])
-    # The authors' arrays also give every example the ids that only another's source adds.
+    assert_close(in_loss, RECORDING["expected/log_probs"])
+    # The search leaves out the ids that only another example's source adds.
     exists = np.arange(log_probs.shape[-1]) <= np.maximum(INPUTS.source.max(axis=1), len(VOCABULARY) - 1)[:, None, None]
     np.testing.assert_array_equal(np.isfinite(log_probs), np.broadcast_to(exists, log_probs.shape))
     width = len(VOCABULARY) + 1
