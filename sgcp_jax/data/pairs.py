@@ -12,6 +12,7 @@ from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
 
 SPLITS = ("train", "val", "test")
+LENGTH_SLACK = 2  # The most words by which an exemplar differs from its target (section 4.2).
 
 # Parsers respell a few words (CoreNLP turns "colour" into "color"), so equality would be too strict.
 _LEAST_LIKENESS = 0.8

@@ -2,24 +2,21 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import jax
-import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array
 
 from sgcp_jax.data.sgcp.arrays import Encoder, Example, Pieces
 from sgcp_jax.data.sgcp.spec import Spec
-from sgcp_jax.decoding.search import Candidates, Hypotheses, beam_search, greedy_search
+from sgcp_jax.decoding.search import Hypotheses
 from sgcp_jax.errors import InputError
-from sgcp_jax.models.sgcp.arrays import Inputs
-from sgcp_jax.models.sgcp.model import SGCP, DecoderState
-from sgcp_jax.models.sgcp.readout import likely_tokens
+from sgcp_jax.models.sgcp.model import SGCP
+from sgcp_jax.paraphraser.search import search, search_on_all_devices
 from sgcp_jax.runtime import devices
 from sgcp_jax.syntax.tree import Tree
-from sgcp_jax.text.subwords import END, UNKNOWN, join_pieces
+from sgcp_jax.text.subwords import END, join_pieces
 
 DEFAULT_BEAM = 4
 
@@ -34,32 +31,6 @@ class Draft(NamedTuple):
     leaves: list[int]  # For each word, the place in the queue at its first piece.
     log_probability: float
     finished: bool
-
-
-@functools.partial(jax.jit, static_argnames=["model", "pieces", "beams", "steps", "products"])
-def search(
-    model: SGCP, params: Any, inputs: Inputs, *, pieces: int, beams: int, steps: int, products: str = "auto"
-) -> Hypotheses:
-    """Eq. 3. Marks are places in the queue. Of the vocabulary, only the first `pieces` ids are text."""
-    config, variables = model.config, {"params": params}
-    ids = jnp.arange(config.vocab_size)
-    is_writable = (ids == END) | ((ids > UNKNOWN) & (ids < pieces))
-
-    def step(state: DecoderState, previous: Array) -> tuple[Candidates, DecoderState]:
-        output: Any = model.apply(variables, memory, state, previous, method=SGCP.step)
-        prediction, after = output
-        return Candidates(*likely_tokens(config, memory, prediction, beams, is_writable), state.place), after
-
-    with jax.default_matmul_precision(devices.product_precision(products)):
-        memory: Any = model.apply(variables, inputs, method=SGCP.encode)
-        start = model.apply(variables, memory, beams, method=SGCP.start)
-        method = greedy_search if beams == 1 else beam_search
-        return method(step, start, steps=steps, start_id=config.start_id, end_id=config.end_id)
-
-
-@functools.cache
-def search_on_all_devices(model: SGCP, **limits: Any) -> Callable[[Any, Inputs], Hypotheses]:
-    return devices.row_parallel(functools.partial(search, model, **limits))
 
 
 class Generator:
@@ -112,7 +83,8 @@ class Generator:
     def _search(self, examples: list[Example], size: int, depth: int, beams: int, is_full: bool) -> Hypotheses:
         spec, capped = self._spec, min(size, self._spec.max_length)
         inputs = self._encoder.inputs(examples, source=capped, depth=depth, width=capped, leaves=spec.max_length)
-        model, limits = SGCP(spec.config), {"pieces": len(spec.subwords.pieces), "beams": beams, "steps": self._steps}
+        model = SGCP(spec.config)
+        limits: Any = dict(pieces=len(spec.subwords.pieces), beams=beams, steps=self._steps, steering=spec.steering)
         if is_full and jax.local_device_count() > 1:
             found = jax.device_get(search_on_all_devices(model, **limits)(self._replicated, inputs))
             return jax.tree.map(np.concatenate, found)

@@ -10,7 +10,8 @@ from jaxtyping import Array
 from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.models.sgcp.arrays import Inputs
 from sgcp_jax.models.sgcp.model import SGCP
-from sgcp_jax.paraphraser.generator import DEFAULT_BEAM, search
+from sgcp_jax.paraphraser.generator import DEFAULT_BEAM
+from sgcp_jax.paraphraser.search import search
 from sgcp_jax.syntax.labels import LABELS
 
 _PLATFORMS = ("cpu", "cuda", "tpu")
@@ -32,7 +33,8 @@ def serving_files(spec: Spec, stored: Any) -> dict[str, bytes]:
     def decode(**arrays: Array) -> dict[str, Array]:
         params = jax.tree.map(lambda array: jnp.asarray(array).astype(jnp.float32), stored)
         limits = {"pieces": len(pieces), "beams": DEFAULT_BEAM, "steps": spec.max_length + 1}
-        return search(SGCP(spec.config), params, Inputs(**arrays), **limits, products="float32")._asdict()
+        model, inputs = SGCP(spec.config), Inputs(**arrays)
+        return search(model, params, inputs, **limits, steering=spec.steering, products="float32")._asdict()
 
     scope = jax.export.SymbolicScope()
     arguments = {

@@ -16,10 +16,16 @@ def get_config() -> ConfigDict:
     config.model.decoder_layers = 1
     config.model.tie_embeddings = True  # Whether the output layer reuses the word embeddings.
     config.model.wiring = "paper"  # Or "released", for the authors' code (docs/model.md).
+    # Additions to the paper's model (docs/model.md).
+    config.model.look_ahead = False  # A leaf also knows those after it in the queue.
+    config.model.context_layer = False  # One more decoder layer, which reads the attention context.
+    config.model.template_attention = False  # That layer also attends to the whole queue.
+    config.model.joint_gate = False  # The gate sees the step's token, and the search chooses both together.
 
     config.data = ConfigDict()
     config.data.max_length = 60  # In pieces. Longer pairs are left out, and the model refuses longer sources.
     config.data.least_height = 1  # Each epoch, each tree is cut at a random height from this to its own.
+    config.data.borrowed = 0.0  # The share of cut templates that come from a like sentence, as an exemplar's does.
     config.data.both_directions = True  # Whether each pair is also used from target to source.
     config.data.buckets = ()  # Target lengths to batch by, such as (12, 24). Each costs one compilation.
 
@@ -30,7 +36,8 @@ def get_config() -> ConfigDict:
     config.train.products = "auto"  # An accelerator's matrix products: "bfloat16" (auto, if it can) or "float32".
     config.train.teacher_forcing = 1.0  # The chance that a step reads the true token, not the model's guess.
     config.train.dropout = 0.0
-    config.train.learning_rate = 6e-3  # Adam's, at its peak.
+    config.train.optimizer = "adam"  # Or "muon", which orthogonalises the updates of the hidden layers' matrices.
+    config.train.learning_rate = 6e-3  # At its peak.
     config.train.warmup_steps = 50
     config.train.decay_share = 0.5  # The last share of the steps, over which the rate falls linearly to zero.
     config.train.clip_norm = 1.0  # The greatest global norm of a gradient.

@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from sgcp_jax.runtime import devices, hosts
 from sgcp_jax.training import steps
+from sgcp_jax.training.optimizers import learning_rate
 from sgcp_jax.training.task import Task
 from sgcp_jax.training.work_folder import WorkFolder
 
@@ -52,7 +53,7 @@ def train(task: Task, config: ConfigDict, work: WorkFolder) -> bool:
 
                 scores = steps.means(recent)
                 _check_finite(scores["loss"], step)
-                scores["learning_rate"] = float(steps.learning_rate(config.train, step - 1))
+                scores["learning_rate"] = float(learning_rate(config.train, step - 1))
                 scores["steps_per_second"] = len(recent) / (time.monotonic() - since)
                 work.log("train", scores, step)
                 bar.set_postfix(loss=f"{scores['loss']:.3f}", refresh=False)

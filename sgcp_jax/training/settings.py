@@ -12,6 +12,7 @@ from sgcp_jax.errors import InputError
 from sgcp_jax.models.sgcp.config import WIRINGS
 from sgcp_jax.runtime.devices import PRODUCTS
 from sgcp_jax.training import defaults
+from sgcp_jax.training.optimizers import OPTIMIZERS
 
 Rule = tuple[Callable[[Any], bool], str]
 
@@ -23,6 +24,8 @@ _RULES: dict[str, Rule] = {
     "model.wiring": (lambda value: value in WIRINGS, " or ".join(WIRINGS)),
     "data.buckets": (lambda value: all(isinstance(n, int) and n > 0 for n in value), "a tuple of lengths"),
     "train.products": (lambda value: value in PRODUCTS, " or ".join(PRODUCTS)),
+    "data.borrowed": _SHARE,
+    "train.optimizer": (lambda value: value in OPTIMIZERS, " or ".join(OPTIMIZERS)),
     "train.teacher_forcing": _SHARE,
     "train.decay_share": _SHARE,
     "train.dropout": (lambda value: 0 <= value < 1, "at least 0 and below 1"),

@@ -44,6 +44,7 @@ def sgcp_task(config: ConfigDict, corpus: PreparedData | DemoCorpus, init_from: 
             both_directions=config.data.both_directions and split == "train",
             max_length=config.data.max_length,
             least_height=config.data.least_height,
+            borrowed=config.data.borrowed,
             fixed_steps=model.config.released,
         )
         store = examples.store(

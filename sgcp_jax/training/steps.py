@@ -1,4 +1,4 @@
-"""The optimiser, and the training and validation steps over all devices."""
+"""The training and validation steps over all devices."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from ml_collections import ConfigDict
 
 from sgcp_jax.data.batches import Batch
 from sgcp_jax.runtime import devices
+from sgcp_jax.training.optimizers import make_optimizer
 from sgcp_jax.training.task import Task
 
 Sums = dict[str, Array]  # Each of a task's values summed over a batch, and the count of "examples".
@@ -23,33 +24,9 @@ class TrainState(NamedTuple):
     optimizer: Any
 
 
-def learning_rate(train: ConfigDict, step: Any) -> Array:
-    """Rises over the warm-up, holds, and falls to zero over the last `decay_share` of the steps."""
-    step = jnp.asarray(step, jnp.float32)
-    rising = (step + 1) / (train.warmup_steps + 1)
-    falling = (train.steps - step) / max(1, train.decay_share * train.steps)
-    return train.learning_rate * jnp.minimum(1, jnp.minimum(rising, falling))
-
-
-def _clip_by_global_norm(limit: float) -> optax.GradientTransformation:
-    """As Optax's, but row by row: XLA's CPU backend takes half a paper-size step to sum the largest array at once."""
-
-    def clip(gradients: Any, _: Any) -> Any:
-        rows = jax.lax.optimization_barrier([jnp.square(array).sum(axis=-1) for array in jax.tree.leaves(gradients)])
-        norm = jnp.sqrt(jnp.concatenate([sums.ravel() for sums in rows]).sum())
-        return optax.tree.scale(limit / jnp.maximum(norm, limit), gradients)
-
-    return optax.stateless(clip)
-
-
-def _optimizer(train: ConfigDict) -> optax.GradientTransformation:
-    adam = optax.adam(lambda step: learning_rate(train, step))
-    return optax.chain(_clip_by_global_norm(train.clip_norm), adam)
-
-
 def first_state(task: Task, config: ConfigDict) -> TrainState:
     params = task.init(jax.random.key(config.seed))
-    return TrainState(np.zeros((), np.int32), params, jax.jit(_optimizer(config.train).init)(params))
+    return TrainState(np.zeros((), np.int32), params, jax.jit(make_optimizer(config.train).init)(params))
 
 
 def blank_state(task: Task, config: ConfigDict) -> TrainState:
@@ -59,7 +36,7 @@ def blank_state(task: Task, config: ConfigDict) -> TrainState:
 
 
 def training_step(task: Task, config: ConfigDict) -> Callable[[TrainState, Batch], tuple[TrainState, Sums]]:
-    optimizer = _optimizer(config.train)
+    optimizer = make_optimizer(config.train)
 
     def objective(params: Any, batch: Batch, step_key: Array) -> tuple[Array, Sums]:
         # An example's randomness comes from the seed, the step and its row, whatever device it lands on.

@@ -88,11 +88,16 @@ class Encoder:
         return Inputs(tokens, source_length, unknown_count, labels, parents, queue, leaf_count)
 
     def targets(self, examples: Sequence[Example], sentences: Sequence[np.ndarray], steps: int) -> Targets:
-        """`sentences` are from `extended`. Each example's template must be the parse of its sentence."""
+        """`sentences` are from `extended`. Each example's template must be a tree over its sentence's words."""
         tokens, length = _padded(sentences, steps)
         row, (*_, first_piece), is_leaf = _pruned(examples)
+        row, first_piece = row[is_leaf], first_piece[is_leaf]
+        # The gate passes one leaf a step, so a leaf without words takes a piece from those after it.
+        offset = np.arange(len(row)) - np.searchsorted(row, row) - 2 * steps * row  # Rows stay apart.
+        starts = np.maximum.accumulate(first_piece - offset) + offset
+        is_reached = starts < length[row]
         phrase_starts = np.zeros(tokens.shape, bool)
-        phrase_starts[row[is_leaf], first_piece[is_leaf]] = True
+        phrase_starts[row[is_reached], starts[is_reached]] = True
         return Targets(tokens, length + 1, phrase_starts)
 
     def spell(self, ids: Sequence[int], source: Pieces) -> list[str]:

@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.models.sgcp.config import SGCPConfig
+from sgcp_jax.models.sgcp.config import SGCPConfig, Steering
 from sgcp_jax.runtime.model_folder import Description
 from sgcp_jax.syntax.labels import LABELS
 from sgcp_jax.text.subwords import END, START, UNKNOWN, Subwords
@@ -21,9 +21,10 @@ class Spec:
     least_height: int  # The range of the templates that it was trained on.
     greatest_height: int
     cased: bool  # Whether those templates were parsed from text with capitals.
+    steering: Steering = dataclasses.field(default_factory=Steering)
 
     def describe(self) -> Description:
-        settings = {**vars(self), "config": dataclasses.asdict(self.config)}
+        settings = {**vars(self), "config": dataclasses.asdict(self.config), "steering": vars(self.steering)}
         return Description(_KIND, settings, {_SUBWORDS: settings.pop("subwords").serialized})
 
     @classmethod
@@ -34,7 +35,8 @@ class Spec:
             fields = description.settings["config"]
             config = SGCPConfig(**{**fields, "label_rows": tuple(fields["label_rows"])})
             subwords = Subwords(description.files[_SUBWORDS])
-            return cls(**{**description.settings, "config": config, "subwords": subwords})
+            steering = Steering(**description.settings.get("steering", {}))
+            return cls(**{**description.settings, "config": config, "subwords": subwords, "steering": steering})
         except (RuntimeError, LookupError, TypeError) as error:
             raise InputError(f"{location} is damaged ({error}). Copy or export the model again.") from None
 

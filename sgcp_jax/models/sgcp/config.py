@@ -21,8 +21,22 @@ class SGCPConfig:
     start_id: int
     end_id: int
     unknown_id: int
+    # Additions to the paper's model (docs/model.md).
+    look_ahead: bool = False
+    context_layer: bool = False
+    template_attention: bool = False
+    joint_gate: bool = False
 
     @property
     def released(self) -> bool:
         """Whether to follow the authors' code where it departs from their paper (docs/model.md)."""
         return self.wiring == "released"
+
+
+@dataclasses.dataclass(frozen=True)
+class Steering:
+    """What a search adds to a model's log-probabilities. `training/defaults.py` explains the fields."""
+
+    piece_bonus: float = 0.0
+    repeat_penalty: float = 0.0
+    early_end_penalty: float = 0.0

@@ -35,7 +35,8 @@ def losses(
     prediction: Any = model.apply(variables, memory, previous, phrase_starts, dropout_keys, method=SGCP.decode)
 
     token_loss = -token_log_probs(config, memory, prediction, tokens)
-    gate_loss = optax.sigmoid_binary_cross_entropy(prediction.gate_logit, pops.astype(token_loss.dtype))
+    gate_logits: Any = model.apply(variables, prediction, tokens[..., None], method=SGCP.gate_logits)
+    gate_loss = optax.sigmoid_binary_cross_entropy(gate_logits[..., 0], pops.astype(token_loss.dtype))
 
     def over_steps(loss: Array) -> Array:
         if config.released:  # A sum that counts the padding, so batches for it have a fixed number of steps.

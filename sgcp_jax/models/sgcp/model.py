@@ -10,6 +10,7 @@ from sgcp_jax.models.dropout import dropout
 from sgcp_jax.models.gru import GRU
 from sgcp_jax.models.sgcp.arrays import Inputs
 from sgcp_jax.models.sgcp.config import SGCPConfig
+from sgcp_jax.models.sgcp.context import ContextLayer
 from sgcp_jax.models.sgcp.encoders import SentenceEncoder, TreeEncoder
 from sgcp_jax.models.sgcp.readout import Attention, Heads, Memory, Prediction
 
@@ -35,6 +36,10 @@ class SGCP(nn.Module):
         self.sentence_encoder = SentenceEncoder(hidden, config.encoder_layers)
         self.tree_encoder = TreeEncoder(hidden)
         self.decoder = [GRU(hidden) for _ in range(config.decoder_layers)]
+        if config.look_ahead:
+            self.look_ahead = GRU(hidden)
+        if config.context_layer:
+            self.context_layer = ContextLayer(hidden, config.template_attention)
         self.attention = Attention(hidden)
         self.heads = Heads(config)
 
@@ -49,11 +54,17 @@ class SGCP(nn.Module):
         above_root = pooled if released else jnp.zeros_like(pooled)
         nodes = self.tree_encoder(label_embeddings, labels, parents, above_root)
         queue = _take(nodes.reshape(nodes.shape[0], -1, nodes.shape[-1]), leaves)
-        return Memory(source, mask, unknown_count, states, self.attention.key(states), pooled, queue, leaf_count)
+        if self.config.look_ahead:
+            is_leaf = jnp.arange(queue.shape[1], dtype=jnp.int32)[:, None] < leaf_count[None]
+            queue += self.look_ahead(jnp.zeros_like(pooled), queue.swapaxes(0, 1), is_leaf, reverse=True).swapaxes(0, 1)
+        attention_keys = self.attention.key(states)
+        context_keys = self.context_layer.key(states) if self.config.context_layer else attention_keys
+        return Memory(source, mask, unknown_count, states, attention_keys, pooled, queue, leaf_count, context_keys)
 
     def start(self, memory: Memory, beams: int) -> DecoderState:
         batch, hidden = memory.pooled.shape
-        layers = jnp.broadcast_to(memory.pooled[:, None, None], (batch, beams, len(self.decoder), hidden))
+        count = len(self.decoder) + self.config.context_layer
+        layers = jnp.broadcast_to(memory.pooled[:, None, None], (batch, beams, count, hidden))
         return DecoderState(layers, jnp.zeros((batch, beams), jnp.int32))
 
     def step(
@@ -69,12 +80,15 @@ class SGCP(nn.Module):
         for index, gru in enumerate(self.decoder):
             below = gru.step(state.layers[:, :, index], below)
             layers.append(below)
-        states = jnp.stack(layers, axis=2)
-        prediction = self._predict(memory, leaf, embedded, states, state.layers)
+        outputs = layers
+        if self.config.context_layer:
+            top, output = self.context_layer.step(memory, state.layers[:, :, -1], below)
+            layers, outputs = [*layers, top], [*layers, output]
+        prediction = self._predict(memory, leaf, embedded, jnp.stack(outputs, axis=2), state.layers)
 
         pop = prediction.gate_logit >= 0 if pop is None else pop  # Eq. 7: p_t is at least one half.
         place = jnp.minimum(state.place + pop.astype(jnp.int32), memory.leaf_count[:, None] - 1)
-        return prediction, DecoderState(states, place)
+        return prediction, DecoderState(jnp.stack(layers, axis=2), place)
 
     def decode(
         self,
@@ -91,9 +105,22 @@ class SGCP(nn.Module):
             below = gru(memory.pooled, below.swapaxes(0, 1)).swapaxes(0, 1)
             below = dropout(below, self.dropout_rate, keys, _STATE_SITE + index)
             layers.append(below)
+        if self.config.context_layer:
+            output = self.context_layer(memory, memory.pooled, below)[1]
+            layers.append(dropout(output, self.dropout_rate, keys, _STATE_SITE + len(layers)))
         states = jnp.stack(layers, axis=2)
         previous_states = jnp.concatenate([self.start(memory, 1).layers, states[:, :-1]], axis=1)
         return self._predict(memory, leaf, embedded, states, previous_states)
+
+    def gate_logits(
+        self, prediction: Prediction, tokens: Int[Array, "batch query ids"]
+    ) -> Float[Array, "batch query ids"]:
+        """Of p_t, given that this step writes one of `tokens`. The paper's gate is the same for all of them."""
+        logits = jnp.broadcast_to(prediction.gate_logit[..., None], tokens.shape)
+        if prediction.gate_query is None:
+            return logits
+        products = (prediction.gate_query[:, :, None] * self._embed(tokens)).sum(axis=-1)
+        return logits + products * self.config.embedding_size**-0.5
 
     def __call__(self, inputs: Inputs) -> Prediction:
         """Predicts the first token, which uses every weight."""
@@ -105,10 +132,7 @@ class SGCP(nn.Module):
         self, memory: Memory, leaf: Array, embedded: Array, states: Array, previous_states: Array
     ) -> Prediction:
         attention, context = self.attention(memory, states[:, :, -1])
-        vocab_logits, generate_logit, gate_logit = self.heads(
-            context, leaf, embedded, states, previous_states, self.words.embedding
-        )
-        return Prediction(vocab_logits, attention, generate_logit, gate_logit)
+        return self.heads(context, leaf, embedded, states, previous_states, self.words.embedding, attention)
 
     def _embed(self, tokens: Array) -> Array:
         return self._look_up(self.words, jnp.where(tokens < self.config.vocab_size, tokens, self.config.unknown_id))

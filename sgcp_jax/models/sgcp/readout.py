@@ -29,6 +29,7 @@ class Memory(NamedTuple):
     pooled: Float[Array, "batch hidden"]
     queue: Float[Array, "batch leaves hidden"]  # L^Y
     leaf_count: Int[Array, " batch"]
+    context_keys: Float[Array, "batch source hidden"]  # For the context layer, if there is one.
 
 
 class Prediction(NamedTuple):
@@ -36,6 +37,7 @@ class Prediction(NamedTuple):
     attention: Float[Array, "batch query source"]
     generate_logit: Float[Array, "batch query"]  # Of p_gen.
     gate_logit: Float[Array, "batch query"]  # Of p_t: that the token after this step's starts a phrase.
+    gate_query: Float[Array, "batch query embedding"] | None = None  # A joint gate adds its product with the token.
 
 
 class Attention(nn.Module):
@@ -70,7 +72,8 @@ class Heads(nn.Module):
         states: Float[Array, "batch query layers hidden"],
         previous_states: Float[Array, "batch query layers hidden"],
         word_table: Float[Array, "vocab embedding"],
-    ) -> tuple[Float[Array, "batch query vocab"], Float[Array, "batch query"], Float[Array, "batch query"]]:
+        attention: Float[Array, "batch query source"],
+    ) -> Prediction:
         config = self.config
         gate, generate = Dense(1, name="gate"), Dense(1, name="generate")
         top = states[:, :, -1]
@@ -90,7 +93,8 @@ class Heads(nn.Module):
             vocab_logits = product(narrowed, word_table.T) + bias[None, None]
         else:
             vocab_logits = Dense(config.vocab_size, name="vocab")(features)
-        return vocab_logits, generate_logit[..., 0], gate_logit[..., 0]
+        gate_query = Dense(config.embedding_size, name="gate_query")(top) if config.joint_gate else None
+        return Prediction(vocab_logits, attention, generate_logit[..., 0], gate_logit[..., 0], gate_query)
 
 
 def likely_tokens(

@@ -1,0 +1,54 @@
+"""A decoder layer that reads the attention context, so that its state knows what has been said of the source."""
+
+import math
+
+import flax.linen as nn
+import jax.numpy as jnp
+from jaxtyping import Array, Float
+
+from sgcp_jax.models.attention import attend
+from sgcp_jax.models.dense import Dense
+from sgcp_jax.models.gru import GRU
+from sgcp_jax.models.sgcp.readout import Memory
+
+_MOST_HEADS = 4
+
+
+class ContextLayer(nn.Module):
+    """Its attention is asked by the layer below, not by its own state, and so stays outside the scan in training."""
+
+    hidden_size: int
+    reads_template: bool
+
+    def setup(self) -> None:
+        size = self.hidden_size
+        self.query, self.key, self.gru = Dense(size), Dense(size, use_bias=False), GRU(size)
+        if self.reads_template:
+            self.template_query = Dense(size)
+        self.norm, self.widen, self.narrow = nn.LayerNorm(), Dense(2 * size), Dense(size)
+
+    def __call__(
+        self, memory: Memory, start: Float[Array, "batch hidden"], below: Float[Array, "batch time hidden"]
+    ) -> tuple[Float[Array, "batch time hidden"], Float[Array, "batch time hidden"]]:
+        """The states and outputs of all steps."""
+        context = self._context(memory, below)
+        states = self.gru(start, jnp.concatenate([below, context], axis=-1).swapaxes(0, 1)).swapaxes(0, 1)
+        return states, self._output(below + context + states)
+
+    def step(
+        self, memory: Memory, state: Float[Array, "batch beam hidden"], below: Float[Array, "batch beam hidden"]
+    ) -> tuple[Float[Array, "batch beam hidden"], Float[Array, "batch beam hidden"]]:
+        context = self._context(memory, below)
+        state = self.gru.step(state, jnp.concatenate([below, context], axis=-1))
+        return state, self._output(below + context + state)
+
+    def _context(self, memory: Memory, below: Array) -> Array:
+        heads = math.gcd(self.hidden_size, _MOST_HEADS)
+        context = attend(self.query(below), memory.context_keys, memory.states, memory.source_mask, heads)
+        if self.reads_template:
+            mask = jnp.arange(memory.queue.shape[1], dtype=jnp.int32)[None] < memory.leaf_count[:, None]
+            context += attend(self.template_query(below), memory.queue, memory.queue, mask, heads)
+        return context
+
+    def _output(self, total: Array) -> Array:
+        return total + self.narrow(nn.relu(self.widen(self.norm(total))))

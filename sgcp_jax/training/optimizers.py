@@ -1,0 +1,53 @@
+"""The optimisers and their learning rate."""
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import optax
+from jaxtyping import Array
+from ml_collections import ConfigDict
+
+OPTIMIZERS = ("adam", "muon")
+
+_MUON_RMS = 0.2  # Of an update before the learning rate. It is about Adam's, so that one rate serves both.
+
+
+def make_optimizer(train: ConfigDict) -> optax.GradientTransformation:
+    def rate(step: Any) -> Array:
+        return learning_rate(train, step)
+
+    if train.optimizer == "muon":
+        rule = optax.contrib.muon(rate, consistent_rms=_MUON_RMS, muon_weight_dimension_numbers=_hidden_matrices)
+    else:
+        rule = optax.adam(rate)
+    return optax.chain(_clip_by_global_norm(train.clip_norm), rule)
+
+
+def _hidden_matrices(params: Any) -> Any:
+    """Marks the arrays that Muon updates. Adam takes the rest: embeddings, biases and single outputs."""
+
+    def mark(path: tuple[Any, ...], array: Array) -> Any:
+        is_hidden = path[-1].key.endswith("kernel") and min(array.shape) > 1
+        return optax.contrib.MuonDimensionNumbers() if is_hidden else None
+
+    return jax.tree.map_with_path(mark, params)
+
+
+def learning_rate(train: ConfigDict, step: Any) -> Array:
+    """Rises over the warm-up, holds, and falls to zero over the last `decay_share` of the steps."""
+    step = jnp.asarray(step, jnp.float32)
+    rising = (step + 1) / (train.warmup_steps + 1)
+    falling = (train.steps - step) / max(1, train.decay_share * train.steps)
+    return train.learning_rate * jnp.minimum(1, jnp.minimum(rising, falling))
+
+
+def _clip_by_global_norm(limit: float) -> optax.GradientTransformation:
+    """As Optax's, but row by row: XLA's CPU backend takes half a paper-size step to sum the largest array at once."""
+
+    def clip(gradients: Any, _: Any) -> Any:
+        rows = jax.lax.optimization_barrier([jnp.square(array).sum(axis=-1) for array in jax.tree.leaves(gradients)])
+        norm = jnp.sqrt(jnp.concatenate([sums.ravel() for sums in rows]).sum())
+        return optax.tree.scale(limit / jnp.maximum(norm, limit), gradients)
+
+    return optax.stateless(clip)
