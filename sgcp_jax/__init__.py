@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 from sgcp_jax.errors import InputError
 
 if TYPE_CHECKING:
+    from sgcp_jax.evaluation.api import evaluate
     from sgcp_jax.paraphraser import Paraphrase, Paraphraser, Result
 
-__all__ = ["InputError", "Paraphrase", "Paraphraser", "Result"]
+__all__ = ["InputError", "Paraphrase", "Paraphraser", "Result", "evaluate"]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `sgcp --help` does not wait for JAX.
     if name in __all__:
-        return getattr(importlib.import_module("sgcp_jax.paraphraser"), name)
+        module = "evaluation.api" if name == "evaluate" else "paraphraser"
+        return getattr(importlib.import_module(f"sgcp_jax.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

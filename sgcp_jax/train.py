@@ -1,14 +1,19 @@
-"""Train SGCP. The same command goes on from the latest checkpoint of an interrupted run."""
+"""Train a model. The same command goes on from the latest checkpoint of an interrupted run."""
 
 import argparse
 import logging
 import signal
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from sgcp_jax.cli import options
 from sgcp_jax.cli.console import run_command
+from sgcp_jax.errors import InputError
 from sgcp_jax.text.files import user_path
+
+if TYPE_CHECKING:
+    from sgcp_jax.training.task import Task
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,7 +24,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         allow_abbrev=False,
     )
     parser.add_argument("--workdir", required=True, metavar="DIR", help="for checkpoints and logs; it may be gs://...")
-    parser.add_argument("--data", metavar="DIR", help="from `sgcp prepare` (default: a demo corpus)")
+    parser.add_argument(
+        "--data",
+        nargs="+",
+        metavar="DIR",
+        help="from `sgcp prepare` (default: a demo corpus); for a classifier, tables",
+    )
     parser.add_argument(
         "--config", type=user_path, metavar="FILE", help="a file like those in configs/ (default: the demo's)"
     )
@@ -33,30 +43,46 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(args: argparse.Namespace, overrides: list[str]) -> int:
-    from sgcp_jax.data import prepared
-    from sgcp_jax.data.demo import DemoCorpus
-    from sgcp_jax.runtime import buckets, devices, hosts
+    from sgcp_jax.runtime import devices, hosts
     from sgcp_jax.training.loop import train
     from sgcp_jax.training.settings import read_config
-    from sgcp_jax.training.sgcp import sgcp_task
     from sgcp_jax.training.work_folder import WorkFolder
 
     config = read_config(args.config, overrides)
-    devices.split_cpu_into_devices(config.model.hidden_size)
+    if config.kind == "sgcp":
+        devices.split_cpu_into_devices(config.model.hidden_size)
     options.start_job(args, preemptible=True)
-    log = logging.getLogger("sgcp_jax")
     with WorkFolder(args.workdir) as work:
         with hosts.together():
-            if args.data is None:
-                log.info("no --data given: training on the generated demo corpus")
-                task = sgcp_task(config, DemoCorpus(), args.init_from)
-            else:
-                if args.config is None:
-                    log.warning("no --config given: the default settings suit only the demo (see docs/training.md)")
-                with buckets.reading(args.data, prepared.FORMAT) as folder:
-                    task = sgcp_task(config, prepared.PreparedData(folder), args.init_from)
+            task = _sgcp(args, config) if config.kind == "sgcp" else _classifier(args, config)
         finished = train(task, config, work)
     return 0 if finished else 128 + signal.SIGTERM
+
+
+def _sgcp(args: argparse.Namespace, config: Any) -> "Task":
+    from sgcp_jax.data import prepared
+    from sgcp_jax.data.demo import DemoCorpus
+    from sgcp_jax.runtime import buckets
+    from sgcp_jax.training.sgcp import sgcp_task
+
+    log = logging.getLogger("sgcp_jax")
+    if args.data is None:
+        log.info("no --data given: training on the generated demo corpus")
+        return sgcp_task(config, DemoCorpus(), args.init_from)
+    if len(args.data) > 1:
+        raise InputError(f"unexpected argument {args.data[1]!r}. SGCP trains on one folder from `sgcp prepare`.")
+    if args.config is None:
+        log.warning("no --config given: the default settings suit only the demo (see docs/training.md)")
+    with buckets.reading(args.data[0], prepared.FORMAT) as folder:
+        return sgcp_task(config, prepared.PreparedData(folder), args.init_from)
+
+
+def _classifier(args: argparse.Namespace, config: Any) -> "Task":
+    from sgcp_jax.training.classifier import classifier_task
+
+    if args.data is None:
+        raise InputError("a classifier needs --data: one or more tables of pairs, labelled 1 and 0.")
+    return classifier_task(config, args.data, args.init_from)
 
 
 if __name__ == "__main__":

@@ -3,13 +3,17 @@
 import argparse
 from collections.abc import Sequence
 
-from sgcp_jax.cli import export, install_corenlp, paraphrase, parse, prepare
+from sgcp_jax.cli import compare, evaluate, export, install_corenlp, paraphrase, parse, prepare, rating_sheet, ratings
 from sgcp_jax.cli.console import run_command
 
 _SUBCOMMANDS = {
     "prepare": prepare,
     "export": export,
     "paraphrase": paraphrase,
+    "evaluate": evaluate,
+    "compare": compare,
+    "rating-sheet": rating_sheet,
+    "ratings": ratings,
     "parse": parse,
     "install-corenlp": install_corenlp,
 }

@@ -48,3 +48,9 @@ def run_command(command: Callable[[], int | None]) -> int:
         _log.error("interrupted")
         return 130
     return status or 0
+
+
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    for row in [header, *rows]:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())

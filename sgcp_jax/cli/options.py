@@ -32,6 +32,10 @@ def add_parser_name(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_report_format(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=["table", "json"], default="table", help="default: %(default)s")
+
+
 def add_hosts(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("several hosts", "Run the same command on each.")
     group.add_argument("--coordinator", metavar="HOST:PORT|auto", help="process 0's address, or auto on TPUs and Slurm")

@@ -20,6 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="FILE|N",
             help=f"the {split} pairs, or how many to draw (default: the corpus's own, or else 5%%, up to 3000)",
         )
+    parser.add_argument(
+        "--mine-exemplars", action="store_true", help="find val and test exemplars, and write DIR/val and DIR/test"
+    )
     for role in ("source", "target"):
         parser.add_argument(f"--{role}-column", metavar="C", help=f"the {role}s' column: a name or a number from 1")
     parser.add_argument(
@@ -47,4 +50,5 @@ def run(args: argparse.Namespace) -> None:
         reader=SentenceReader(args.tokenized, args.max_words),
         parser=open_parser(args.parser),
         seed=args.seed,
+        mine_exemplars=args.mine_exemplars,
     )

@@ -26,7 +26,7 @@ class Sentence(NamedTuple):
 class Pair(NamedTuple):
     source: Sentence
     target: Sentence
-    exemplar: Sentence = Sentence()  # Only the authors' evaluation sets have one.
+    exemplar: Sentence = Sentence()  # Only evaluation sets have one.
 
 
 class Entry(NamedTuple):

@@ -16,6 +16,7 @@ from sgcp_jax.data.pairs import SPLITS, Entry, Pair, Sentence, SentenceReader
 from sgcp_jax.data.prepared import FORMAT, write_prepared
 from sgcp_jax.data.sample import sample
 from sgcp_jax.data.spool import Spool
+from sgcp_jax.data.triples import write_triples
 from sgcp_jax.errors import InputError
 from sgcp_jax.parsers.cache import parsed
 from sgcp_jax.parsers.protocol import Parser
@@ -28,6 +29,7 @@ _log = logging.getLogger(__name__)
 _PARSE_CACHE = "parses.sqlite"
 _MOST_DRAWN = 3000  # The size of QQP-Pos's validation and test sets.
 _DRAWN_ONE_IN = 20
+_MOST_MINED = 100_000  # The time grows with its square.
 
 Corpus = dict[str, Spool]
 
@@ -41,12 +43,15 @@ def prepare(
     reader: SentenceReader,
     parser: Parser,
     seed: int,
+    mine_exemplars: bool = False,
 ) -> None:
     """`held_out` gives `val` and `test` each a corpus to read, a number of pairs to draw, or None."""
     with buckets.writing(destination, FORMAT) as (out, _):
         FORMAT.check_vacant(out)
         corpus = _read(location, out, held_out, columns, reader)
-        _draw_sizes(corpus, held_out)  # An impossible request should fail before the long parse.
+        sizes = _draw_sizes(corpus, held_out)  # An impossible request should fail before the long parse.
+        if mine_exemplars:
+            _check_minable(sum(sizes[split] if split in sizes else corpus[split].kept for split in held_out))
 
         with locked(out), contextlib.closing(parser):
             FORMAT.claim(out)
@@ -55,6 +60,8 @@ def prepare(
                 _parse(corpus, out, parser)
                 _require_pairs(location, corpus["train"])
             _draw(corpus, out, _draw_sizes(corpus, held_out), seed)
+            if mine_exemplars:
+                _mine(corpus, out, [split for split in held_out if split in corpus and corpus[split].kept])
 
             left_out = _write_left_out(out / LEFT_OUT, corpus)
             splits = {split: corpus.get(split) or Spool(out) for split in SPLITS}
@@ -166,6 +173,30 @@ def _draw(corpus: Corpus, out: Path, sizes: Mapping[str, int], seed: int) -> Non
         else:
             corpus[drawn[identity]].append(entry)
             moved.add(identity)
+
+
+def _check_minable(count: int) -> None:
+    if not 2 <= count <= _MOST_MINED:
+        raise InputError(
+            f"--mine-exemplars takes from 2 to {_MOST_MINED} validation and test pairs, and there are {count}. Set "
+            "--val and --test."
+        )
+
+
+def _mine(corpus: Corpus, out: Path, splits: list[str]) -> None:
+    """Gives each pair of `splits` an exemplar from among them all, in place of any that it had."""
+    from sgcp_jax.data.exemplars import mine_exemplars  # Its imports are slow.
+
+    pairs = [pair for split in splits for pair in corpus[split].pairs()]
+    found = iter(tqdm(mine_exemplars(pairs), "mining", len(pairs), unit=" pairs", leave=False, disable=None))
+
+    def mined(entry: Entry) -> Entry:
+        return entry if entry.reason else entry._replace(pair=entry.pair._replace(exemplar=next(found) or Sentence()))
+
+    for split in splits:
+        corpus[split] = Spool(out, map(mined, corpus[split]))
+        if missing := corpus[split].kept - write_triples(out / split, corpus[split].pairs()):
+            _log.warning("%d %s pairs have no fitting exemplar, and are not in the files of %s/", missing, split, split)
 
 
 def _write_left_out(path: Path, corpus: Corpus) -> Counter[str]:

@@ -7,8 +7,8 @@ from sgcp_jax.data.pairs import Pair
 from sgcp_jax.syntax.brackets import read_tree, write_tree
 
 
-def write_triples(folder: Path, pairs: Iterable[Pair]) -> None:
-    """Of the pairs that have an exemplar. The text files have the names of the authors' layout."""
+def write_triples(folder: Path, pairs: Iterable[Pair]) -> int:
+    """Writes the pairs that have an exemplar, under the authors' file names, and returns their number."""
     triples = [pair for pair in pairs if pair.exemplar.text]
     files = {
         "src.txt": (pair.source.text for pair in triples),
@@ -19,3 +19,4 @@ def write_triples(folder: Path, pairs: Iterable[Pair]) -> None:
     folder.mkdir(exist_ok=True)
     for name, lines in files.items():
         (folder / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return len(triples)

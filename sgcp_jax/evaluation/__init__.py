@@ -1,1 +1,1 @@
-"""Metrics."""
+"""Metrics, significance tests and rating sheets."""

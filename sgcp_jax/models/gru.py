@@ -81,12 +81,12 @@ def _backward(reverse: bool, saved: tuple, d_states: Array) -> tuple[Array | Non
         d_output, is_real, *operands = step
         pull_back = jax.vjp(functools.partial(_update, is_real=is_real), *operands)[1]
         d_state, d_projected, d_recurrent = pull_back(d_later + d_output)
-        return d_state + product(d_recurrent, transposed), (d_projected, d_recurrent)
+        return d_state + d_recurrent @ transposed, (d_projected, d_recurrent)
 
     steps = (d_states, mask, before, projected, recurrent)
     d_start, (d_projected, d_recurrent) = jax.lax.scan(retreat, jnp.zeros_like(before[0]), steps, reverse=not reverse)
     before, d_recurrent = (array.reshape(-1, array.shape[-1]) for array in (before, d_recurrent))
-    return product(before.T, d_recurrent), d_recurrent.sum(axis=0), d_start, d_projected, None
+    return before.T @ d_recurrent, d_recurrent.sum(axis=0), d_start, d_projected, None
 
 
 _unroll.defvjp(_forward, _backward)

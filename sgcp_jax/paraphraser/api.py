@@ -2,7 +2,6 @@
 
 import dataclasses
 import itertools
-import numbers
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.errors import InputError
-from sgcp_jax.evaluation.rouge import rouge1
+from sgcp_jax.evaluation.rouge import rouge_n
 from sgcp_jax.paraphraser.generator import DEFAULT_BEAM, Draft, Generator
 from sgcp_jax.paraphraser.results import Paraphrase, Result, Span
 from sgcp_jax.parsers import open_parser
@@ -18,6 +17,7 @@ from sgcp_jax.parsers.protocol import MAX_WORDS
 from sgcp_jax.runtime.model_folder import read_model
 from sgcp_jax.syntax.brackets import read_tree, unescape, write_tree
 from sgcp_jax.syntax.tree import Tree
+from sgcp_jax.text.arguments import check_count, strings
 from sgcp_jax.text.restore import detokenize
 from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
 
@@ -99,7 +99,7 @@ class Paraphraser:
 
         A bad exemplar or template among several gives an empty result for its own row, and no exception.
         """
-        texts = _strings("texts", texts)
+        texts = strings("texts", texts)
         _check_settings(select, height=height, n=n, beam=beam)
         shapes = self._shapes(like, template, len(texts), height, tokenized)
         rows = [self._plan(text, shape, select, tokenized) for text, shape in zip(texts, shapes, strict=True)]
@@ -125,7 +125,7 @@ class Paraphraser:
         if (like is None) == (template is None):
             raise InputError("give either `like`, an exemplar sentence, or `template`, a tree, and not both.")
         name, given = ("template", template) if like is None else ("like", like)
-        spellings = [given] if isinstance(given, str) else _strings(name, given)
+        spellings = [given] if isinstance(given, str) else strings(name, given)
         if not isinstance(given, str) and len(spellings) != count:
             raise InputError(f"{count} texts but {len(spellings)} values of `{name}`. Give one, or one for each.")
 
@@ -183,7 +183,7 @@ def _result(row: _Row, drafts: list[list[Draft]], select: Selection, n: int, tok
         written = [draft for draft in written if draft.finished] or written
         paraphrases = [_paraphrase(row.source, template, draft, tokenized) for draft in written]
         if select == "rouge" and paraphrases:
-            score = rouge1(" ".join(written[0].words), " ".join(row.words))
+            score = rouge_n(" ".join(written[0].words), " ".join(row.words), 1)
             paraphrases = [dataclasses.replace(paraphrases[0], score=score)]
         found += paraphrases
 
@@ -209,23 +209,9 @@ def _paraphrase(source: str, template: Tree, draft: Draft, tokenized: bool) -> P
     )
 
 
-def _strings(name: str, values: Any) -> list[str]:
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        raise InputError(f"`{name}` is of type {type(values).__name__}. Give a list of strings.")
-    strings = list(values)
-    for index, value in enumerate(strings):
-        if not isinstance(value, str):
-            raise InputError(f"`{name}`, item {index}: {value!r:.40} is not a string.")
-    return strings
-
-
 def _check_settings(select: str, **counts: int | None) -> None:
     if select not in ("full", "rouge"):
         raise InputError(f"select is {select!r}. It must be 'full' or 'rouge'.")
     for name, value in counts.items():
-        if value is None and name != "n":
-            continue
-        if not isinstance(value, numbers.Integral) or value < 1:
-            raise InputError(f"{name} is {value!r}. It must be a whole number of at least 1.")
-        if name != "height" and value > _MOST_BEAMS:
-            raise InputError(f"{name} is {value}. It can be at most {_MOST_BEAMS}.")
+        if value is not None or name == "n":
+            check_count(name, value, None if name == "height" else _MOST_BEAMS)

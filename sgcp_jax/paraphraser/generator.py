@@ -84,7 +84,7 @@ class Generator:
         spec, capped = self._spec, min(size, self._spec.max_length)
         inputs = self._encoder.inputs(examples, source=capped, depth=depth, width=capped, leaves=spec.max_length)
         model = SGCP(spec.config)
-        limits: Any = dict(pieces=len(spec.subwords.pieces), beams=beams, steps=self._steps, steering=spec.steering)
+        limits = {"pieces": len(spec.subwords.pieces), "beams": beams, "steps": self._steps, "steering": spec.steering}
         if is_full and jax.local_device_count() > 1:
             found = jax.device_get(search_on_all_devices(model, **limits)(self._replicated, inputs))
             return jax.tree.map(np.concatenate, found)

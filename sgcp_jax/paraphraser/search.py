@@ -53,7 +53,9 @@ def search(
         has_more_leaves = (place < memory.leaf_count[:, None] - 1)[..., None]
         scores = _steered(steering, memory, written, has_more_leaves, tokens, log_probs)
         if config.joint_gate:
-            logits = jnp.where(has_more_leaves & (tokens != END), run(prediction, tokens, method=SGCP.gate_logits), -jnp.inf)
+            logits = jnp.where(
+                has_more_leaves & (tokens != END), run(prediction, tokens, method=SGCP.gate_logits), -jnp.inf
+            )
             scores = jnp.concatenate([scores + nn.log_sigmoid(-logits), scores + nn.log_sigmoid(logits)], axis=-1)
             tokens = jnp.concatenate([tokens, tokens + _POP], axis=-1)
         return Candidates(tokens, scores, place), _State(after, written)

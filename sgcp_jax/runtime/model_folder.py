@@ -1,6 +1,7 @@
 """Reads and writes an exported model: a manifest, Orbax weights and the files that the model needs."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,8 +11,8 @@ import numpy as np
 from sgcp_jax.errors import InputError
 from sgcp_jax.runtime import buckets
 from sgcp_jax.runtime.folders import FolderFormat, locked
+from sgcp_jax.runtime.hub import find_model
 from sgcp_jax.runtime.weights import load_arrays, save_arrays
-from sgcp_jax.text.files import user_path
 
 FORMAT = FolderFormat("exported model", "model.json", version=1, made_by="sgcp export")
 
@@ -30,6 +31,16 @@ class Description(NamedTuple):
         for name, content in self.files.items():
             (folder / name).write_bytes(content)
         return {"kind": self.kind, "settings": self.settings, "files": sorted(self.files)}
+
+    @contextlib.contextmanager
+    def of_kind(self, kind: str, name: str, location: object) -> Iterator[Mapping[str, Any]]:
+        """Gives the settings to a block that interprets them, and reports its failure as damage."""
+        if self.kind != kind:
+            raise InputError(f"{location} holds a model of the kind {self.kind!r}. Give {name}.")
+        try:
+            yield self.settings
+        except (RuntimeError, LookupError, TypeError) as error:
+            raise InputError(f"{location} is damaged ({error}). Copy or export the model again.") from None
 
     @classmethod
     def read(cls, folder: Path, folder_format: FolderFormat) -> "Description":
@@ -64,29 +75,10 @@ def write_model(folder: Path, description: Description, stored: Any, step: int, 
 
 def read_model(location: str | Path) -> tuple[Description, Any]:
     """The description and float32 weights of the model in a folder, a bucket or a Hugging Face repository."""
-    with buckets.reading(location if buckets.in_bucket(location) else _find(location), FORMAT) as folder:
+    with buckets.reading(location if buckets.in_bucket(location) else find_model(location), FORMAT) as folder:
         description = Description.read(folder, FORMAT)
         try:
             stored = load_arrays(folder / _WEIGHTS)
         except Exception as error:
             raise FORMAT.damaged(folder / _WEIGHTS, error) from None
     return description, jax.tree.map(lambda array: np.asarray(array, np.float32), stored)
-
-
-def _find(location: str | Path) -> Path:
-    path = user_path(location)
-    # `owner/name` is a Hugging Face id unless `owner` is a folder here, which suggests a mistyped path.
-    if not isinstance(location, str) or len(path.parts) != 2 or path.parent.exists() or location[0] == ".":
-        return path
-    try:
-        import huggingface_hub
-
-        return Path(huggingface_hub.snapshot_download(location))
-    except ImportError:
-        raise InputError(
-            f"{location} is not a folder. If it is a Hugging Face id, install sgcp-jax with its `hub` extra."
-        ) from None
-    except Exception as error:  # The hub's errors vary with its HTTP library.
-        raise InputError(
-            f"{location} is not a folder, and Hugging Face did not give it ({type(error).__name__}). Check the name."
-        ) from None

@@ -52,6 +52,11 @@ def read_table(path: str | Path, is_header: Callable[[Sequence[str]], bool]) -> 
     return _read_delimited(lines, is_header)
 
 
+def inert(text: str) -> str:
+    """`text` as a cell that no spreadsheet runs as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 def _read_json_lines(lines: TextFile) -> Table:
     columns = list(dict.fromkeys(key for line in lines for key in _json_object(line) or ()))
     rows = (

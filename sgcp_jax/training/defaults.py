@@ -1,11 +1,11 @@
-"""Every setting of a training run. As they stand, they train the demo model in about a minute."""
+"""Every setting of a training run, for each kind of model."""
 
 from ml_collections import ConfigDict
 
 
 def get_config() -> ConfigDict:
-    config = ConfigDict()
-    config.seed = 0  # Of the first weights, the order of examples, their heights, dropout and teacher forcing.
+    """SGCP's settings. As they stand, they train the demo model in about a minute."""
+    config = _shared("sgcp")
 
     # With --init-from, the exported model's own values stand in for all of these.
     config.model = ConfigDict()
@@ -29,12 +29,44 @@ def get_config() -> ConfigDict:
     config.data.both_directions = True  # Whether each pair is also used from target to source.
     config.data.buckets = ()  # Target lengths to batch by, such as (12, 24). Each costs one compilation.
 
+    config.train.teacher_forcing = 1.0  # The chance that a step reads the true token, not the model's guess.
+    return config
+
+
+def classifier_config() -> ConfigDict:
+    """The settings of a paraphrase classifier, which `sgcp evaluate` needs for PDS."""
+    config = _shared("classifier")
+
+    config.model = ConfigDict()
+    config.model.pretrained = "FacebookAI/roberta-base"  # A BERT or RoBERTa: its Hugging Face id or its folder.
+    config.model.frozen_layers = 4  # The lowest layers, and with them the embeddings, stay as they are.
+
+    config.data = ConfigDict()
+    config.data.max_length = 128  # In tokens, of a pair. A longer one is cut.
+    config.data.train_pairs = 19_000  # The most to draw from the tables.
+    config.data.val_pairs = 2000
+    config.data.positive_share = 0.5  # Of paraphrases, in both draws.
+    config.data.buckets = ()  # Lengths of a pair to batch by. Each costs one compilation.
+
+    config.train.steps = 600
+    config.train.learning_rate = 5e-5
+    config.train.warmup_steps = 40
+    config.train.decay_share = 0.8
+    config.train.log_every = 10
+    config.train.save_every = 300
+    return config
+
+
+def _shared(kind: str) -> ConfigDict:
+    config = ConfigDict()
+    config.kind = kind
+    config.seed = 0  # Of the first weights, the order of examples, their heights, dropout and teacher forcing.
+
     config.train = ConfigDict()
     config.train.steps = 800
     config.train.batch_size = 32  # Over all devices and hosts.
     config.train.accumulate = 1  # Each device takes its rows in this many parts, which saves memory.
     config.train.products = "auto"  # An accelerator's matrix products: "bfloat16" (auto, if it can) or "float32".
-    config.train.teacher_forcing = 1.0  # The chance that a step reads the true token, not the model's guess.
     config.train.dropout = 0.0
     config.train.optimizer = "adam"  # Or "muon", which orthogonalises the updates of the hidden layers' matrices.
     config.train.learning_rate = 6e-3  # At its peak.

@@ -65,6 +65,7 @@ def train(task: Task, config: ConfigDict, work: WorkFolder) -> bool:
                     _check_finite(val["loss"], step)
                     work.log("val", val, step)
                     report += f", validation loss {val['loss']:.4f}"
+                    report += f", accuracy {val['accuracy']:.4f}" if "accuracy" in val else ""
                 if is_saving or is_stopping:
                     work.save(state, val)
                 if is_stopping:

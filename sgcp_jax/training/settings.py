@@ -17,10 +17,16 @@ from sgcp_jax.training.optimizers import OPTIMIZERS
 Rule = tuple[Callable[[Any], bool], str]
 
 _SHARE: Rule = (lambda value: 0 <= value <= 1, "from 0 to 1")
+_COUNT: Rule = (lambda value: value >= 0, "at least 0")
 _POSITIVE: Rule = (lambda value: 0 < value < float("inf"), "above 0")
 # A number that is not listed must be positive.
 _RULES: dict[str, Rule] = {
     "seed": (lambda value: 0 <= value < 2**32, "from 0 to 2**32 - 1"),
+    "kind": (lambda value: value in ("sgcp", "classifier"), "sgcp or classifier"),
+    "model.pretrained": (bool, "a Hugging Face id or a folder"),
+    "model.frozen_layers": _COUNT,
+    "data.positive_share": (lambda value: 0 < value < 1, "above 0 and below 1"),
+    "data.val_pairs": _COUNT,
     "model.wiring": (lambda value: value in WIRINGS, " or ".join(WIRINGS)),
     "data.buckets": (lambda value: all(isinstance(n, int) and n > 0 for n in value), "a tuple of lengths"),
     "train.products": (lambda value: value in PRODUCTS, " or ".join(PRODUCTS)),
@@ -29,7 +35,7 @@ _RULES: dict[str, Rule] = {
     "train.teacher_forcing": _SHARE,
     "train.decay_share": _SHARE,
     "train.dropout": (lambda value: 0 <= value < 1, "at least 0 and below 1"),
-    "train.warmup_steps": (lambda value: value >= 0, "at least 0"),
+    "train.warmup_steps": _COUNT,
 }
 
 
@@ -50,10 +56,11 @@ def read_config(path: str | Path | None, overrides: Sequence[str]) -> ConfigDict
     if unused:
         raise InputError(f"unexpected argument {unused[0]!r}. Set a key with --config.KEY=VALUE.")
 
-    known = flat(defaults.get_config().to_dict())
+    start = defaults.classifier_config if settings.get("kind") == "classifier" else defaults.get_config
+    known = flat(start().to_dict())
     for key in sorted(settings.keys() ^ known.keys()):
         cause = "is not a setting" if key in settings else "is missing"
-        raise InputError(f"{path}: config.{key} {cause}. Start from sgcp_jax.training.defaults.get_config().")
+        raise InputError(f"{path}: config.{key} {cause}. Start from sgcp_jax.training.defaults.{start.__name__}().")
     for key, value in settings.items():
         is_valid, wanted = _RULES.get(key, _POSITIVE)
         if not isinstance(value, bool) and not is_valid(value):

@@ -5,7 +5,7 @@ import pytest
 
 from sgcp_jax import InputError, Paraphraser, Result
 from sgcp_jax.data.sgcp.spec import Spec
-from sgcp_jax.evaluation.rouge import rouge1
+from sgcp_jax.evaluation.rouge import rouge_n
 from sgcp_jax.paraphraser import api
 from sgcp_jax.paraphraser.generator import Draft
 from sgcp_jax.runtime.model_folder import read_model
@@ -56,12 +56,12 @@ def test_a_chosen_height(model, height, used, leaves):
 def test_sgcp_r_is_the_closest_to_the_source_of_five_heights(model):
     source = "the farmer chased the old dog in the garden ."
     each = [model.paraphrase(source, template=DEEP, height=h, tokenized=True)[0] for h in range(6, 1, -1)]
-    best = max(each, key=lambda item: rouge1(item.text, source))
+    best = max(each, key=lambda item: rouge_n(item.text, source, 1))
     result = model.paraphrase(source, template=DEEP, select="rouge", n=9, tokenized=True)
     assert (result[0].text, result[0].height, result[0].score) == (
         best.text,
         best.height,
-        rouge1(best.text, source),
+        rouge_n(best.text, source, 1),
     )
     assert {item.text for item in result} == {item.text for item in each}
 

@@ -11,7 +11,7 @@ import pytest
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.models.sgcp.model import SGCP
-from sgcp_jax.paraphraser.generator import search_on_all_devices
+from sgcp_jax.paraphraser.search import search_on_all_devices
 from sgcp_jax.training import steps
 from sgcp_jax.training.settings import read_config
 from sgcp_jax.training.sgcp import sgcp_task

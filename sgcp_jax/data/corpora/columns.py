@@ -10,6 +10,8 @@ from sgcp_jax.data.pairs import Entry, Pair, Sentence, SentenceReader
 from sgcp_jax.errors import InputError
 from sgcp_jax.text.tables import Nested, Row, Table
 
+NOT_A_PARAPHRASE = "not a paraphrase"
+
 _log = logging.getLogger(__name__)
 _SAMPLE_ROWS = 1000  # The columns are told apart by this many rows.
 
@@ -63,7 +65,7 @@ def table_entries(file: str, table: Table, choice: ColumnChoice, reader: Sentenc
         if any(isinstance(text, Nested) for text in texts):
             return as_found._replace(reason="malformed", detail="a cell is a list or an object, not one sentence")
         if label is not None and _verdict(row.cells[label]) not in _YES:
-            reason = "not a paraphrase" if _verdict(row.cells[label]) in _NO else "unknown label"
+            reason = NOT_A_PARAPHRASE if _verdict(row.cells[label]) in _NO else "unknown label"
             return as_found._replace(reason=reason, detail=f"the label is {row.cells[label][:40]!r}, not 1")
         given = [None if column is None else row.cells[column] or None for column in parses]
         return reader.entry(file, row.line, list(zip(texts, given, strict=True)))

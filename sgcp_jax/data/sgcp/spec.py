@@ -3,7 +3,6 @@
 import dataclasses
 from typing import Any
 
-from sgcp_jax.errors import InputError
 from sgcp_jax.models.sgcp.config import SGCPConfig, Steering
 from sgcp_jax.runtime.model_folder import Description
 from sgcp_jax.syntax.labels import LABELS
@@ -29,16 +28,10 @@ class Spec:
 
     @classmethod
     def described_by(cls, description: Description, location: object) -> "Spec":
-        if description.kind != _KIND:
-            raise InputError(f"{location} holds a model of the kind {description.kind!r}. Give an SGCP model.")
-        try:
-            fields = description.settings["config"]
-            config = SGCPConfig(**{**fields, "label_rows": tuple(fields["label_rows"])})
-            subwords = Subwords(description.files[_SUBWORDS])
-            steering = Steering(**description.settings.get("steering", {}))
-            return cls(**{**description.settings, "config": config, "subwords": subwords, "steering": steering})
-        except (RuntimeError, LookupError, TypeError) as error:
-            raise InputError(f"{location} is damaged ({error}). Copy or export the model again.") from None
+        with description.of_kind(_KIND, "an SGCP model", location) as settings:
+            config = SGCPConfig(**{**settings["config"], "label_rows": tuple(settings["config"]["label_rows"])})
+            subwords, steering = Subwords(description.files[_SUBWORDS]), Steering(**settings.get("steering", {}))
+            return cls(**{**settings, "config": config, "subwords": subwords, "steering": steering})
 
 
 def model_config(subwords: Subwords, wiring: str, **sizes: Any) -> SGCPConfig:

@@ -37,8 +37,8 @@ def find_jars() -> list[Path]:
     raise InputError("parsing needs Stanford CoreNLP. Run `sgcp install-corenlp`, or set CORENLP_HOME or CORENLP_URL.")
 
 
-def find_model(jars: list[Path]) -> str:
-    """The best parser model in `jars`."""
+def find_model(jars: list[Path], wanted: str | None = None) -> str:
+    """That parser model, or else the best one in `jars`."""
     names: set[str] = set()
     for jar in jars:
         try:
@@ -46,10 +46,10 @@ def find_model(jars: list[Path]) -> str:
                 names.update(archive.namelist())
         except (OSError, zipfile.BadZipFile):
             raise InputError(f"{jar} is damaged. Delete {jar.parent} and install CoreNLP again.") from None
-    for model in (SHIFT_REDUCE, PCFG):
+    for model in [wanted] if wanted else [SHIFT_REDUCE, PCFG]:
         if model in names:
             return model
-    raise InputError(f"{jars[0].parent} has no English parser model. Add CoreNLP's models jar to it.")
+    raise InputError(f"{jars[0].parent} has no {wanted or 'English parser model'}. Add CoreNLP's models jar to it.")
 
 
 def install() -> Path:

@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import os
-import shutil
 import subprocess
 import tempfile
 import threading
@@ -15,6 +14,7 @@ from typing import IO
 from sgcp_jax.errors import InputError
 from sgcp_jax.parsers.corenlp import install
 from sgcp_jax.parsers.corenlp.lines import parse_by_lines
+from sgcp_jax.runtime.java import find_java
 from sgcp_jax.syntax.tree import Tree
 
 _log = logging.getLogger(__name__)
@@ -22,9 +22,10 @@ _DRIVER = Path(__file__).with_name("ParseLines.java")
 
 
 class CoreNLPProcess:
-    """Starts Java at the first sentence and keeps it until `close`."""
+    """Starts Java at the first sentence and keeps it until `close`. Without a `model`, it takes the best there is."""
 
-    def __init__(self) -> None:
+    def __init__(self, model: str | None = None) -> None:
+        self._model = model
         self._java: _Java | None = None
         self._lock = threading.Lock()
 
@@ -42,7 +43,7 @@ class CoreNLPProcess:
 
     def _exchange(self, lines: list[str]) -> list[str]:
         with self._lock:
-            self._java = self._java or _Java(_command())
+            self._java = self._java or _Java(java_command(self._model))
             try:
                 return self._java.exchange(lines)
             except BaseException:
@@ -79,14 +80,10 @@ def _stop(process: "subprocess.Popen[bytes]", messages: IO[bytes]) -> None:
         process.kill()
 
 
-def _command() -> list[str]:
-    jars = install.find_jars()
-    java_home = os.environ.get("JAVA_HOME")
-    java = shutil.which("java") or (java_home and shutil.which("java", path=Path(java_home, "bin")))
-    if not java:
-        raise InputError("CoreNLP needs Java, and `java` is not on PATH. Install a JDK of version 11 or later.")
-    model = install.find_model(jars)
-    if model != install.SHIFT_REDUCE:
+def java_command(wanted: str | None) -> list[str]:
+    jars, java = install.find_jars(), find_java("CoreNLP")
+    model = install.find_model(jars, wanted)
+    if model not in (wanted, install.SHIFT_REDUCE):
         _log.warning(
             "%s has no shift-reduce model, so the PCFG model is used: it is slower and its trees differ from "
             "the published ones. Unset CORENLP_HOME and run `sgcp install-corenlp` to get the other.",

@@ -1,0 +1,16 @@
+"""The paper's Classifier-2, which gives PDS on ParaNMT-small. ParaNMT has only paraphrases; PAWS adds other pairs.
+
+    python -m sgcp_jax.train --config=configs/pds_paranmt.py --data paranmt.tsv paws.tsv --workdir=runs/pds-paranmt
+
+It has not been trained to the end, so it has no accuracy.
+"""
+
+from ml_collections import ConfigDict
+
+from sgcp_jax.training import defaults
+
+
+def get_config() -> ConfigDict:
+    config = defaults.classifier_config()
+    config.data.buckets = (24, 34, 48, 62, 80)
+    return config

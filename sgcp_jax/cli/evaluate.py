@@ -1,0 +1,22 @@
+"""Score a system's outputs as the published tables do."""
+
+import argparse
+import json
+
+from sgcp_jax.cli import scoring
+from sgcp_jax.cli.console import print_table
+from sgcp_jax.evaluation.names import TITLES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("outputs", metavar="OUTPUTS", help="a file with one output a line; - is standard input")
+    scoring.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    [measures] = scoring.measure_files(args, [args.outputs])
+    if args.format == "json":
+        print(json.dumps({key: found.score for key, found in measures.items()}))
+    else:
+        rows = [[TITLES[key], f"{found.score:.2f}", found.variant] for key, found in measures.items()]
+        print_table(["Metric", "Score", "Variant"], rows)

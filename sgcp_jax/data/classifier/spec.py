@@ -1,0 +1,58 @@
+"""All that defines a pair classifier but its weights, how that is stored, and how it turns text into tokens."""
+
+import dataclasses
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+from tokenizers import Tokenizer, Truncation
+
+from sgcp_jax.errors import InputError
+from sgcp_jax.models.bert import BertConfig, Tokens
+from sgcp_jax.runtime.model_folder import Description
+from sgcp_jax.syntax.brackets import unescape
+
+_KIND = "classifier"
+_TOKENIZER = "tokenizer.json"
+_SPLIT_OFF = re.compile(r" (?=(?:n't|'s|'m|'d|'re|'ve|'ll)\b)|(?<=\bcan) (?=not\b)")
+_WORD = re.compile(r"\w+(?:'\w+)*|[^\w\s'\"`“”]")
+
+
+def normal_form(sentence: str) -> str:
+    """The same for a sentence as typed, tokenised or lower-cased, so that its spelling says nothing of its label."""
+    plain = unicodedata.normalize("NFC", unescape(sentence)).lower().replace("’", "'").replace("‘", "'")
+    return " ".join(_WORD.findall(_SPLIT_OFF.sub("", " ".join(plain.split()))))
+
+
+class ClassifierSpec:
+    def __init__(self, config: BertConfig, tokenizer: bytes, max_length: int) -> None:
+        self.config, self._serialized, self._max_length = config, tokenizer, min(max_length, config.positions)
+        try:
+            self._tokenizer = Tokenizer.from_str(tokenizer.decode()).compile()
+        except Exception as error:  # The library raises no narrower type.
+            raise InputError(f"the model's {_TOKENIZER} is damaged ({error!s:.200}). Copy it again.") from None
+
+    def describe(self) -> Description:
+        settings = {"config": dataclasses.asdict(self.config), "max_length": self._max_length}
+        return Description(_KIND, settings, {_TOKENIZER: self._serialized})
+
+    @classmethod
+    def described_by(cls, description: Description, location: object) -> "ClassifierSpec":
+        with description.of_kind(_KIND, "a classifier", location) as settings:
+            return cls(BertConfig(**settings["config"]), description.files[_TOKENIZER], settings["max_length"])
+
+    def encode(self, first: str, second: str) -> list[np.ndarray]:
+        """The ids and segments of two normal forms. Past the greatest length, the longer one is cut."""
+        found = self._tokenizer.encode(
+            (first, second), encode_special_tokens=True, padding=None, truncation=Truncation(self._max_length)
+        )
+        return [np.array(found.ids, np.int32), np.minimum(np.array(found.type_ids, np.int32), self.config.segments - 1)]
+
+
+def padded(encoded: Sequence[Sequence[np.ndarray]], size: int) -> Tokens:
+    ids, segments = np.zeros((2, len(encoded), size), np.int32)
+    length = np.array([len(parts[0]) for parts in encoded], np.int32)
+    for index, array in enumerate((ids, segments)):
+        array[np.arange(size) < length[:, None]] = np.concatenate([parts[index] for parts in encoded])
+    return Tokens(ids, segments, length)

@@ -1,0 +1,69 @@
+"""A classifier of sentence pairs as a task for the training loop."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+import numpy as np
+import optax
+from jaxtyping import Array
+from ml_collections import ConfigDict
+
+from sgcp_jax.data.batches import Batches
+from sgcp_jax.data.classifier.labelled import Labelled, draw_labelled
+from sgcp_jax.data.classifier.pretrained import read_pretrained
+from sgcp_jax.data.classifier.spec import ClassifierSpec, padded
+from sgcp_jax.data.store import Record, Store
+from sgcp_jax.models.bert import Bert, Classifier, Tokens
+from sgcp_jax.runtime import devices
+from sgcp_jax.runtime.model_folder import read_model
+from sgcp_jax.training.task import Task
+
+_log = logging.getLogger(__name__)
+
+
+def classifier_task(config: ConfigDict, tables: Sequence[str], init_from: str | None = None) -> Task:
+    """With `init_from`, that exported classifier stands in for the pretrained encoder and the new head."""
+    data = config.data
+    pairs = draw_labelled(tables, data.train_pairs, data.val_pairs, data.positive_share)
+    if init_from is None:
+        pretrained = read_pretrained(config.model.pretrained)
+        spec = ClassifierSpec(pretrained.config, pretrained.tokenizer, data.max_length)
+        known = {"encoder": pretrained.params}
+    else:
+        description, known = read_model(init_from)
+        spec = ClassifierSpec.described_by(description, init_from)
+    model = Classifier(Bert(spec.config, config.train.dropout, config.model.frozen_layers))
+
+    def batches(split: list[Labelled]) -> Batches:
+        def record(pair: Labelled) -> Record:
+            ids, segments = spec.encode(pair.first, pair.second)
+            return Record([ids, segments, np.array([pair.label])], [len(ids)])
+
+        store = Store(repr((spec.describe(), split)), lambda: map(record, split))
+        size, buckets = config.train.batch_size, [[length] for length in sorted(data.buckets)]
+        return Batches(store, _build, buckets, size, devices.local_rows(size, config.train.accumulate), config.seed)
+
+    _log.info("drew %d pairs to train on and %d to hold out", *map(len, pairs))
+    train, val = batches(pairs[0]), batches(pairs[1]) if pairs[1] else None
+
+    def init(key: Array) -> Any:
+        def unknown(key: Array) -> Any:  # Compiled, so that the other weights are never drawn.
+            params = model.init(key, train.at(0).arrays[0])["params"]
+            return {name: value for name, value in params.items() if name not in known}
+
+        return {**known, **jax.jit(unknown)(key)}
+
+    def losses(params: Any, arrays: Any, keys: Array | None) -> dict[str, Array]:
+        tokens, labels = arrays
+        logits: Any = model.apply({"params": params}, tokens, keys)
+        loss = optax.softmax_cross_entropy_with_integer_labels(logits, labels)
+        return {"loss": loss, "accuracy": (logits.argmax(axis=-1) == labels).astype(loss.dtype)}
+
+    return Task(spec.describe(), hashlib.sha256(repr(pairs).encode()).hexdigest(), train, val, init, losses)
+
+
+def _build(records: list[list[np.ndarray]], shape: tuple[int, ...], _: np.ndarray) -> tuple[Tokens, np.ndarray]:
+    return padded(records, shape[0]), np.concatenate([label for *_, label in records])
