@@ -38,4 +38,4 @@ def _stem(word: str) -> str:
 def _stemmer() -> Any:
     from nltk.stem.porter import PorterStemmer  # Takes seconds, and SGCP-F never needs it.
 
-    return PorterStemmer()
+    return PorterStemmer(PorterStemmer.ORIGINAL_ALGORITHM)

@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 
 import jax
@@ -7,8 +8,9 @@ import pytest
 from sgcp_jax.data.batches import Batches, _permuted
 from sgcp_jax.data.demo import DemoCorpus
 from sgcp_jax.data.sgcp.arrays import Encoder
+from sgcp_jax.data.sgcp.borrowing import Lenders
 from sgcp_jax.data.sgcp.examples import Examples, bucket_sizes
-from sgcp_jax.syntax.brackets import read_tree
+from sgcp_jax.syntax.brackets import read_tree, write_tree
 from sgcp_jax.text.subwords import join_pieces
 
 CORPUS = DemoCorpus()
@@ -105,3 +107,28 @@ def test_examples_are_encoded_once_unless_their_cache_is_damaged(tmp_path, monke
     records = next(tmp_path.rglob("records"))
     records.write_bytes(records.read_bytes()[::-1])
     assert (count(), len(reads)) == (200, 2)
+
+
+def test_a_borrowed_template_is_another_tree_over_the_targets_words():
+    source, target, other = map(
+        read_tree,
+        ["(S (NN x) (NN y))", "(S (NP (DT the) (JJ old) (NN dog)) (VB ran))", "(S (NP (DT a) (NN b)) (VB c) (. d))"],
+    )
+    [found] = Lenders(map(write_tree, (source, target, other))).nearest([(source, target)])
+    assert found.without_words() == other.without_words() and found.tokens() == target.tokens()
+    assert Lenders(map(write_tree, (source, target))).nearest([(source, target)]) == [target]
+
+
+def test_only_cut_templates_are_borrowed():
+    source, kept = examples(least_height=2, borrowed=0.5), store(examples(borrowed=0.5))
+    draws, differed = np.random.default_rng(0).random(100), []
+    [(places, sizes)] = kept.index()
+    for record, shape in zip(kept.read(places), sizes.tolist(), strict=True):
+        (own, _), (mixed, targets) = (
+            dataclasses.replace(source, borrowed=share).build([record] * 100, tuple(shape), draws) for share in (0, 0.5)
+        )
+        differs, heights = (own.labels != mixed.labels).any(axis=(1, 2)), (own.labels != 0).any(axis=2).sum(axis=1)
+        assert not differs[heights == heights.max()].any()
+        assert targets.phrase_starts[:, 0].all() and (targets.phrase_starts.sum(axis=1) <= mixed.leaf_count).all()
+        differed.append(differs.mean())
+    assert 0 < max(differed) < 0.6

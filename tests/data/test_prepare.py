@@ -157,3 +157,17 @@ def test_memory_does_not_grow_with_the_corpus(sgcp, tmp_path, monkeypatch):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] - peaks[1] < 400_000  # The further rows hold 1,360,000 characters.
+
+
+def test_mined_triples_are_in_the_records_and_in_aligned_files(prepare, tmp_path):
+    (tmp_path / "test.csv").write_text("source,target\nIs it so?,It is so?\nHow so?,a b c d e f g h i j k l\n")
+    status, _, messages = prepare("data", "--val", 5, "--test", tmp_path / "test.csv", "--mine-exemplars")
+    assert status == 0 and "1 test pairs have no fitting exemplar" in messages
+    data = PreparedData(tmp_path / "data")
+    assert len(list(data.pairs("test"))) == 2 and not any(pair.exemplar.text for pair in data.pairs("train"))
+    for split, count in {"val": 5, "test": 1}.items():
+        names = ("src.txt", "ref.txt", "tgt.txt", "exemplar.trees")
+        rows = list(zip(*(files.TextFile(tmp_path / "data" / split / name) for name in names), strict=True))
+        assert [row[:3] for row in rows] == [tuple(text for text, _ in pair) for pair in data.pairs(split)][:count]
+        assert all(tree == f"(ROOT (S{' (NN)' * len(text.split())}))" for *_, text, tree in rows)
+    assert "there are 0" in prepare("none", "--val", 0, "--test", 0, "--mine-exemplars")[2]

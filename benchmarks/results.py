@@ -1,0 +1,142 @@
+"""Makes one table or the plot of docs/results.md again, training whatever it needs. It resumes where it stopped."""
+
+import argparse
+import functools
+import itertools
+from pathlib import Path
+
+from study import Scores, Study
+
+from sgcp_jax.evaluation.names import TITLES
+from sgcp_jax.runtime.cache import keep_compilations
+from sgcp_jax.runtime.memory import reuse_freed_memory
+from sgcp_jax.text.files import TextFile
+
+MODELS = ["compact", "improved"]
+PEERS = {"si-scp": "SI-SCP", "aesop": "AESOP"}
+SELECTIONS = {"F": "full", "R": "rouge"}
+OF_MEANING = "bleu,sentence_bleu,meteor,rouge,ted_r,self_bleu,ibleu"
+OF_SHAPE = "ted_e,tma"
+
+SMALL = [
+    *("model.hidden_size=128", "model.embedding_size=64", "data.buckets=(12,18)", "train.steps=800"),
+    *("train.warmup_steps=50", "train.learning_rate=4e-3", "train.save_every=800"),
+]
+# Each rung adds its settings to those above it.
+LADDER = {
+    "paper": [],
+    "context": ["model.look_ahead=True", "model.context_layer=True"],
+    "joint": ["model.joint_gate=True"],
+    "muon": ["train.optimizer=muon"],
+    "borrowed": ["data.borrowed=0.5"],
+}
+
+PLOT_ROWS = 500
+HEIGHTS = ["2", "3", "4", "5", "6", "8", "all"]
+
+
+def qqp(study: Study, args: argparse.Namespace) -> None:
+    test, mined = study.data / "qqp-pos/test", study.prepared() / "test"
+    files = {"sources": test / "src.txt", "references": test / "ref.txt"}
+
+    def ours(block: str, templates: Path) -> dict[str, Path]:
+        found = {}
+        for name, (letter, select) in itertools.product(args.models, SELECTIONS.items()):
+            model, row = study.model(name, f"qqp_pos_{name}.py"), f"{name}-{letter}-{block}"
+            found[row] = study.outputs(row, model, files["sources"], templates, "--select", select)
+        return found
+
+    copied = {"source": files["sources"]}
+    first = copied | {"exemplar": mined / "tgt.txt"} | ours("mined", mined / "exemplar.trees")
+    second = copied | ours("official", test / "exemplar-h4.trees") | _peers(study, "qqp-pos")
+    meaning = study.scores(first | second, OF_MEANING, "meaning", **files)
+    detected = study.scores(first | second, "pds", "pds", **files)
+    for label, block, shape in [
+        ("mined", first, {"exemplars": mined / "tgt.txt"}),
+        ("official", second, {"templates": test / "exemplar-h4.trees"}),
+    ]:
+        shapes = study.scores(block, OF_SHAPE, label, **files, **shape)
+        _print({n: study.bleu(path, "test") | meaning[n] | shapes[n] | detected[n] for n, path in block.items()})
+
+
+def paranmt(study: Study, _: argparse.Namespace) -> None:
+    test = study.data / "paranmt-small/test"
+    files = {"sources": test / "src.txt", "references": test / "ref.txt", "templates": test / "exemplar-h4.trees"}
+    systems = {"source": files["sources"]} | _peers(study, "paranmt-small")
+    _print(study.scores(systems, f"{OF_MEANING},{OF_SHAPE}", "paranmt", **files))
+
+
+def ablation(study: Study, _: argparse.Namespace) -> None:
+    val, rows = study.prepared() / "val", {}
+    for name, settings in zip(LADDER, itertools.accumulate(LADDER.values()), strict=True):
+        model = study.model(f"ablation-{name}", "qqp_pos_compact.py", *(f"--config.{s}" for s in SMALL + settings))
+        rows[name] = {}
+        for height, options in {"4": ["--height", "4"], "all": []}.items():
+            outputs = study.outputs(
+                f"ablation-{name}-{height}", model, val / "src.txt", val / "exemplar.trees", *options
+            )
+            rows[name] |= {f"{key}, height {height}": score for key, score in study.bleu(outputs, "val").items()}
+    _print(rows)
+
+
+def heights(study: Study, _: argparse.Namespace) -> None:
+    def first_rows(path: Path) -> str:
+        return "".join(f"{line}\n" for line in itertools.islice(TextFile(path), PLOT_ROWS))
+
+    test, model = study.prepared() / "test", study.model("improved", "qqp_pos_improved.py")
+    sources, references, exemplars, trees = (
+        study.kept(f"first-rows/{name}", functools.partial(first_rows, test / name))
+        for name in ("src.txt", "ref.txt", "tgt.txt", "exemplar.trees")
+    )
+    systems = {
+        height: study.outputs(f"height-{height}", model, sources, trees, *["--height", height] * (height != "all"))
+        for height in HEIGHTS
+    }
+    rows = study.scores(
+        systems, "bleu,ted_e,pds", "heights", sources=sources, references=references, exemplars=exemplars
+    )
+    _print(rows)
+    _plot(rows, study.runs / "heights.png")
+
+
+def _plot(rows: dict[str, Scores], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 3.2), layout="constrained")
+    for axes, key, title in zip(figure.subplots(1, 2), ("pds", "bleu"), ("PDS (meaning kept)", "BLEU"), strict=True):
+        axes.plot([row["ted_e"] for row in rows.values()], [row[key] for row in rows.values()], marker="o")
+        for height, row in rows.items():
+            axes.annotate(f"H = {height}", (row["ted_e"], row[key]), (5, 5), textcoords="offset points", fontsize=9)
+        axes.set(xlabel="TED-E (lower is closer to the exemplar)", ylabel=title)
+        axes.margins(0.15)
+        axes.grid(alpha=0.3)
+    figure.savefig(path, dpi=110)
+
+
+def _peers(study: Study, corpus: str) -> dict[str, Path]:
+    return {name: study.data / "peer-outputs" / f"{corpus}.{key}.txt" for key, name in PEERS.items()}
+
+
+def _print(rows: dict[str, Scores]) -> None:
+    order = ["bleu", "unseen", *TITLES]
+    keys = sorted(next(iter(rows.values())), key=lambda key: order.index(key) if key in order else 0)
+    print(f"\n| | {' | '.join(TITLES.get(key, key) for key in keys)} |\n{'|---' * (1 + len(keys))}|")
+    for name, scores in rows.items():
+        print(f"| {name} | {' | '.join(f'{scores[key]:.1f}' for key in keys)} |")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (qqp, paranmt, ablation, heights)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
+    parser.add_argument("runs", type=Path, help="a folder for models, outputs and scores")
+    parser.add_argument("--models", nargs="*", choices=MODELS, default=MODELS, help="those in the QQP-Pos table")
+    args = parser.parse_args()
+    reuse_freed_memory()
+    keep_compilations()
+    parts[args.part](Study(args.data, args.runs), args)
+
+
+if __name__ == "__main__":
+    main()
