@@ -1,12 +1,31 @@
-import runpy
-from pathlib import Path
+"""SGCP with this project's additions (docs/model.md), small enough to train on QQP-Pos on a CPU.
+
+    python -m sgcp_jax.train --config=configs/qqp_pos_improved.py --data=runs/qqp-pos --workdir=runs/improved
+
+docs/results.md has its time and scores.
+"""
 
 from ml_collections import ConfigDict
 
+from sgcp_jax.training import defaults
+
 
 def get_config() -> ConfigDict:
-    config = runpy.run_path(str(Path(__file__).with_name("qqp_pos_compact.py")))["get_config"]()
+    config = defaults.get_config()
+    config.model.vocab_size = 6000
+    config.model.embedding_size = 96
+    config.model.hidden_size = 192
     config.model.look_ahead = True
     config.model.context_layer = True
     config.model.joint_gate = True
+    config.data.least_height = 2
+    config.data.borrowed = 0.5
+    config.data.buckets = (10, 12, 15, 19, 25, 34)
+    config.train.steps = 3000
+    config.train.batch_size = 192
+    config.train.optimizer = "muon"
+    config.train.learning_rate = 4e-3
+    config.train.warmup_steps = 50
+    config.train.decay_share = 0.7
+    config.train.save_every = 500
     return config

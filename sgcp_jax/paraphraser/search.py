@@ -18,7 +18,6 @@ from sgcp_jax.runtime import devices
 from sgcp_jax.text.subwords import END, UNKNOWN
 
 _POP = 1 << 30  # A joint gate's candidate is a token, plus this if the queue moves on after it.
-_UNSTEERED = Steering()
 
 
 class _State(NamedTuple):
@@ -26,7 +25,7 @@ class _State(NamedTuple):
     written: Int[Array, "batch beam time"]  # The latest token first, and -1 where there is none.
 
 
-@functools.partial(jax.jit, static_argnames=["model", "pieces", "beams", "steps", "steering", "products"])
+@functools.partial(jax.jit, static_argnames=["model", "pieces", "beams", "steps", "products"])
 def search(
     model: SGCP,
     params: Any,
@@ -35,7 +34,7 @@ def search(
     pieces: int,
     beams: int,
     steps: int,
-    steering: Steering = _UNSTEERED,
+    steering: Steering | None = None,
     products: str = "auto",
 ) -> Hypotheses:
     """Eq. 3. Marks are places in the queue. Of the vocabulary, only the first `pieces` ids are text."""
@@ -51,7 +50,7 @@ def search(
         tokens, log_probs = likely_tokens(config, memory, prediction, beams, is_writable)
         written = jnp.concatenate([previous[..., None], state.written], axis=-1)[..., : state.written.shape[-1]]
         has_more_leaves = (place < memory.leaf_count[:, None] - 1)[..., None]
-        scores = _steered(steering, memory, written, has_more_leaves, tokens, log_probs)
+        scores = _steered(steering, memory, written, has_more_leaves, tokens, log_probs) if steering else log_probs
         if config.joint_gate:
             logits = jnp.where(
                 has_more_leaves & (tokens != END), run(prediction, tokens, method=SGCP.gate_logits), -jnp.inf
@@ -62,7 +61,7 @@ def search(
 
     with jax.default_matmul_precision(devices.product_precision(products)):
         memory: Memory = run(inputs, method=SGCP.encode)
-        written = jnp.full((memory.source.shape[0], beams, steps if steering.repeat_penalty else 0), -1, jnp.int32)
+        written = jnp.full((memory.source.shape[0], beams, steps if steering else 0), -1, jnp.int32)
         start = _State(run(memory, beams, method=SGCP.start), written)
         method = greedy_search if beams == 1 else beam_search
         found = method(step, start, steps=steps, start_id=config.start_id, end_id=config.end_id)
@@ -79,8 +78,6 @@ def _steered(
 ) -> Float[Array, "batch beam candidate"]:
     for_end = jnp.where(has_more_leaves, log_probs - steering.early_end_penalty, log_probs)
     scores = jnp.where(tokens == END, for_end, log_probs + steering.piece_bonus)
-    if not steering.repeat_penalty:
-        return scores
     in_source = ((tokens[..., None] == memory.source[:, None, None]) & memory.source_mask[:, None, None]).sum(axis=-1)
     is_repeat = (tokens[..., None] == written[:, :, None]).sum(axis=-1) >= jnp.maximum(1, in_source)
     return jnp.where(is_repeat, scores - steering.repeat_penalty, scores)

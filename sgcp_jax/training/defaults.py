@@ -29,6 +29,12 @@ def get_config() -> ConfigDict:
     config.data.both_directions = True  # Whether each pair is also used from target to source.
     config.data.buckets = ()  # Target lengths to batch by, such as (12, 24). Each costs one compilation.
 
+    # Added to log-probabilities when the exported model searches. They do not affect training.
+    config.search = ConfigDict()
+    config.search.piece_bonus = 0.0  # For each piece written, against a search's taste for short outputs.
+    config.search.repeat_penalty = 0.0  # For a piece written more often than once and than the source has it.
+    config.search.early_end_penalty = 0.0  # For ending before the queue's last leaf.
+
     config.train.teacher_forcing = 1.0  # The chance that a step reads the true token, not the model's guess.
     return config
 

@@ -9,7 +9,7 @@ from flax.traverse_util import flatten_dict
 from ml_collections import ConfigDict, config_flags
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.models.sgcp.config import WIRINGS
+from sgcp_jax.models.sgcp.config import WIRINGS, Steering
 from sgcp_jax.runtime.devices import PRODUCTS
 from sgcp_jax.training import defaults
 from sgcp_jax.training.optimizers import OPTIMIZERS
@@ -31,6 +31,7 @@ _RULES: dict[str, Rule] = {
     "data.buckets": (lambda value: all(isinstance(n, int) and n > 0 for n in value), "a tuple of lengths"),
     "train.products": (lambda value: value in PRODUCTS, " or ".join(PRODUCTS)),
     "data.borrowed": _SHARE,
+    **{f"search.{name}": (lambda value: 0 <= value <= 100, "from 0 to 100") for name in Steering._fields},
     "train.optimizer": (lambda value: value in OPTIMIZERS, " or ".join(OPTIMIZERS)),
     "train.teacher_forcing": _SHARE,
     "train.decay_share": _SHARE,
@@ -65,6 +66,10 @@ def read_config(path: str | Path | None, overrides: Sequence[str]) -> ConfigDict
         is_valid, wanted = _RULES.get(key, _POSITIVE)
         if not isinstance(value, bool) and not is_valid(value):
             raise InputError(f"config.{key} is {value!r}. It must be {wanted}.")
+    if settings.get("model.template_attention") and not settings["model.context_layer"]:
+        raise InputError(
+            "config.model.template_attention is part of the context layer. Set config.model.context_layer."
+        )
     return config
 
 

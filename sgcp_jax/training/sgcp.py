@@ -16,6 +16,7 @@ from sgcp_jax.data.sgcp.examples import Examples, bucket_sizes, greatest_height
 from sgcp_jax.data.sgcp.spec import Spec, model_config
 from sgcp_jax.data.store import Store
 from sgcp_jax.errors import InputError
+from sgcp_jax.models.sgcp.config import Steering
 from sgcp_jax.models.sgcp.loss import losses
 from sgcp_jax.models.sgcp.model import SGCP
 from sgcp_jax.runtime import devices
@@ -61,7 +62,8 @@ def sgcp_task(config: ConfigDict, corpus: PreparedData | DemoCorpus, init_from: 
     if train is None:
         raise InputError("every training pair is longer than config.data.max_length. Raise it.")
     heights += [min(config.data.least_height, greatest_height(store)), greatest_height(store)]
-    spec = Spec(model.config, subwords, config.data.max_length, min(heights), max(heights), corpus.cased)
+    steering = Steering(**config.search) if any(config.search.values()) else None
+    spec = Spec(model.config, subwords, config.data.max_length, min(heights), max(heights), corpus.cased, steering)
 
     def init(key: Array) -> Any:
         return jax.jit(model.init)(key, train.at(0).arrays[0])["params"] if params is None else params

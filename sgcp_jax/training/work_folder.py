@@ -82,7 +82,10 @@ def _record_run(workdir: Path, task: Task, config: ConfigDict) -> None:
     """Notes what `workdir` trains. A used folder must be of the same model and data, and may change the rest."""
     if FORMAT.holds(workdir) and checkpoints.has_checkpoints(workdir):
         manifest = FORMAT.read(workdir)
-        model_changes = _changes(manifest["settings"], task.description.settings)
+        trained = {
+            key: value for key, value in manifest["settings"].items() if key != "steering"
+        }  # That shapes no weight.
+        model_changes, manifest["settings"] = _changes(trained, task.description.settings), task.description.settings
         same_files = Description.read(workdir, FORMAT).files == task.description.files
         if manifest["data"] != task.data_fingerprint:
             conflict = "other data"

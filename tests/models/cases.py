@@ -14,6 +14,7 @@ from tests.stand_ins import WholeWords, random_tree
 
 PIECES = ["<s>", "</s>", "<unk>", *"abcdefg."]
 WORDS = [*PIECES[3:], "x", "y", "z"]  # The last three are unknown.
+ADDITIONS = dict.fromkeys(["look_ahead", "context_layer", "template_attention", "joint_gate"], True)
 
 
 def random_cases(seed, count):
@@ -48,11 +49,11 @@ def extended_log_probs(config, memory, prediction):
     return jnp.where(ids[..., None] == every[None, None, None], log_probs[..., None], -jnp.inf).max(axis=2)
 
 
-def random_model(seed, wiring="paper", tie_embeddings=False, dropout_rate=0.0, pieces=PIECES):
+def random_model(seed, wiring="paper", tie_embeddings=False, dropout_rate=0.0, pieces=PIECES, **additions):
     """A model, its encoder, and float64 weights of which none is zero."""
     subwords = WholeWords(pieces)
     sizes = {"embedding_size": 5, "hidden_size": 6, "encoder_layers": 2, "decoder_layers": 2}
-    model = SGCP(model_config(subwords, wiring, tie_embeddings=tie_embeddings, **sizes), dropout_rate)
+    model = SGCP(model_config(subwords, wiring, tie_embeddings=tie_embeddings, **sizes, **additions), dropout_rate)
     encoder = Encoder(subwords, model.config.vocab_size)
     with jax.enable_x64(False):
         shapes = jax.eval_shape(model.init, jax.random.key(0), batch(random_cases(0, 1), encoder)[0])["params"]

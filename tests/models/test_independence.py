@@ -8,17 +8,18 @@ import pytest
 
 from sgcp_jax.models.sgcp.loss import _forced_steps, losses
 from sgcp_jax.paraphraser.search import search
-from tests.models.cases import PIECES, batch, random_cases, random_model
+from tests.models.cases import ADDITIONS, PIECES, batch, random_cases, random_model
 
 pytestmark = pytest.mark.usefixtures("float64")
 
 # The first has no unknown word and is short; the others have some, and are longer and deeper.
 CASES = [(["a", "b"], *random_cases(11, 1)[0][1:]), *random_cases(5, 6)]
+MODELS = pytest.mark.parametrize(("wiring", "additions"), [("paper", {}), ("released", {}), ("paper", ADDITIONS)])
 
 
-@pytest.mark.parametrize("wiring", ["paper", "released"])
-def test_loss_with_dropout_and_partial_teacher_forcing(wiring):
-    model, encoder, params = random_model(0, wiring, dropout_rate=0.3)
+@MODELS
+def test_loss_with_dropout_and_partial_teacher_forcing(wiring, additions):
+    model, encoder, params = random_model(0, wiring, dropout_rate=0.3, **additions)
     steps = 40 if wiring == "released" else None
     keys = jax.random.split(jax.random.key(1), len(CASES))
     loss = jax.jit(functools.partial(losses, model, teacher_forcing=0.5))
@@ -29,9 +30,9 @@ def test_loss_with_dropout_and_partial_teacher_forcing(wiring):
     assert float(loss(params, *crowd, keys[::-1])["loss"][0]) != pytest.approx(alone, abs=1e-3)
 
 
-@pytest.mark.parametrize("wiring", ["paper", "released"])
-def test_beam_search(wiring):
-    model, encoder, params = random_model(0, wiring)
+@MODELS
+def test_beam_search(wiring, additions):
+    model, encoder, params = random_model(0, wiring, **additions)
     run = functools.partial(search, model, params, pieces=len(PIECES), beams=3, steps=6)
     alone, crowded = run(batch(CASES[:1], encoder)[0]), run(batch(CASES, encoder, spare=3)[0])
     np.testing.assert_array_equal(alone.tokens[0], crowded.tokens[0])

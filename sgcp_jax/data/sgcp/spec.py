@@ -20,17 +20,19 @@ class Spec:
     least_height: int  # The range of the templates that it was trained on.
     greatest_height: int
     cased: bool  # Whether those templates were parsed from text with capitals.
-    steering: Steering = dataclasses.field(default_factory=Steering)
+    steering: Steering | None = None
 
     def describe(self) -> Description:
-        settings = {**vars(self), "config": dataclasses.asdict(self.config), "steering": vars(self.steering)}
+        steering = self.steering._asdict() if self.steering else None
+        settings = {**vars(self), "config": dataclasses.asdict(self.config), "steering": steering}
         return Description(_KIND, settings, {_SUBWORDS: settings.pop("subwords").serialized})
 
     @classmethod
     def described_by(cls, description: Description, location: object) -> "Spec":
         with description.of_kind(_KIND, "an SGCP model", location) as settings:
             config = SGCPConfig(**{**settings["config"], "label_rows": tuple(settings["config"]["label_rows"])})
-            subwords, steering = Subwords(description.files[_SUBWORDS]), Steering(**settings.get("steering", {}))
+            subwords = Subwords(description.files[_SUBWORDS])
+            steering = Steering(**settings["steering"]) if settings.get("steering") else None
             return cls(**{**settings, "config": config, "subwords": subwords, "steering": steering})
 
 

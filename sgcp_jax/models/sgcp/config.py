@@ -1,6 +1,7 @@
 """The sizes and wiring of an SGCP model."""
 
 import dataclasses
+from typing import NamedTuple
 
 WIRINGS = ("paper", "released")
 
@@ -33,8 +34,7 @@ class SGCPConfig:
         return self.wiring == "released"
 
 
-@dataclasses.dataclass(frozen=True)
-class Steering:
+class Steering(NamedTuple):
     """What a search adds to a model's log-probabilities. `training/defaults.py` explains the fields."""
 
     piece_bonus: float = 0.0

@@ -29,15 +29,15 @@ class ContextLayer(nn.Module):
 
     def __call__(
         self, memory: Memory, start: Float[Array, "batch hidden"], below: Float[Array, "batch time hidden"]
-    ) -> tuple[Float[Array, "batch time hidden"], Float[Array, "batch time hidden"]]:
-        """The states and outputs of all steps."""
+    ) -> Float[Array, "batch time hidden"]:
         context = self._context(memory, below)
         states = self.gru(start, jnp.concatenate([below, context], axis=-1).swapaxes(0, 1)).swapaxes(0, 1)
-        return states, self._output(below + context + states)
+        return self._output(below + context + states)
 
     def step(
         self, memory: Memory, state: Float[Array, "batch beam hidden"], below: Float[Array, "batch beam hidden"]
     ) -> tuple[Float[Array, "batch beam hidden"], Float[Array, "batch beam hidden"]]:
+        """The new state, and the output."""
         context = self._context(memory, below)
         state = self.gru.step(state, jnp.concatenate([below, context], axis=-1))
         return state, self._output(below + context + state)

@@ -106,7 +106,7 @@ class SGCP(nn.Module):
             below = dropout(below, self.dropout_rate, keys, _STATE_SITE + index)
             layers.append(below)
         if self.config.context_layer:
-            output = self.context_layer(memory, memory.pooled, below)[1]
+            output = self.context_layer(memory, memory.pooled, below)
             layers.append(dropout(output, self.dropout_rate, keys, _STATE_SITE + len(layers)))
         states = jnp.stack(layers, axis=2)
         previous_states = jnp.concatenate([self.start(memory, 1).layers, states[:, :-1]], axis=1)
