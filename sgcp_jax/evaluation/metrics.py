@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 _IBLEU_ALPHA = 0.8
 _SPACES = "lower-cased, split on spaces"
 _STEMS = "mean F1, Porter-stemmed"
-_ROUGES = {
+_ROUGES: dict[str, tuple[Callable[[str, str], float], str]] = {
     "rouge1": (functools.partial(rouge_n, order=1), _STEMS),
     "rouge2": (functools.partial(rouge_n, order=2), _STEMS),
     "rougeL": (rouge_l, f"standard; {_STEMS}"),

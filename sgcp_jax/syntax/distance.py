@@ -1,7 +1,7 @@
 """Tree edit distance with unit costs (Zhang and Shasha 1989), compiled, and lower bounds on it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -48,11 +48,11 @@ def lower_bounds(rows: Sequence[Flat], columns: Sequence[Flat]) -> np.ndarray:
 
     An edit of a tree is an edit of its preorder and of its postorder, so the strings are at most as far apart.
     """
-    preorder, postorder = (
-        cdist([tree[order] for tree in rows], [tree[order] for tree in columns], scorer=Levenshtein.distance)
-        for order in (0, 1)
+    scorer: Any = Levenshtein.distance
+    return np.maximum(
+        cdist([tree.preorder for tree in rows], [tree.preorder for tree in columns], scorer=scorer),
+        cdist([tree.postorder for tree in rows], [tree.postorder for tree in columns], scorer=scorer),
     )
-    return np.maximum(preorder, postorder)
 
 
 @numba.njit

@@ -11,6 +11,7 @@ from sgcp_jax.data.sgcp.arrays import Encoder
 from sgcp_jax.data.sgcp.borrowing import Lenders
 from sgcp_jax.data.sgcp.examples import Examples, bucket_sizes
 from sgcp_jax.syntax.brackets import read_tree, write_tree
+from sgcp_jax.syntax.labels import LABELS, PHRASES
 from sgcp_jax.text.subwords import join_pieces
 
 CORPUS = DemoCorpus()
@@ -127,8 +128,10 @@ def test_only_cut_templates_are_borrowed():
         (own, _), (mixed, targets) = (
             dataclasses.replace(source, borrowed=share).build([record] * 100, tuple(shape), draws) for share in (0, 0.5)
         )
-        differs, heights = (own.labels != mixed.labels).any(axis=(1, 2)), (own.labels != 0).any(axis=2).sum(axis=1)
-        assert not differs[heights == heights.max()].any()
+        differs = (own.labels != mixed.labels).any(axis=(1, 2))
+        for row in np.flatnonzero(differs):
+            queue = mixed.labels[row].ravel()[mixed.leaves[row, : mixed.leaf_count[row]]]
+            assert {LABELS[label] for label in queue} & set(PHRASES)
         assert targets.phrase_starts[:, 0].all() and (targets.phrase_starts.sum(axis=1) <= mixed.leaf_count).all()
         differed.append(differs.mean())
     assert 0 < max(differed) < 0.6

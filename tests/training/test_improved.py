@@ -2,7 +2,6 @@
 
 import json
 
-
 from sgcp_jax import Paraphraser, train
 from tests.conftest import FIXTURES
 

@@ -7,8 +7,8 @@ import pytest
 from sgcp_jax import InputError, Paraphraser
 from sgcp_jax.runtime.model_folder import read_model
 from sgcp_jax.training.checkpoints import Checkpoints, read_weights
-from sgcp_jax.training.settings import read_config
 from sgcp_jax.training.optimizers import learning_rate
+from sgcp_jax.training.settings import read_config
 from sgcp_jax.training.steps import TrainState
 from tests.conftest import FIXTURES
 from tests.training.runs import DATA, TINY, scalars

@@ -34,8 +34,8 @@ class Lenders:
             places = np.flatnonzero(abs(self._lengths - length) <= LENGTH_SLACK)
             bounds = lower_bounds([flatten(found[i]) for i in indices], [self._flat[place] for place in places])
             for index, row in zip(indices, bounds, strict=True):
-                source, target = (self._places.get(tree, -1) for tree in pairs[index])
-                if (others := np.flatnonzero((places != source) & (places != target))).size:
+                own = [self._places.get(tree, -1) for tree in pairs[index]]
+                if (others := np.flatnonzero((places != own[0]) & (places != own[1]))).size:
                     found[index] = _with_words_of(self._trees[places[others[row[others].argmin()]]], found[index])
         return found
 
@@ -44,9 +44,9 @@ def _with_words_of(template: Tree, parse: Tree) -> Tree:
     """Aligns the two by their tags. A leaf may get several words, or none."""
     own, leaves = parse.leaves(), template.leaves()
     words: list[list[str]] = [[] for _ in leaves]
-    for _, first, last, start, end in Levenshtein.opcodes(*([leaf.label for leaf in row] for row in (leaves, own))):
-        for offset, leaf in enumerate(own[start:end]):
-            words[max(0, min(first + offset, last - 1))] += leaf.words
+    for stretch in Levenshtein.opcodes([leaf.label for leaf in leaves], [leaf.label for leaf in own]):
+        for offset, leaf in enumerate(own[stretch.dest_start : stretch.dest_end]):
+            words[max(0, min(stretch.src_start + offset, stretch.src_end - 1))] += leaf.words
     remaining = iter(words)
 
     def filled(node: Tree) -> Tree:
