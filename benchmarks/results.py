@@ -1,7 +1,6 @@
 """Makes one table or the plot of docs/results.md again, training whatever it needs. It resumes where it stopped."""
 
 import argparse
-import functools
 import itertools
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from study import Scores, Study
 from sgcp_jax.evaluation.names import TITLES
 from sgcp_jax.runtime.cache import keep_compilations
 from sgcp_jax.runtime.memory import reuse_freed_memory
-from sgcp_jax.text.files import TextFile
 
 MODELS = ["compact", "improved"]
 PEERS = {"si-scp": "SI-SCP", "aesop": "AESOP"}
@@ -25,12 +23,12 @@ SMALL = [
 # Each rung adds its settings to those above it.
 LADDER = {
     "paper": [],
-    "context": ["model.look_ahead=True", "model.context_layer=True"],
-    "joint": ["model.joint_gate=True"],
+    "layers": ["model.look_ahead=True", "model.context_layer=True", "model.joint_gate=True"],
     "muon": ["train.optimizer=muon"],
     "borrowed": ["data.borrowed=0.5"],
 }
 
+PDS_ROWS = 1000  # RoBERTa reads about 15 pairs a second on a core.
 PLOT_ROWS = 500
 HEIGHTS = ["2", "3", "4", "5", "6", "8", "all"]
 
@@ -50,7 +48,10 @@ def qqp(study: Study, args: argparse.Namespace) -> None:
     first = copied | {"exemplar": mined / "tgt.txt"} | ours("mined", mined / "exemplar.trees")
     second = copied | ours("official", test / "exemplar-h4.trees") | _peers(study, "qqp-pos")
     meaning = study.scores(first | second, OF_MEANING, "meaning", **files)
-    detected = study.scores(first | second, "pds", "pds", **files)
+    heads = {role: study.first_rows(role, path, PDS_ROWS) for role, path in files.items()}
+    detected = study.scores(
+        {n: study.first_rows(n, path, PDS_ROWS) for n, path in (first | second).items()}, "pds", "pds", **heads
+    )
     for label, block, shape in [
         ("mined", first, {"exemplars": mined / "tgt.txt"}),
         ("official", second, {"templates": test / "exemplar-h4.trees"}),
@@ -80,13 +81,9 @@ def ablation(study: Study, _: argparse.Namespace) -> None:
 
 
 def heights(study: Study, _: argparse.Namespace) -> None:
-    def first_rows(path: Path) -> str:
-        return "".join(f"{line}\n" for line in itertools.islice(TextFile(path), PLOT_ROWS))
-
     test, model = study.prepared() / "test", study.model("improved", "qqp_pos_improved.py")
     sources, references, exemplars, trees = (
-        study.kept(f"first-rows/{name}", functools.partial(first_rows, test / name))
-        for name in ("src.txt", "ref.txt", "tgt.txt", "exemplar.trees")
+        study.first_rows(name, test / name, PLOT_ROWS) for name in ("src.txt", "ref.txt", "tgt.txt", "exemplar.trees")
     )
     systems = {
         height: study.outputs(f"height-{height}", model, sources, trees, *["--height", height] * (height != "all"))

@@ -41,7 +41,7 @@ class Study:
 
     def outputs(self, name: str, model: Path, sources: Path, templates: Path, *options: str) -> Path:
         arguments = ["--model", model, "--input", sources, "--templates", templates, "--tokenized", *options]
-        return self.kept(f"outputs/{name}.txt", lambda: _sgcp("paraphrase", *arguments))
+        return self._kept(f"outputs/{name}.txt", lambda: _sgcp("paraphrase", *arguments))
 
     def scores(self, systems: dict[str, Path], metrics: str, label: str, **files: Path) -> dict[str, Scores]:
         """As `sgcp evaluate` gives them, but in one pass, which parses and classifies what systems share only once."""
@@ -68,7 +68,12 @@ class Study:
         parts = {"bleu": rows, "unseen": [row for row in rows if row[1] not in seen]}
         return {key: evaluate(*zip(*part, strict=True), metrics="bleu")["bleu"] for key, part in parts.items()}
 
-    def kept(self, name: str, make: Callable[[], str]) -> Path:
+    def first_rows(self, name: str, path: Path, count: int) -> Path:
+        return self._kept(
+            f"first-{count}/{name}", lambda: "".join(f"{line}\n" for line in list(TextFile(path))[:count])
+        )
+
+    def _kept(self, name: str, make: Callable[[], str]) -> Path:
         if not (path := self.runs / name).exists():
             _write(path, make())
         return path

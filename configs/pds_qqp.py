@@ -13,5 +13,6 @@ from sgcp_jax.training import defaults
 def get_config() -> ConfigDict:
     config = defaults.classifier_config()
     config.data.positive_share = 0.37  # As in the whole of QQP.
-    config.data.buckets = (21, 26, 32, 42, 60)
+    config.data.max_length = 64
+    config.data.buckets = (22, 28, 36, 46)
     return config

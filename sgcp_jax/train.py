@@ -15,6 +15,8 @@ from sgcp_jax.text.files import user_path
 if TYPE_CHECKING:
     from sgcp_jax.training.task import Task
 
+_OVERRIDES = ("--config.", "--noconfig.")
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
@@ -36,8 +38,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--init-from", metavar="MODEL", help="an exported model to fine-tune")
     options.add_hosts(parser)
     args, overrides = parser.parse_known_args(argv)
+    # argparse takes an unknown flag for a value if it holds a space, as --config.data.buckets="(12, 24)" does.
+    while args.data and args.data[1:] and args.data[-1].startswith(_OVERRIDES):
+        overrides.append(args.data.pop())
     for override in overrides:
-        if override.startswith("--") and not override.startswith(("--config.", "--noconfig.")):
+        if override.startswith("--") and not override.startswith(_OVERRIDES):
             parser.error(f"unrecognized argument: {override}")
     return run_command(lambda: _run(args, overrides))
 

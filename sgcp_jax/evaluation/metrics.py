@@ -58,6 +58,9 @@ def measure(
     keys = chosen_metrics(metrics, {name for name, value in {**inputs, "a classifier": classifier}.items() if value})
     if classifier and metrics is None and "pds" not in keys:
         raise InputError("PDS needs sources as well as a classifier. Give them.")
+    for option, value, users in [("classifier", classifier, {"pds"}), ("height", height, {"ted_e", "tma"})]:
+        if value and not users.intersection(keys):
+            _log.warning("the %s is not used: it serves only %s.", option, " and ".join(sorted(users)))
 
     with contextlib.ExitStack() as stack:
         ready = dict(_OVERLAPS)

@@ -35,13 +35,17 @@ def chosen_metrics(names: Iterable[str] | None, given: set[str]) -> list[str]:
     possible = [key for key in TITLES if given.issuperset(NEEDS.get(key, []))]
     if names is None:
         return possible
-    meanings = {key.lower(): [key] for key in TITLES}
+    meanings = {_letters(key): [key] for key in TITLES}
     meanings |= {group: [key for key in possible if key.startswith(group)] for group in ("rouge", "ted")}
     chosen: set[str] = set()
     for name in [name.strip() for name in names if name.strip()] or [""]:
-        if (keys := meanings.get(name.lower().replace("-", "_"))) is None:
+        if (keys := meanings.get(_letters(name))) is None:
             raise InputError(f"there is no metric called {name!r:.40}. Choose from {', '.join(TITLES)}, rouge and ted.")
         if keys[0] not in possible:
             raise InputError(f"{name} needs {' and '.join(NEEDS[keys[0]])}. Give them, or leave the metric out.")
         chosen.update(keys)
     return [key for key in TITLES if key in chosen]
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))

@@ -85,7 +85,9 @@ def _read_sheet(path: str, known: Mapping[str, object]) -> dict[str, int]:
     for row in table.rows:
         name, rating = (row.cells[column] for column in columns)
         if row.problem:
-            raise InputError(f"{path}, line {row.line}: {row.problem}. Save the sheet as CSV again.")
+            raise InputError(
+                f"{path}, line {row.line}: {row.problem}. Mend the row; a column of notes needs a heading."
+            )
         if not rating:
             continue
         if name not in known or name in ratings:

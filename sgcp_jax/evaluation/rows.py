@@ -53,18 +53,20 @@ def read_rows(
             if not cells[column.name]:
                 raise InputError(f"{column.name}, line {number}: it is blank. Fill it, or remove it from every file.")
         source, exemplar = (cells[column.name] if column else "" for column in (sources, exemplars))
+        if exemplars and exemplar.replace(" ", "").startswith("(ROOT("):
+            raise InputError(f"{exemplars.name}, line {number}: it is a tree, not a sentence. Give it as templates.")
         template = _template(templates.name, number, cells[templates.name]) if templates else None
         for rows, system in zip(found, systems, strict=True):
             rows.append(Row(cells[system.name], present, source, exemplar, template))
     for rows, system in zip(found, systems, strict=True):
-        _warn(system.name, rows)
+        _warn(system, rows)
     return found
 
 
 def aligned(columns: list[Column]) -> list[tuple[int, Mapping[str, str]]]:
     """The number of each line that is not blank throughout, and each column's text there, with single spaces."""
     files, found = dict(columns), list[tuple[int, Mapping[str, str]]]()
-    for number, lines in enumerate(align_lines(files), 1):
+    for number, lines in enumerate(align_lines(files, exact=isinstance(columns[0].lines, list)), 1):
         for name, line in zip(files, lines, strict=True):
             if len(line) > MAX_CHARACTERS:
                 raise InputError(f"{name}, line {number}: it has over {MAX_CHARACTERS} characters. Give sentences.")
@@ -83,10 +85,13 @@ def _template(name: str, number: int, text: str) -> Tree:
         raise InputError(f"{name}, line {number}: {error}") from None
 
 
-def _warn(name: str, rows: list[Row]) -> None:
+def _warn(system: Column, rows: list[Row]) -> None:
     def attached(sentences: Iterable[str]) -> int:
         return sum(bool(_ATTACHED_END.search(sentence[-2:])) for sentence in sentences)
 
+    name = system.name
+    if tabbed := sum("\t" in line.strip() for line in system.lines):
+        _log.warning("%s: %d lines hold a tab. Each counts as one sentence; `cut -f1` keeps the first.", name, tabbed)
     if empty := sum(not row.output for row in rows):
         _log.warning("%s: %d of %d outputs are empty. They count, and score zero.", name, empty, len(rows))
     written = [row for row in rows if row.output]

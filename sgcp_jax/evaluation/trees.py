@@ -57,7 +57,7 @@ class TreeJudge(contextlib.ExitStack):
     def matches(self, rows: Sequence[Row]) -> tuple[list[bool], str]:
         def match(output: Tree, shape: Tree) -> bool:
             height = min(_TMA_HEIGHT, shape.height, self._height or _TMA_HEIGHT)
-            return output != _NO_TREE and output.pruned(height) == shape.pruned(height)
+            return _NO_TREE not in (output, shape) and output.pruned(height) == shape.pruned(height)
 
         found = list(map(match, *self._outputs_and_shapes(self._usual, rows)))
         return found, f"equal to height {min(_TMA_HEIGHT, self._height or _TMA_HEIGHT)}; {_parser_name(self._usual)}"

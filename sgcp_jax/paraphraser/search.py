@@ -18,6 +18,7 @@ from sgcp_jax.runtime import devices
 from sgcp_jax.text.subwords import END, UNKNOWN
 
 _POP = 1 << 30  # A joint gate's candidate is a token, plus this if the queue moves on after it.
+_SPARE = 2  # Further candidates, to stand in for those that steering puts down.
 
 
 class _State(NamedTuple):
@@ -47,7 +48,7 @@ def search(
         previous, place = chosen % _POP, state.decoder.place + chosen // _POP
         held = jnp.zeros(place.shape, bool) if config.joint_gate else None
         prediction, after = run(memory, state.decoder._replace(place=place), previous, held, method=SGCP.step)
-        tokens, log_probs = likely_tokens(config, memory, prediction, beams, is_writable)
+        tokens, log_probs = likely_tokens(config, memory, prediction, beams + _SPARE * bool(steering), is_writable)
         written = jnp.concatenate([previous[..., None], state.written], axis=-1)[..., : state.written.shape[-1]]
         has_more_leaves = (place < memory.leaf_count[:, None] - 1)[..., None]
         scores = _steered(steering, memory, written, has_more_leaves, tokens, log_probs) if steering else log_probs

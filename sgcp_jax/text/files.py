@@ -109,14 +109,14 @@ class TextFile:
 Lines = TextFile | list[str]
 
 
-def align_lines(files: Mapping[str, Lines]) -> Iterator[tuple[str, ...]]:
-    """Zips files that should have one line for each example. Surplus blank lines at an end do not count.
+def align_lines(files: Mapping[str, Lines], exact: bool = False) -> Iterator[tuple[str, ...]]:
+    """Zips files that have one line for each example. Unless `exact`, surplus blank lines at an end do not count.
 
     Files that differ are refused by this call, before any row is read.
     """
     count = min(map(len, files.values()))
     longer = (lines for lines in files.values() if len(lines) > count)
-    if any(line.strip() for lines in longer for line in itertools.islice(lines, count, None)):
+    if any(exact or line.strip() for lines in longer for line in itertools.islice(lines, count, None)):
         counts = ", ".join(f"{name} has {len(lines)}" for name, lines in files.items())
         raise InputError(f"the numbers of lines differ: {counts}. Give each file one line for each example.")
     return zip(*files.values(), strict=False)

@@ -45,21 +45,22 @@ def classifier_config() -> ConfigDict:
 
     config.model = ConfigDict()
     config.model.pretrained = "FacebookAI/roberta-base"  # A BERT or RoBERTa: its Hugging Face id or its folder.
-    config.model.frozen_layers = 4  # The lowest layers, and with them the embeddings, stay as they are.
+    config.model.frozen_layers = 6  # The lowest layers, and with them the embeddings, stay as they are.
 
     config.data = ConfigDict()
     config.data.max_length = 128  # In tokens, of a pair. A longer one is cut.
-    config.data.train_pairs = 19_000  # The most to draw from the tables.
+    config.data.train_pairs = 12_000  # The most to draw from the tables.
     config.data.val_pairs = 2000
     config.data.positive_share = 0.5  # Of paraphrases, in both draws.
     config.data.buckets = ()  # Lengths of a pair to batch by. Each costs one compilation.
 
-    config.train.steps = 600
+    config.train.steps = 500
+    config.train.batch_size = 24
     config.train.learning_rate = 5e-5
     config.train.warmup_steps = 40
     config.train.decay_share = 0.8
     config.train.log_every = 10
-    config.train.save_every = 300
+    config.train.save_every = 500
     return config
 
 

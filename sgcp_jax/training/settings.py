@@ -66,6 +66,8 @@ def read_config(path: str | Path | None, overrides: Sequence[str]) -> ConfigDict
         is_valid, wanted = _RULES.get(key, _POSITIVE)
         if not isinstance(value, bool) and not is_valid(value):
             raise InputError(f"config.{key} is {value!r}. It must be {wanted}.")
+    if settings.get("model.context_layer") and settings["model.wiring"] == "released":
+        raise InputError("config.model.context_layer does not fit the released wiring. Set config.model.wiring=paper.")
     if settings.get("model.template_attention") and not settings["model.context_layer"]:
         raise InputError(
             "config.model.template_attention is part of the context layer. Set config.model.context_layer."

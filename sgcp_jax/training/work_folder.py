@@ -82,10 +82,15 @@ def _record_run(workdir: Path, task: Task, config: ConfigDict) -> None:
     """Notes what `workdir` trains. A used folder must be of the same model and data, and may change the rest."""
     if FORMAT.holds(workdir) and checkpoints.has_checkpoints(workdir):
         manifest = FORMAT.read(workdir)
-        trained = {
-            key: value for key, value in manifest["settings"].items() if key != "steering"
-        }  # That shapes no weight.
-        model_changes, manifest["settings"] = _changes(trained, task.description.settings), task.description.settings
+        settings, before = dict(task.description.settings), manifest["settings"]
+        if "steering" in settings:  # It shapes no weight, and so may change.
+            before["steering"] = settings.pop("steering")
+        # A switch that the run's release did not have was off, and Adam was then the only optimiser.
+        off = dict.fromkeys((key for key, value in flat(settings).items() if isinstance(value, bool)), False)
+        model_changes = _changes(
+            {**off, **before, "train.optimizer": manifest["config"]["train"].get("optimizer", "adam")},
+            {**settings, "train.optimizer": config.train.optimizer},
+        )
         same_files = Description.read(workdir, FORMAT).files == task.description.files
         if manifest["data"] != task.data_fingerprint:
             conflict = "other data"

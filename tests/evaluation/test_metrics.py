@@ -40,7 +40,7 @@ def test_the_bleu_family_equals_sacrebleu_and_nltk():
 def test_several_references():
     both = evaluate(OUTPUTS, list(zip(REFERENCES, SOURCES, strict=True)), metrics=["bleu"])
     assert both["bleu"] == pytest.approx(corpus_bleu(OUTPUTS, REFERENCES, SOURCES))
-    assert evaluate(["a b", "c d"], [["x", "a b"], "c y"], metrics=["ROUGE1"]) == {"rouge1": 75}
+    assert evaluate(["a b", "c d"], [["x", "a b"], "c y"], metrics=["ROUGE-1"]) == {"rouge1": 75}
 
 
 def test_an_empty_output_scores_zero_and_counts(caplog):
@@ -50,11 +50,13 @@ def test_an_empty_output_scores_zero_and_counts(caplog):
     assert "1 of 2 outputs are empty" in caplog.text
 
 
-def test_text_that_is_not_tokenised_like_the_references_gets_a_warning(caplog):
+def test_outputs_in_another_form_than_the_references_get_a_warning(caplog):
     evaluate(OUTPUTS, REFERENCES, metrics="bleu")
     assert not caplog.text
     evaluate([text[:-2] + text[-1] for text in OUTPUTS], REFERENCES, metrics="bleu")
     assert "not tokenised alike" in caplog.text
+    evaluate([f"{text}\t{text}" for text in OUTPUTS], REFERENCES, metrics="bleu")
+    assert "3 lines hold a tab" in caplog.text
 
 
 @pytest.mark.skipif(not (shutil.which("java") and importlib.util.find_spec("pycocoevalcap")), reason="needs METEOR")
@@ -68,6 +70,8 @@ def test_meteor():
     ("arguments", "message"),
     [
         ({"outputs": OUTPUTS[:2]}, "`outputs` has 2, `references` has 3"),
+        ({"outputs": [*OUTPUTS, ""]}, "`outputs` has 4"),
+        ({"exemplars": ["(ROOT (S))"] * 3}, "it is a tree"),
         ({"outputs": "a sentence"}, "list of strings"),
         ({"references": [None] * 3}, r"references\[0\]"),
         ({"references": ["a", "", "c"]}, "`references`, line 2: it is blank"),

@@ -72,6 +72,7 @@ def test_tma_and_outputs_without_a_tree(asked, caplog):
     scores = evaluate(outputs, outputs[:3] + ["short"] * 2, templates=templates, metrics="tma,ted_r", ted="plain")
     assert scores == {"tma": 40, "ted_r": 2 * 5 / 5}
     assert "1 sentences have no parse" in caplog.text
+    assert evaluate(["long"], ["long"], exemplars=["nonsense"], metrics="tma") == {"tma": 0}
 
 
 @pytest.mark.corenlp

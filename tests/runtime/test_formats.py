@@ -43,6 +43,15 @@ def test_checkpoint(tmp_path, sgcp, capsys):
     assert "resumed from step 300" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("change", ["model.look_ahead=True", "train.optimizer=muon"])
+def test_a_run_refuses_a_later_setting_that_its_checkpoint_cannot_serve(tmp_path, capsys, change):
+    workdir = shutil.copytree(VERSION_1 / "run", tmp_path / "run")
+    flags = ["--config.data.buckets=(12, 24)", "--config.model.embedding_size=8", "--config.model.hidden_size=8"]
+    assert train.main([f"--workdir={workdir}", "--data", str(VERSION_1 / "data"), *flags, f"--config.{change}"]) == 2
+    assert f"{change.partition('=')[0].partition('.')[2]} was" in capsys.readouterr().err
+    assert (workdir / "run.json").read_bytes() == (VERSION_1 / "run/run.json").read_bytes()
+
+
 def test_a_later_version_is_refused(model):
     (model / "model.json").write_text('{"format_version": 99}')
     with pytest.raises(InputError, match=r"format version 99.*Upgrade"):

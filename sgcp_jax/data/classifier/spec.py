@@ -15,14 +15,17 @@ from sgcp_jax.syntax.brackets import unescape
 
 _KIND = "classifier"
 _TOKENIZER = "tokenizer.json"
-_SPLIT_OFF = re.compile(r" (?=(?:n't|'s|'m|'d|'re|'ve|'ll)\b)|(?<=\bcan) (?=not\b)")
+_SPLIT_OFF = re.compile(r" (?=(?:n't|'s|'m|'d|'re|'ve|'ll)\b)")
+# The Treebank splits these too.
+_TWO_WORDS = re.compile(r"\b(?:can not|gon na|wan na|got ta|gim me|lem me)\b")
 _WORD = re.compile(r"\w+(?:'\w+)*|[^\w\s'\"`“”]")
 
 
 def normal_form(sentence: str) -> str:
     """The same for a sentence as typed, tokenised or lower-cased, so that its spelling says nothing of its label."""
     plain = unicodedata.normalize("NFC", unescape(sentence)).lower().replace("’", "'").replace("‘", "'")
-    return " ".join(_WORD.findall(_SPLIT_OFF.sub("", " ".join(plain.split()))))
+    joined = _TWO_WORDS.sub(lambda match: match[0].replace(" ", ""), _SPLIT_OFF.sub("", " ".join(plain.split())))
+    return " ".join(_WORD.findall(joined))
 
 
 class ClassifierSpec:

@@ -89,8 +89,8 @@ def _sentence_columns(file: str, table: Table, choice: ColumnChoice) -> tuple[in
     if source is None or target is None or source == target:
         has = f"the columns {', '.join(table.columns)[:300]}" if table.columns else f"{table.width} unnamed column(s)"
         raise InputError(
-            f"{file}: cannot find the source and target among {has}. Pairs need two columns; choose them with "
-            "--source-column and --target-column, by name or by number from 1."
+            f"{file}: cannot find the source and target among {has}. Pairs need two columns; head them source and "
+            "target, or give `sgcp prepare` --source-column and --target-column, by name or by number from 1."
         )
     return source, target
 
