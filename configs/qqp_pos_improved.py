@@ -21,7 +21,7 @@ def get_config() -> ConfigDict:
     config.data.least_height = 2
     config.data.borrowed = 0.5
     config.data.buckets = (10, 12, 15, 19, 25, 34)
-    config.train.steps = 2400
+    config.train.steps = 3000
     config.train.batch_size = 192
     config.train.optimizer = "muon"
     config.train.learning_rate = 4e-3

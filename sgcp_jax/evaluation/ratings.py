@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import logging
+import math
 import random
 import statistics
 from collections import defaultdict
@@ -93,10 +94,9 @@ def _read_sheet(path: str, known: Mapping[str, object]) -> dict[str, int]:
         if name not in known or name in ratings:
             cause = "is rated twice" if name in ratings else "is not in this study"
             raise InputError(f"{path}, line {row.line}: the id {name!r:.40} {cause}. Give one judge's copy of {SHEET}.")
-        whole, _, fraction = rating.replace(",", ".").partition(".")
-        if whole not in map(str, _SCALE) or fraction.strip("0"):
+        if (value := _number(rating)) not in _SCALE:
             raise InputError(f"{path}, line {row.line}: the rating is {rating!r:.40}. Give 1, 2, 3 or 4.")
-        ratings[name] = int(whole)
+        ratings[name] = int(value)
     if not ratings:
         raise InputError(f"{path} has no ratings. Fill its last column with 1 to 4.")
     if len(ratings) < len(known):
@@ -104,11 +104,18 @@ def _read_sheet(path: str, known: Mapping[str, object]) -> dict[str, int]:
     return ratings
 
 
-def _agreement(outputs: list[list[int]]) -> tuple[float | None, float | None]:
-    from nltk.metrics import AnnotationTask, interval_distance
+def _number(cell: str) -> float:
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return math.nan
 
+
+def _agreement(outputs: list[list[int]]) -> tuple[float | None, float | None]:
     if not outputs:
         return None, None
+    from nltk.metrics import AnnotationTask, interval_distance  # Takes seconds.
+
     equal = sum(given.count(rating) - 1 for given in outputs for rating in given)
     share = equal / sum(len(given) * (len(given) - 1) for given in outputs)
     triples = [(judge, item, rating) for item, given in enumerate(outputs) for judge, rating in enumerate(given)]
