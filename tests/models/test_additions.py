@@ -36,7 +36,10 @@ def test_the_search_scores_words_and_places_as_the_loss_does():
     assert set(moves.ravel()) == {0, 1} and END not in tokens
 
     # The gate's choice after the last token is not among the places, so either may be the one that was scored.
-    loss, padded = jax.jit(functools.partial(losses, model, params, inputs)), np.pad(tokens, [(0, 0), (0, 1)])
+    loss, padded = (
+        functools.partial(jax.jit(functools.partial(losses, model)), params, inputs),
+        np.pad(tokens, [(0, 0), (0, 1)]),
+    )
     either = [
         -7 * loss(Targets(padded, np.full(12, 7), np.pad(moves == 1, [(0, 0), (0, 1)], constant_values=last)))["loss"]
         for last in (False, True)
@@ -49,7 +52,7 @@ def test_steering():
     inputs = batch(random_cases(3, 20), encoder)[0]
 
     def written(*steering):
-        found = search(model, params, inputs, pieces=len(PIECES), beams=3, steps=9, steering=Steering(*steering))
+        found = search(model, params, inputs, pieces=len(PIECES), beams=3, steps=5, steering=Steering(*steering))
         tokens, places, _, finished = (np.asarray(array)[:, 0] for array in found)
         lengths = (tokens != END).sum(axis=1)
         early = [

@@ -3,6 +3,7 @@
 import math
 
 import flax.linen as nn
+import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
@@ -51,4 +52,6 @@ class ContextLayer(nn.Module):
         return context
 
     def _output(self, total: Array) -> Array:
-        return total + self.narrow(nn.relu(self.widen(self.norm(total))))
+        with jax.numpy_dtype_promotion("standard"):  # Flax promotes its input to at least float32.
+            normalised = self.norm(total)
+        return total + self.narrow(nn.relu(self.widen(normalised)))
