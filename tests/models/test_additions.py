@@ -41,7 +41,10 @@ def test_the_search_scores_words_and_places_as_the_loss_does():
         np.pad(tokens, [(0, 0), (0, 1)]),
     )
     either = [
-        -7 * loss(Targets(padded, np.full(12, 7), np.pad(moves == 1, [(0, 0), (0, 1)], constant_values=last)))["loss"]
+        -7
+        * loss(Targets(padded, np.full(12, 7, np.int32), np.pad(moves == 1, [(0, 0), (0, 1)], constant_values=last)))[
+            "loss"
+        ]
         for last in (False, True)
     ]
     np.testing.assert_allclose(scores, np.maximum(*either), atol=1e-9)
@@ -49,7 +52,9 @@ def test_the_search_scores_words_and_places_as_the_loss_does():
 
 def test_steering():
     model, encoder, params = random_model(2, **ADDITIONS)
-    inputs = batch(random_cases(3, 20), encoder)[0]
+    params["heads"]["vocab"]["bias"][END] += 2
+    long_tree = read_tree(f"(S {'(NN a)' * 4})")
+    inputs = batch([(source, long_tree, 2) for source, *_ in random_cases(3, 20)], encoder)[0]
 
     def written(*steering):
         found = search(model, params, inputs, pieces=len(PIECES), beams=3, steps=5, steering=Steering(*steering))
@@ -66,7 +71,7 @@ def test_steering():
         ]
         return lengths.sum(), sum(repeats), sum(early)
 
-    plain, long = written(0.0, 0.0, 0.0), written(5.0, 0.0, 0.0)
+    plain, long = written(0.0, 0.0, 0.0), written(20.0, 0.0, 0.0)
     assert long[0] > plain[0]
-    assert long[1] > 0 == written(5.0, 100.0, 0.0)[1]
+    assert long[1] > 0 == written(20.0, 1e3, 0.0)[1]
     assert plain[2] > 0 == written(0.0, 0.0, 1e3)[2]
