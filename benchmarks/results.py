@@ -13,8 +13,7 @@ from sgcp_jax.runtime.memory import reuse_freed_memory
 MODELS = ["compact", "improved"]
 PEERS = {"si-scp": "SI-SCP", "aesop": "AESOP"}
 SELECTIONS = {"F": "full", "R": "rouge"}
-OF_MEANING = "bleu,sentence_bleu,meteor,rouge,ted_r,self_bleu,ibleu"
-OF_SHAPE = "ted_e,tma"
+ALL_BUT_PDS = ",".join(key for key in TITLES if key != "pds")
 
 SMALL = [
     *("model.hidden_size=128", "model.embedding_size=64", "data.buckets=(12,18)", "train.steps=800"),
@@ -28,7 +27,7 @@ LADDER = {
     "borrowed": ["data.borrowed=0.5"],
 }
 
-PDS_ROWS = 1000  # RoBERTa reads about 15 pairs a second on a core.
+PDS_ROWS = 1000  # On a CPU, RoBERTa takes longer than all the other metrics together.
 PLOT_ROWS = 500
 HEIGHTS = ["2", "3", "4", "5", "6", "8", "all"]
 
@@ -37,34 +36,33 @@ def qqp(study: Study, args: argparse.Namespace) -> None:
     test, mined = study.data / "qqp-pos/test", study.prepared() / "test"
     files = {"sources": test / "src.txt", "references": test / "ref.txt"}
 
-    def ours(block: str, templates: Path) -> dict[str, Path]:
+    def ours(block: str, templates: Path, letters: str) -> dict[str, Path]:
         found = {}
-        for name, (letter, select) in itertools.product(args.models, SELECTIONS.items()):
+        for name, letter in itertools.product(args.models, letters):
             model, row = study.model(name, f"qqp_pos_{name}.py"), f"{name}-{letter}-{block}"
-            found[row] = study.outputs(row, model, files["sources"], templates, "--select", select)
+            found[row] = study.outputs(row, model, files["sources"], templates, "--select", SELECTIONS[letter])
         return found
 
     copied = {"source": files["sources"]}
-    first = copied | {"exemplar": mined / "tgt.txt"} | ours("mined", mined / "exemplar.trees")
-    second = copied | ours("official", test / "exemplar-h4.trees") | _peers(study, "qqp-pos")
-    meaning = study.scores(first | second, OF_MEANING, "meaning", **files)
-    heads = {role: study.first_rows(role, path, PDS_ROWS) for role, path in files.items()}
+    first = copied | {"exemplar": mined / "tgt.txt"} | ours("mined", mined / "exemplar.trees", "FR")
+    second = copied | ours("official", test / "exemplar-h4.trees", "F") | _peers(study, "qqp-pos")
+    heads = {name: study.first_rows(name, path, PDS_ROWS) for name, path in (first | second | files).items()}
     detected = study.scores(
-        {n: study.first_rows(n, path, PDS_ROWS) for n, path in (first | second).items()}, "pds", "pds", **heads
+        {name: heads[name] for name in first | second}, "pds", "pds", **{r: heads[r] for r in files}
     )
     for label, block, shape in [
         ("mined", first, {"exemplars": mined / "tgt.txt"}),
         ("official", second, {"templates": test / "exemplar-h4.trees"}),
     ]:
-        shapes = study.scores(block, OF_SHAPE, label, **files, **shape)
-        _print({n: study.bleu(path, "test") | meaning[n] | shapes[n] | detected[n] for n, path in block.items()})
+        scores = study.scores(block, ALL_BUT_PDS, label, **files, **shape)
+        _print({name: study.bleu(path, "test") | scores[name] | detected[name] for name, path in block.items()})
 
 
 def paranmt(study: Study, _: argparse.Namespace) -> None:
     test = study.data / "paranmt-small/test"
     files = {"sources": test / "src.txt", "references": test / "ref.txt", "templates": test / "exemplar-h4.trees"}
     systems = {"source": files["sources"]} | _peers(study, "paranmt-small")
-    _print(study.scores(systems, f"{OF_MEANING},{OF_SHAPE}", "paranmt", **files))
+    _print(study.scores(systems, ALL_BUT_PDS, "paranmt", **files))
 
 
 def ablation(study: Study, _: argparse.Namespace) -> None:
