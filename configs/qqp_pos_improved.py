@@ -21,6 +21,8 @@ def get_config() -> ConfigDict:
     config.data.least_height = 2
     config.data.borrowed = 0.5
     config.data.buckets = (10, 12, 15, 19, 25, 34)
+    config.search.piece_bonus = 1.0
+    config.search.repeat_penalty = 1.0
     config.train.steps = 3000
     config.train.batch_size = 192
     config.train.optimizer = "muon"

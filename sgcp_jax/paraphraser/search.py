@@ -50,12 +50,10 @@ def search(
         prediction, after = run(memory, state.decoder._replace(place=place), previous, held, method=SGCP.step)
         tokens, log_probs = likely_tokens(config, memory, prediction, beams + _SPARE * bool(steering), is_writable)
         written = jnp.concatenate([previous[..., None], state.written], axis=-1)[..., : state.written.shape[-1]]
-        has_more_leaves = (place < memory.leaf_count[:, None] - 1)[..., None]
-        scores = _steered(steering, memory, written, has_more_leaves, tokens, log_probs) if steering else log_probs
+        scores = _steered(steering, memory, written, tokens, log_probs) if steering else log_probs
         if config.joint_gate:
-            logits = jnp.where(
-                has_more_leaves & (tokens != END), run(prediction, tokens, method=SGCP.gate_logits), -jnp.inf
-            )
+            may_pop = (place < memory.leaf_count[:, None] - 1)[..., None] & (tokens != END)
+            logits = jnp.where(may_pop, run(prediction, tokens, method=SGCP.gate_logits), -jnp.inf)
             scores = jnp.concatenate([scores + nn.log_sigmoid(-logits), scores + nn.log_sigmoid(logits)], axis=-1)
             tokens = jnp.concatenate([tokens, tokens + _POP], axis=-1)
         return Candidates(tokens, scores, place), _State(after, written)
@@ -75,10 +73,9 @@ def search_on_all_devices(model: SGCP, **limits: Any) -> Callable[[Any, Inputs],
 
 
 def _steered(
-    steering: Steering, memory: Memory, written: Array, has_more_leaves: Array, tokens: Array, log_probs: Array
+    steering: Steering, memory: Memory, written: Array, tokens: Array, log_probs: Array
 ) -> Float[Array, "batch beam candidate"]:
-    for_end = jnp.where(has_more_leaves, log_probs - steering.early_end_penalty, log_probs)
-    scores = jnp.where(tokens == END, for_end, log_probs + steering.piece_bonus)
+    scores = jnp.where(tokens == END, log_probs, log_probs + steering.piece_bonus)
     in_source = ((tokens[..., None] == memory.source[:, None, None]) & memory.source_mask[:, None, None]).sum(axis=-1)
     is_repeat = (tokens[..., None] == written[:, :, None]).sum(axis=-1) >= jnp.maximum(1, in_source)
     return jnp.where(is_repeat, scores - steering.repeat_penalty, scores)

@@ -19,7 +19,6 @@ def get_config() -> ConfigDict:
     # Additions to the paper's model (docs/model.md).
     config.model.look_ahead = False  # A leaf also knows those after it in the queue.
     config.model.context_layer = False  # One more decoder layer, which reads the attention context.
-    config.model.template_attention = False  # That layer also attends to the whole queue.
     config.model.joint_gate = False  # The gate sees the step's token, and the search chooses both together.
 
     config.data = ConfigDict()
@@ -33,7 +32,6 @@ def get_config() -> ConfigDict:
     config.search = ConfigDict()
     config.search.piece_bonus = 0.0  # For each piece written, against a search's taste for short outputs.
     config.search.repeat_penalty = 0.0  # For a piece written more often than once and than the source has it.
-    config.search.early_end_penalty = 0.0  # For ending before the queue's last leaf.
 
     config.train.teacher_forcing = 1.0  # The chance that a step reads the true token, not the model's guess.
     return config

@@ -68,10 +68,6 @@ def read_config(path: str | Path | None, overrides: Sequence[str]) -> ConfigDict
             raise InputError(f"config.{key} is {value!r}. It must be {wanted}.")
     if settings.get("model.context_layer") and settings["model.wiring"] == "released":
         raise InputError("config.model.context_layer does not fit the released wiring. Set config.model.wiring=paper.")
-    if settings.get("model.template_attention") and not settings["model.context_layer"]:
-        raise InputError(
-            "config.model.template_attention is part of the context layer. Set config.model.context_layer."
-        )
     return config
 
 

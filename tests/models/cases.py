@@ -14,7 +14,7 @@ from tests.stand_ins import WholeWords, random_tree
 
 PIECES = ["<s>", "</s>", "<unk>", *"abcdefg."]
 WORDS = [*PIECES[3:], "x", "y", "z"]  # The last three are unknown.
-ADDITIONS = dict.fromkeys(["look_ahead", "context_layer", "template_attention", "joint_gate"], True)
+ADDITIONS = dict.fromkeys(["look_ahead", "context_layer", "joint_gate"], True)
 
 
 def random_cases(seed, count):

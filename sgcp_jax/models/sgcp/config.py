@@ -25,7 +25,6 @@ class SGCPConfig:
     # Additions to the paper's model (docs/model.md).
     look_ahead: bool = False
     context_layer: bool = False
-    template_attention: bool = False
     joint_gate: bool = False
 
     @property
@@ -39,4 +38,3 @@ class Steering(NamedTuple):
 
     piece_bonus: float = 0.0
     repeat_penalty: float = 0.0
-    early_end_penalty: float = 0.0

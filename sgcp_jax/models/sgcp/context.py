@@ -19,13 +19,10 @@ class ContextLayer(nn.Module):
     """Its attention is asked by the layer below, not by its own state, and so stays outside the scan in training."""
 
     hidden_size: int
-    reads_template: bool
 
     def setup(self) -> None:
         size = self.hidden_size
         self.query, self.key, self.gru = Dense(size), Dense(size, use_bias=False), GRU(size)
-        if self.reads_template:
-            self.template_query = Dense(size)
         self.norm, self.widen, self.narrow = nn.LayerNorm(), Dense(2 * size), Dense(size)
 
     def __call__(
@@ -45,11 +42,7 @@ class ContextLayer(nn.Module):
 
     def _context(self, memory: Memory, below: Array) -> Array:
         heads = math.gcd(self.hidden_size, _MOST_HEADS)
-        context = attend(self.query(below), memory.context_keys, memory.states, memory.source_mask, heads)
-        if self.reads_template:
-            mask = jnp.arange(memory.queue.shape[1], dtype=jnp.int32)[None] < memory.leaf_count[:, None]
-            context += attend(self.template_query(below), memory.queue, memory.queue, mask, heads)
-        return context
+        return attend(self.query(below), memory.context_keys, memory.states, memory.source_mask, heads)
 
     def _output(self, total: Array) -> Array:
         with jax.numpy_dtype_promotion("standard"):  # Flax promotes its input to at least float32.

@@ -39,7 +39,7 @@ class SGCP(nn.Module):
         if config.look_ahead:
             self.look_ahead = GRU(hidden)
         if config.context_layer:
-            self.context_layer = ContextLayer(hidden, config.template_attention)
+            self.context_layer = ContextLayer(hidden)
         self.attention = Attention(hidden)
         self.heads = Heads(config)
 
