@@ -105,7 +105,8 @@ class Paraphraser:
         rows = [self._plan(text, shape, select, tokenized) for text, shape in zip(texts, shapes, strict=True)]
         requests = [(row.words, tree) for row in rows for tree in row.templates]
         beams = beam or max(DEFAULT_BEAM, n if select == "full" else 1)
-        drafts = iter(self._generator.generate(requests, int(beams)))
+        # Choosing by ROUGE-1 already favours the longer outputs, and with a bonus as well they run too long.
+        drafts = iter(self._generator.generate(requests, int(beams), bonus=select == "full"))
         return [_result(row, list(itertools.islice(drafts, len(row.templates))), select, n, tokenized) for row in rows]
 
     def close(self) -> None:

@@ -55,8 +55,13 @@ class Generator:
         if pieces > limit:
             raise InputError(f"the sentence has {pieces} subword pieces, over the model's limit of {limit}.")
 
-    def generate(self, requests: Sequence[tuple[Sequence[str], Tree]], beams: int) -> list[list[Draft]]:
-        """The drafts of each checked source and template, likeliest first."""
+    def generate(
+        self, requests: Sequence[tuple[Sequence[str], Tree]], beams: int, bonus: bool = True
+    ) -> list[list[Draft]]:
+        """The drafts of each checked source and template, best first. `bonus` is whether the piece bonus applies."""
+        steering = self._spec.steering
+        if steering and not bonus:
+            steering = steering._replace(piece_bonus=0.0)
         sources = [self._encoder.pieces(words) for words, _ in requests]
         examples, by_size = [], defaultdict(list)
         for index, (source, (_, tree)) in enumerate(zip(sources, requests, strict=True)):
@@ -75,16 +80,18 @@ class Generator:
                 chosen = indices[start : start + full]
                 rows = min(rows for rows in (*_SMALL_BATCHES, full) if rows >= len(chosen))
                 batch = [examples[index] for index in np.resize(chosen, rows)]
-                found = self._search(batch, size, _SHALLOW if is_shallow else size, beams, rows == full)
+                found = self._search(
+                    batch, size, _SHALLOW if is_shallow else size, rows == full, beams=beams, steering=steering
+                )
                 for index, *hypotheses in zip(chosen, *found, strict=False):
                     drafts[index] = self._drafts(sources[index], *hypotheses)
         return drafts
 
-    def _search(self, examples: list[Example], size: int, depth: int, beams: int, is_full: bool) -> Hypotheses:
+    def _search(self, examples: list[Example], size: int, depth: int, is_full: bool, **limits: Any) -> Hypotheses:
         spec, capped = self._spec, min(size, self._spec.max_length)
         inputs = self._encoder.inputs(examples, source=capped, depth=depth, width=capped, leaves=spec.max_length)
         model = SGCP(spec.config)
-        limits = {"pieces": len(spec.subwords.pieces), "beams": beams, "steps": self._steps, "steering": spec.steering}
+        limits |= {"pieces": len(spec.subwords.pieces), "steps": self._steps}
         if is_full and jax.local_device_count() > 1:
             found = jax.device_get(search_on_all_devices(model, **limits)(self._replicated, inputs))
             return jax.tree.map(np.concatenate, found)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sgcp_jax.decoding.search import Candidates, beam_search, greedy_search
-from sgcp_jax.paraphraser import generator
+from sgcp_jax.paraphraser import search as sgcp_search
 from sgcp_jax.syntax.brackets import read_tree
 from tests.models.cases import PIECES, batch, random_cases, random_model
 from tests.models.reference import Reference
@@ -20,9 +20,9 @@ def test_beam_of_one_is_greedy(monkeypatch):
     params["heads"]["vocab"]["bias"][1] += 2  # So that some sentences end and some run out of steps.
     inputs = batch(random_cases(8, 40), encoder)[0]
     limits = {"pieces": len(PIECES), "beams": 1, "steps": 8}
-    greedy = generator.search(model, params, inputs, **limits)
-    monkeypatch.setattr(generator, "greedy_search", beam_search)
-    beam = generator.search.__wrapped__(model, jax.device_put(params), inputs, **limits)  # Not jitted, so traced again.
+    greedy = sgcp_search.search(model, params, inputs, **limits)
+    monkeypatch.setattr(sgcp_search, "greedy_search", beam_search)
+    beam = sgcp_search.search.__wrapped__(model, jax.device_put(params), inputs, **limits)  # Traced again.
 
     assert greedy.finished.any() and not greedy.finished.all()
     np.testing.assert_array_equal(beam.tokens, greedy.tokens)
@@ -43,7 +43,7 @@ def test_a_wide_beam_is_exhaustive_search_with_a_queue_for_each_beam():
     expected = sorted(((*reference.follow(words), words) for words in sentences), reverse=True)
     assert len({tuple(places) for _, places, _ in expected if len(places) == steps}) > 1  # The queues diverge.
 
-    found = generator.search(model, params, batch([case], encoder)[0], pieces=5, beams=len(expected) + 2, steps=steps)
+    found = sgcp_search.search(model, params, batch([case], encoder)[0], pieces=5, beams=len(expected) + 2, steps=steps)
     tokens, marks, scores, finished = (np.asarray(array[0]) for array in found)
     for rank, (score, places, words) in enumerate(expected):
         assert tuple([*pieces, "x"][token] for token in tokens[rank, : len(words)]) == words

@@ -73,7 +73,8 @@ def test_sgcp_r_is_the_closest_to_the_source_of_five_heights(model):
 def test_sgcp_r_keeps_to_the_heights_of_training(model, monkeypatch, least, greatest, heights, warns):
     monkeypatch.setattr(model, "_spec", dataclasses.replace(model._spec, least_height=least, greatest_height=greatest))
 
-    def generate(requests, beams):
+    def generate(requests, beams, bonus):
+        assert not bonus
         return [[Draft([str(tree.height)], [0], -1.0, True)] for _, tree in requests]
 
     monkeypatch.setattr(model._generator, "generate", generate)
@@ -87,7 +88,7 @@ def test_failures_of_the_search_are_reported(model, monkeypatch):
         Draft(["a"], [0], -2.0, False),
         Draft(["b"], [0], -3.0, True),
     )
-    monkeypatch.setattr(model._generator, "generate", lambda *_: [[empty], [empty, cut], [cut, whole]])
+    monkeypatch.setattr(model._generator, "generate", lambda *_, **__: [[empty], [empty, cut], [cut, whole]])
     nothing, short, good = model.paraphrase_batch([SOURCE] * 3, template=PASSIVE, n=2)
     assert not nothing and "wrote no words" in nothing.warnings[0]
     assert "cut short" in short[0].warnings[0]
