@@ -2,7 +2,7 @@
 
     python -m sgcp_jax.train --config=configs/qqp_pos_compact.py --data=runs/qqp-pos --workdir=runs/compact
 
-19 minutes on 2 cores of an AMD EPYC (Zen 5); test BLEU 35.2 with height-4 templates (docs/results.md).
+docs/results.md has its time and scores.
 """
 
 from ml_collections import ConfigDict
