@@ -101,7 +101,7 @@ def _plot(rows: dict[str, Scores], path: Path) -> None:
     for axes, key, title in zip(figure.subplots(1, 2), ("pds", "bleu"), ("PDS (meaning kept)", "BLEU"), strict=True):
         axes.plot([row["ted_e"] for row in rows.values()], [row[key] for row in rows.values()], marker="o")
         for height, row in rows.items():
-            axes.annotate(f"H = {height}", (row["ted_e"], row[key]), (5, 5), textcoords="offset points", fontsize=9)
+            axes.annotate(height, (row["ted_e"], row[key]), (-3, 7), textcoords="offset points", ha="center")
         axes.set(xlabel="TED-E (lower is closer to the exemplar)", ylabel=title)
         axes.margins(0.15)
         axes.grid(alpha=0.3)
