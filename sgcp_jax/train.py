@@ -30,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         "--data",
         nargs="+",
         metavar="DIR",
-        help="from `sgcp prepare` (default: a demo corpus); for a classifier, tables",
+        help="from `sgcp prepare` (default: a demo corpus); for a classifier, tables; for a parser, parses",
     )
     parser.add_argument(
         "--config", type=user_path, metavar="FILE", help="a file like those in configs/ (default: the demo's)"
@@ -54,12 +54,12 @@ def _run(args: argparse.Namespace, overrides: list[str]) -> int:
     from sgcp_jax.training.work_folder import WorkFolder
 
     config = read_config(args.config, overrides)
-    if config.kind == "sgcp":
+    if config.kind != "classifier":
         devices.split_cpu_into_devices(config.model.hidden_size)
     options.start_job(args, preemptible=True)
     with WorkFolder(args.workdir) as work:
         with hosts.together():
-            task = _sgcp(args, config) if config.kind == "sgcp" else _classifier(args, config)
+            task = {"sgcp": _sgcp, "classifier": _classifier, "parser": _parser}[config.kind](args, config)
         finished = train(task, config, work)
     return 0 if finished else 128 + signal.SIGTERM
 
@@ -88,6 +88,14 @@ def _classifier(args: argparse.Namespace, config: Any) -> "Task":
     if args.data is None:
         raise InputError("a classifier needs --data: one or more tables of pairs, labelled 1 and 0.")
     return classifier_task(config, args.data, args.init_from)
+
+
+def _parser(args: argparse.Namespace, config: Any) -> "Task":
+    from sgcp_jax.training.parser import parser_task
+
+    if args.data is None:
+        raise InputError("a parser needs --data: one or more files of parses, one a line.")
+    return parser_task(config, args.data, args.init_from)
 
 
 if __name__ == "__main__":

@@ -6,13 +6,18 @@ from sgcp_jax.errors import InputError
 from sgcp_jax.parsers.corenlp.process import CoreNLPProcess
 from sgcp_jax.parsers.corenlp.server import CoreNLPServer
 from sgcp_jax.parsers.protocol import Parser
+from sgcp_jax.text.files import user_path
 
-DEFAULT_PARSER = "corenlp"
+DEFAULT_PARSER = "chart"
 
 
 def open_parser(name: str = DEFAULT_PARSER) -> Parser:
-    """The named parser. Nothing is looked for or started until it is given a sentence."""
-    if name != "corenlp":
-        raise InputError(f"there is no parser called {name!r}. Use corenlp.")
-    url = os.environ.get("CORENLP_URL")
-    return CoreNLPServer(url) if url else CoreNLPProcess()
+    """The parser of that name, or in that exported folder. Nothing is read or started until it is needed."""
+    if name == "corenlp":
+        url = os.environ.get("CORENLP_URL")
+        return CoreNLPServer(url) if url else CoreNLPProcess()
+    if name != DEFAULT_PARSER and "/" not in name and not user_path(name).is_dir():
+        raise InputError(f"there is no parser called {name!r}. Use chart, corenlp or the folder of an exported one.")
+    from sgcp_jax.parsers.chart.parser import ChartParser  # `sgcp --help` imports this package, but not JAX.
+
+    return ChartParser(name)

@@ -39,7 +39,7 @@ class Description(NamedTuple):
             raise InputError(f"{location} holds a model of the kind {self.kind!r}. Give {name}.")
         try:
             yield self.settings
-        except (RuntimeError, LookupError, TypeError) as error:
+        except (RuntimeError, LookupError, TypeError, ValueError) as error:
             raise InputError(f"{location} is damaged ({error}). Copy or export the model again.") from None
 
     @classmethod

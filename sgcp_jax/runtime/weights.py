@@ -1,6 +1,7 @@
 """A tree of arrays as an Orbax folder. It goes through host memory, so it is tied to no devices or hosts."""
 
 import errno
+import hashlib
 import os
 import tempfile
 from pathlib import Path
@@ -24,6 +25,10 @@ def save_arrays(folder: Path, arrays: Any) -> None:
 def load_arrays(folder: Path, like: Any = None) -> Any:
     """NumPy arrays in the structure of `like`, or else in dictionaries. A damaged folder may raise anything."""
     return _checkpointer().restore(folder.absolute(), item=like)
+
+
+def digest(arrays: Any) -> str:
+    return hashlib.sha256(b"".join(array.tobytes() for array in jax.tree.leaves(arrays))).hexdigest()[:16]
 
 
 def _check_room(folder: Path, size: int) -> None:

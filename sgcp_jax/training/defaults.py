@@ -25,13 +25,18 @@ def get_config() -> ConfigDict:
     config.data.max_length = 60  # In pieces. Longer pairs are left out, and the model refuses longer sources.
     config.data.least_height = 1  # Each epoch, each tree is cut at a random height from this to its own.
     config.data.borrowed = 0.0  # The share of cut templates that come from a like sentence, as an exemplar's does.
+    config.data.ragged = 0.0  # The share of templates with phrases left closed, like those written by hand or proposed.
+    config.data.masked = 0.0  # The share of examples with placeholders. Above 0, the model copies names whole.
     config.data.both_directions = True  # Whether each pair is also used from target to source.
     config.data.buckets = ()  # Target lengths to batch by, such as (12, 24). Each costs one compilation.
 
-    # Added to log-probabilities when the exported model searches. They do not affect training.
+    # How the exported model searches. The numbers are added to log-probabilities. They do not affect training.
     config.search = ConfigDict()
     config.search.piece_bonus = 0.0  # For each piece written, against a search's taste for short outputs.
     config.search.repeat_penalty = 0.0  # For a piece written more often than once and than the source has it.
+    config.search.leaf_penalty = 0.0  # In a template that reaches its tags, for a leaf without exactly one word.
+    config.search.keep_bonus = 0.0  # For writing a placeholder; and a penalty for repeating or omitting one.
+    config.search.rerank = False  # Order a given template's outputs by their score, and not as the search did.
 
     config.train.teacher_forcing = 1.0  # The chance that a step reads the true token, not the model's guess.
     return config
@@ -58,6 +63,30 @@ def classifier_config() -> ConfigDict:
     config.train.warmup_steps = 40
     config.train.decay_share = 0.8
     config.train.log_every = 10
+    config.train.save_every = 500
+    return config
+
+
+def parser_config() -> ConfigDict:
+    """The settings of a chart parser, which learns from files of parses."""
+    config = _shared("parser")
+
+    # With --init-from, the exported parser's own values stand in for all of these.
+    config.model = ConfigDict()
+    config.model.vocab_size = 16_000  # The most words to know. Others are known by their affixes and shape.
+    config.model.embedding_size = 96
+    config.model.hidden_size = 160
+    config.model.layers = 2
+
+    config.data = ConfigDict()
+    config.data.max_length = 60  # In words. Longer parses are left out of training.
+    config.data.buckets = ()  # Lengths to batch by. Each costs one compilation.
+
+    config.train.steps = 3000
+    config.train.batch_size = 192
+    config.train.optimizer = "muon"
+    config.train.learning_rate = 5e-3
+    config.train.decay_share = 0.7
     config.train.save_every = 500
     return config
 

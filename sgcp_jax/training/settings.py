@@ -14,6 +14,8 @@ from sgcp_jax.runtime.devices import PRODUCTS
 from sgcp_jax.training import defaults
 from sgcp_jax.training.optimizers import OPTIMIZERS
 
+_KINDS = {"sgcp": defaults.get_config, "classifier": defaults.classifier_config, "parser": defaults.parser_config}
+
 Rule = tuple[Callable[[Any], bool], str]
 
 _SHARE: Rule = (lambda value: 0 <= value <= 1, "from 0 to 1")
@@ -22,7 +24,7 @@ _POSITIVE: Rule = (lambda value: 0 < value < float("inf"), "above 0")
 # A number that is not listed must be positive.
 _RULES: dict[str, Rule] = {
     "seed": (lambda value: 0 <= value < 2**32, "from 0 to 2**32 - 1"),
-    "kind": (lambda value: value in ("sgcp", "classifier"), "sgcp or classifier"),
+    "kind": (lambda value: value in _KINDS, " or ".join(_KINDS)),
     "model.pretrained": (bool, "a Hugging Face id or a folder"),
     "model.frozen_layers": _COUNT,
     "data.positive_share": (lambda value: 0 < value < 1, "above 0 and below 1"),
@@ -30,7 +32,7 @@ _RULES: dict[str, Rule] = {
     "model.wiring": (lambda value: value in WIRINGS, " or ".join(WIRINGS)),
     "data.buckets": (lambda value: all(isinstance(n, int) and n > 0 for n in value), "a tuple of lengths"),
     "train.products": (lambda value: value in PRODUCTS, " or ".join(PRODUCTS)),
-    "data.borrowed": _SHARE,
+    **dict.fromkeys(["data.borrowed", "data.ragged", "data.masked"], _SHARE),
     **{f"search.{name}": (lambda value: 0 <= value <= 100, "from 0 to 100") for name in Steering._fields},
     "train.optimizer": (lambda value: value in OPTIMIZERS, " or ".join(OPTIMIZERS)),
     "train.teacher_forcing": _SHARE,
@@ -57,7 +59,7 @@ def read_config(path: str | Path | None, overrides: Sequence[str]) -> ConfigDict
     if unused:
         raise InputError(f"unexpected argument {unused[0]!r}. Set a key with --config.KEY=VALUE.")
 
-    start = defaults.classifier_config if settings.get("kind") == "classifier" else defaults.get_config
+    start = _KINDS.get(settings.get("kind", ""), defaults.get_config)
     known = flat(start().to_dict())
     for key in sorted(settings.keys() ^ known.keys()):
         cause = "is not a setting" if key in settings else "is missing"
@@ -66,6 +68,8 @@ def read_config(path: str | Path | None, overrides: Sequence[str]) -> ConfigDict
         is_valid, wanted = _RULES.get(key, _POSITIVE)
         if not isinstance(value, bool) and not is_valid(value):
             raise InputError(f"config.{key} is {value!r}. It must be {wanted}.")
+    if settings.get("data.borrowed", 0) + settings.get("data.ragged", 0) > 1:
+        raise InputError("config.data.borrowed and config.data.ragged are shares of one whole. Lower one of them.")
     if settings.get("model.context_layer") and settings["model.wiring"] == "released":
         raise InputError("config.model.context_layer does not fit the released wiring. Set config.model.wiring=paper.")
     return config

@@ -1,0 +1,1 @@
+"""The chart parser, which needs no Java."""
