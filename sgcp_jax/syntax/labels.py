@@ -7,6 +7,8 @@ PHRASES = tuple(
     WHADJP WHADVP WHNP WHPP X""".split()  # noqa: SIM905
 )
 
+CLAUSE_PARTS = frozenset(["S", "SBAR", "SBARQ", "SINV", "SQ", "VP"])
+
 TAGS = tuple(
     """CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH
     VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB # $ . , : `` '' -LRB- -RRB-

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sgcp_jax.syntax.labels import CLAUSE_PARTS
+
 
 class Tree(NamedTuple):
     """A node and all below it. Words are not nodes: a leaf holds the words that it spans, if any."""
@@ -35,6 +37,12 @@ class Tree(NamedTuple):
         if height == 0 or not self.children:
             return Tree(self.label, words=self.tokens())
         return Tree(self.label, tuple(child.pruned(height - 1) for child in self.children))
+
+    def skeleton(self, open_levels: int = 2) -> "Tree":
+        """Without words, and without the insides of phrases that are no part of a clause's frame, such as NP."""
+        if open_levels > 0 or self.label in CLAUSE_PARTS:
+            return Tree(self.label, tuple(child.skeleton(open_levels - 1) for child in self.children))
+        return Tree(self.label)
 
     def without_words(self) -> "Tree":
         return Tree(self.label, tuple(child.without_words() for child in self.children))

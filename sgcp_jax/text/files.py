@@ -69,6 +69,22 @@ class TextFile:
         if last := "".join(unfinished).removesuffix("\x1a"):  # DOS tools leave an end-of-file character.
             yield last
 
+    def verbatim(self) -> Iterator[str]:
+        """The same lines, each with its own line end and with any byte order mark but the file's."""
+        unfinished: list[str] = []
+        for text in self._texts(self._encoding, "replace"):
+            # The last CRs may yet meet an LF.
+            end = max(text.rfind("\n"), text.rstrip("\r").rfind("\r")) + 1
+            if end:
+                yield from _lines_with_ends("".join([*unfinished, text[:end]]))
+                unfinished = []
+            unfinished.append(text[end:])
+        yield from _lines_with_ends("".join(unfinished).removesuffix("\x1a"))
+
+    @property
+    def is_plain_utf8(self) -> bool:
+        return self._encoding == "utf-8"
+
     def _blocks(self) -> Iterator[bytes]:
         for start in range(0, self._size, _BLOCK):
             self._file.seek(start)  # Several loops may be under way.
@@ -160,6 +176,15 @@ def _with_line_feeds(texts: Iterable[str]) -> Iterator[str]:
             returns = 0
         returns += len(text) - len(body)
     yield from itertools.repeat("\n", returns)
+
+
+def _lines_with_ends(text: str) -> Iterator[str]:
+    for body, returns, feed in re.findall(r"([^\r\n]*)(\r*)(\n?)", text):
+        if feed or (body and not returns):
+            yield body + returns + feed
+        elif returns:
+            yield body + "\r"
+            yield from returns[1:]
 
 
 def _first_invalid_line(blocks: Iterable[bytes], encoding: str) -> int | None:

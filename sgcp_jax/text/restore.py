@@ -1,52 +1,82 @@
 """Joins a model's lower-cased tokens into a sentence that is written as its source was."""
 
+import itertools
+import re
 from collections.abc import Sequence
 
-from sgcp_jax.text.tokens import locate_tokens
+from sgcp_jax.text.placeholders import is_placeholder
+from sgcp_jax.text.tokens import Token
 
 _CLITICS = frozenset(["n't", "'s", "'m", "'re", "'ve", "'ll", "'d"])
 _NO_SPACE_BEFORE = _CLITICS | {*".,;:?!%)]}", "...", "''"}
 _NO_SPACE_AFTER = frozenset([*"([{$`", "``"])
 _DOUBLE_QUOTES = {"``": '"', "''": '"'}
-# Words whose capital at the start of a sentence is hardly ever that of a name. Any other first word keeps it.
-_OPENERS = frozenset(
-    """a about after all although an and any are as at be because before but by ca can could did do does
-    during each every for from had has have he her here his how if in is it its many most my no not of on once
-    one our please she should since so some that the their there these they this those though to until was we
-    were what when where whether which while who whom whose why will with wo would you your
-    add am cancel check describe explain find get give help let list make may might must name open play remind send
-    set shall show suggest take tell turn write""".split()  # noqa: SIM905
+_STEMS = {"can": "ca", "will": "wo", "shall": "sha"}  # As they are before n't.
+_CONTRACTING = frozenset(
+    "ca wo sha ai do does did is are was were has have had could should would must need".split()  # noqa: SIM905
 )
-_ALSO_NAMES = frozenset(["will", "may"])
+_PRONOUNS = frozenset("i you he she it we they that there who what".split())  # noqa: SIM905
+_IN_FULL = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will"} | {v: k for k, v in _STEMS.items()}
+_AFTER_AN = re.compile(r"(?i)(?!uni|us[eu]|eu|one\b|once)[aeiou]|hour|honest|8")
 
 
-def detokenize(words: Sequence[str], source: str) -> list[str]:
-    """Each lower-cased word as it is to be written, with any space before it.
+class Restorer:
+    """`tokens` are those of `source`. One may be a placeholder, which stands for the text between its ends."""
 
-    Words taken from `source` get back their case, quotation marks and spacing.
-    """
-    tokens = locate_tokens(source)
-    keys = [token.word.lower() for token in tokens]
-    spellings = [source[token.start : token.end] for token in tokens]
-    gaps = {(keys[i], keys[i + 1]): tokens[i].end < tokens[i + 1].start for i in range(len(tokens) - 1)}
-    first = next((i for i, key in enumerate(keys) if key[0].isalnum()), None)
-    capitalised = first is not None and spellings[first][0].isupper()
-    if first is not None and spellings[first].istitle() and keys[first] in _OPENERS:
-        # "Will Smith" is a name, and "Is Paris" is not.
-        is_name = keys[first] in _ALSO_NAMES and "".join(spellings[first + 1 : first + 2]).istitle()
-        spellings[first] = spellings[first] if is_name else keys[first]
-    # Later occurrences win, since the first word's capital says least about it.
-    known = {**_DOUBLE_QUOTES, "i": "I" if source != source.lower() else "i"}
-    known |= zip(keys, spellings, strict=True)
-    # A word that the source spells in two ways, like "US" and "us", is told by the word before it.
-    after = dict(zip(zip([None, *keys], keys, strict=False), spellings, strict=True))
+    def __init__(self, source: str, tokens: Sequence[Token], opens_with_a_name: bool) -> None:
+        keys = [token.word.lower() for token in tokens]
+        spellings = [source[token.start : token.end] for token in tokens]
+        self._gaps = {(keys[i], keys[i + 1]): tokens[i].end < tokens[i + 1].start for i in range(len(tokens) - 1)}
+        self._is_upper = source.isupper() and len(tokens) > 2
+        self._is_capitalised = False
+        if (first := next((i for i, key in enumerate(keys) if _is_word(key)), None)) is not None:
+            # A sentence that opens with a number or `iPhone` shows by its other capitals how it is written.
+            is_literal = is_placeholder(keys[first]) and source != source.lower()
+            self._is_capitalised = spellings[first][0].isupper() or is_literal
+            is_plain = spellings[first].capitalize() == spellings[first] != "I" and not is_placeholder(keys[first])
+            if is_plain and not opens_with_a_name:
+                spellings[first] = spellings[first].lower()
+        # Later occurrences win, since the first word's capital says least about it.
+        self._known = {**_DOUBLE_QUOTES, "i": "I" if source != source.lower() else "i"}
+        self._known |= zip(keys, spellings, strict=True)
+        # A word that the source spells in two ways, like "US" and "us", is told by the word before it.
+        self._after = dict(zip(zip(["", *keys], keys, strict=False), spellings, strict=True))
 
-    written = []
-    for previous, word in zip([None, *words], words, strict=False):
-        spelling = after.get((previous, word), known.get(word, word))
-        if capitalised and word[0].isalnum():
-            spelling = spelling[0].upper() + spelling[1:] if spelling.islower() else spelling
-            capitalised = False
-        is_spaced = word not in _NO_SPACE_BEFORE and previous not in _NO_SPACE_AFTER
-        written.append(spelling if previous is None else " " * gaps.get((previous, word), is_spaced) + spelling)
-    return [word.upper() for word in written] if source.isupper() and len(tokens) > 2 else written
+    def write(self, words: Sequence[str]) -> list[str]:
+        """Each lower-cased word as it is to be written, with any space before it."""
+        written, needs_capital = [], self._is_capitalised
+        for previous, word in itertools.pairwise(["", *self._mended(words)]):
+            spelling = self._after.get((previous, word), self._known.get(word, word))
+            if not is_placeholder(word):
+                spelling = spelling.upper() if self._is_upper else spelling
+                spelling = spelling[0].upper() + spelling[1:] if needs_capital and spelling.islower() else spelling
+            needs_capital = self._is_capitalised if word in ("?", "!", ".") else needs_capital and not _is_word(word)
+            if (previous, word) in self._after and word.isalpha() and written and previous in ("?", "!", "."):
+                spelling = self._after[previous, word]
+            is_spaced = self._gaps.get(
+                (previous, word), word not in _NO_SPACE_BEFORE and previous not in _NO_SPACE_AFTER
+            )
+            written.append(" " * (is_spaced and bool(written)) + spelling)
+        return written
+
+    def _mended(self, words: Sequence[str]) -> list[str]:
+        """Halves of contractions and articles, made to suit a new neighbour."""
+        mended: list[str] = []
+        for word, following in itertools.pairwise([*words, ""]):
+            previous = mended[-1] if mended else ""
+            if word in _STEMS and following == "n't":
+                word = _STEMS[word]
+            elif word in _STEMS.values() and (word, "n't") in self._gaps and following != "n't":
+                word = _IN_FULL[word]
+            elif word in _IN_FULL and word in _CLITICS and (previous, word) not in self._gaps:
+                word = word if previous in (_CONTRACTING if word == "n't" else _PRONOUNS) else _IN_FULL[word]
+            elif word in ("a", "an") and _is_word(following) and (word, following) not in self._gaps:
+                other = "a" if word == "an" else "an"
+                sounded = "an" if _AFTER_AN.match(self._known.get(following, following)) else "a"
+                word = other if (other, following) in self._gaps else sounded
+            mended.append(word)
+        return mended
+
+
+def _is_word(key: str) -> bool:
+    return key[:1].isalnum() or is_placeholder(key)

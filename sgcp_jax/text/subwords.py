@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 
 import sentencepiece
 
+from sgcp_jax.text.placeholders import is_placeholder
+
 # The end id is also the padding, as in the authors' code.
 START, END, UNKNOWN = 0, 1, 2
 
@@ -21,6 +23,10 @@ class Subwords:
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=serialized)
         self.pieces: Sequence[str] = self._processor.id_to_piece(list(range(len(self._processor))))
         self.split = functools.lru_cache(maxsize=200_000)(self._split)
+
+    @property
+    def word_starts(self) -> bytes:
+        return bytes(piece.startswith(_WORD_START) for piece in self.pieces)
 
     @classmethod
     def learn(cls, sentences: Iterable[Sequence[str]], size: int) -> "Subwords":
@@ -58,12 +64,18 @@ class Subwords:
         return Subwords(model.SerializeToString())
 
     def _split(self, word: str) -> tuple[str, ...]:
+        if is_placeholder(word):
+            return (_WORD_START + word,)
         return tuple(self._processor.encode(_normalise(word), out_type=str)) or (_WORD_START,)
 
 
 def join_pieces(pieces: Sequence[str]) -> list[tuple[int, str]]:
     """The words that `pieces` spell, each with the index of its first piece."""
-    starts = [i for i, piece in enumerate(pieces) if i == 0 or piece.startswith(_WORD_START)]
+    starts = [
+        i
+        for i, piece in enumerate(pieces)
+        if i == 0 or piece.startswith(_WORD_START) or is_placeholder(pieces[i - 1][1:])
+    ]
     spans = zip(starts, [*starts[1:], len(pieces)], strict=False)
     words = ((start, "".join(pieces[start:end]).replace(_WORD_START, "")) for start, end in spans)
     return [(start, word.replace(_STAND_IN, _WORD_START)) for start, word in words if word]

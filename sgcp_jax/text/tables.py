@@ -27,12 +27,17 @@ class Row(NamedTuple):
     line: int
     cells: Sequence[str]
     problem: str = ""  # Why the row could not be read. Its cells are then whatever could be saved.
+    line_count: int = 1
 
 
 class Table(NamedTuple):
     columns: Sequence[str]  # Empty where the file has no header.
     rows: Iterable[Row]  # Read as they are needed, and only once.
     width: int
+    lines: TextFile | None = None  # The file that it was read from, if any.
+    delimiter: str = ""  # Empty for JSON Lines.
+    is_quoted: bool = False
+    header: Row | None = None
 
 
 def read_table(path: str | Path, is_header: Callable[[Sequence[str]], bool]) -> Table:
@@ -49,7 +54,7 @@ def read_table(path: str | Path, is_header: Callable[[Sequence[str]], bool]) -> 
         raise InputError(f"{path} is one JSON array. Save it as JSON Lines, with one object on each line.")
     if re.match(r'\{\s*("|$)', first) or Path(path).suffix.lower() in (".jsonl", ".ndjson"):
         return _read_json_lines(lines)
-    return _read_delimited(lines, is_header)
+    return _read_delimited(lines, is_header, Path(path).suffix.lower() == ".csv")
 
 
 def inert(text: str) -> str:
@@ -66,7 +71,7 @@ def _read_json_lines(lines: TextFile) -> Table:
         for number, line in enumerate(lines, 1)
         if line.strip()
     )
-    return Table(columns, rows, len(columns))
+    return Table(columns, rows, len(columns), lines)
 
 
 def _json_object(line: str) -> dict[str, Any] | None:
@@ -86,18 +91,26 @@ def _json_cell(value: Any) -> str:
     return "" if value is None else str(value).encode("utf-8", "replace").decode().strip()
 
 
-def _read_delimited(lines: TextFile, is_header: Callable[[Sequence[str]], bool]) -> Table:
+def _read_delimited(lines: TextFile, is_header: Callable[[Sequence[str]], bool], is_csv: bool) -> Table:
     tsv_is_quoted = _tsv_is_quoted(lines)
 
+    def is_quoted(delimiter: str) -> bool:
+        return delimiter != "\t" or tsv_is_quoted
+
     def split(delimiter: str) -> Iterator[Row]:
-        is_quoted = delimiter != "\t" or tsv_is_quoted
-        return _stripped(_split_quoted(lines, delimiter) if is_quoted else _split_at_tabs(lines))
+        return _stripped(_split_quoted(lines, delimiter) if is_quoted(delimiter) else _split_at_tabs(lines))
+
+    def table(delimiter: str, width: int, header: Row | None) -> Table:
+        columns = [*header.cells, *[""] * width][:width] if header else []
+        rows = _body(split(delimiter), delimiter, width, header)
+        return Table(columns, rows, width, lines, delimiter, is_quoted(delimiter), header)
 
     samples = {d: list(itertools.islice(split(d), _SAMPLE_ROWS)) for d in _DELIMITERS}
-    for delimiter, sample in samples.items():
-        for row in sample:
-            if is_header(row.cells):
-                return _table(split(delimiter), delimiter, len(row.cells), row)
+    headers = {d: row for d, sample in samples.items() for row in reversed(sample) if is_header(row.cells)}
+    if headers:
+        # A header of one cell looks the same with any delimiter, and then the file's name tells.
+        delimiter = min(headers, key=lambda d: (headers[d].line, -len(headers[d].cells), (d == ",") != is_csv))
+        return table(delimiter, len(headers[delimiter].cells), headers[delimiter])
 
     def agreement(delimiter: str) -> tuple[float, int]:
         """The share of rows that have the commonest width above one, and that width."""
@@ -108,9 +121,9 @@ def _read_delimited(lines: TextFile, is_header: Callable[[Sequence[str]], bool])
     delimiter = "\t" if agreement("\t")[0] >= 0.5 else max(_DELIMITERS, key=lambda d: agreement(d)[0])
     share, width = agreement(delimiter)
     if share < (0.75 if delimiter == "," else 0.5):  # A list of sentences, some of which have commas.
-        return _table(split("\t"), "\t", 1, None)
+        return table("\t", 1, None)
     top = next((row for row in samples[delimiter] if sum(map(bool, row.cells)) > 1), None)
-    return _table(split(delimiter), delimiter, width, top if top and all(map(_is_name, top.cells)) else None)
+    return table(delimiter, width, top if top and all(map(_is_name, top.cells)) else None)
 
 
 def _is_name(cell: str) -> bool:
@@ -118,22 +131,21 @@ def _is_name(cell: str) -> bool:
     return not cell.endswith(tuple(".?!")) and (words <= 1 or (words <= 3 and bool(_HEADER_WORD.search(cell))))
 
 
-def _table(rows: Iterable[Row], delimiter: str, width: int, header: Row | None) -> Table:
+def _body(rows: Iterable[Row], delimiter: str, width: int, header: Row | None) -> Iterator[Row]:
     def padded(row: Row) -> Row:
         problem = row.problem
         if any(row.cells[width:]):
             problem = f"{len(row.cells)} cells for {width} columns; quote any cell that holds {delimiter!r}"
-        return Row(row.line, [*row.cells, *[""] * (width - len(row.cells))], problem)
+        return row._replace(cells=[*row.cells, *[""] * (width - len(row.cells))], problem=problem)
 
-    body = (row for row in rows if not header or (row.line > header.line and row.cells != header.cells))
-    return Table([*header.cells, *[""] * width][:width] if header else [], map(padded, body), width)
+    return (padded(row) for row in rows if not header or (row.line > header.line and row.cells != header.cells))
 
 
 def _stripped(rows: Iterable[Row]) -> Iterator[Row]:
     for row in rows:
         cells = [cell.strip() for cell in row.cells]
         if any(cells):
-            yield Row(row.line, cells, row.problem)
+            yield row._replace(cells=cells)
 
 
 def _split_at_tabs(lines: TextFile) -> Iterator[Row]:
@@ -161,12 +173,12 @@ def _split_quoted(lines: TextFile, delimiter: str) -> Iterator[Row]:
                 return
             if len(taken) > 1 and {line.count(delimiter) + 1 for line in taken} == {len(cells)}:
                 raise csv.Error("a quote is not closed")  # Whole rows, between two stray quotes.
-            row, used = Row(number, cells), len(taken)
+            row = Row(number, cells, line_count=len(taken))
         except csv.Error as error:
-            row, used = Row(number, taken[:1], f"broken quoting ({error})"), 1
+            row = Row(number, taken[:1], f"broken quoting ({error})")
             returned.extendleft(reversed(taken[1:]))
         yield row
-        number += used
+        number += row.line_count
 
 
 def _tsv_is_quoted(lines: TextFile) -> bool:

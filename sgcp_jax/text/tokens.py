@@ -6,6 +6,8 @@ import unicodedata
 from typing import Any, NamedTuple
 
 MAX_CHARACTERS = 10_000  # Callers refuse a longer sentence without tokenising it.
+MAX_LINE = 100_000  # Of a text that may hold many sentences.
+LINE_TOO_LONG = f"the text is over the limit of {MAX_LINE:,} characters. Give one paragraph at a time."
 
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 # Stretches that the Treebank's rules would cut up: addresses, `paper(s)`, `A1:A3`, `<tag>`, `R&D`, `C#`.
@@ -13,7 +15,7 @@ _WHOLE = re.compile(
     r"(?:\bhttps?://|\bwww\.)\S*[\w/]|(?<![\w.+-])[\w.+-]+@\w[\w.-]*\w|</?\w+>|(?<=\w)\(e?s\)"
     r"|(?<=\w)[&:](?=\w)|#(?=\w)|(?<=\w)#"
 )
-_ABBREVIATIONS = frozenset(
+ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof st mt jr sr vs etc inc ltd co corp rs gen gov sen rep".split()  # noqa: SIM905
 )
 
@@ -27,6 +29,11 @@ class Token(NamedTuple):
 def tokenize(sentence: str, tokenized: bool = False) -> tuple[str, ...]:
     """The words of a sentence. With `tokenized`, the sentence is already split on spaces."""
     return tuple(sentence.split()) if tokenized else tuple(token.word for token in locate_tokens(sentence))
+
+
+def gist(text: str) -> str:
+    """The same for texts that differ only in case, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 @functools.cache
@@ -60,4 +67,4 @@ def locate_tokens(sentence: str) -> list[Token]:
 
 def _mask_full_stop(match: re.Match[str]) -> str:
     """NLTK splits off only a line's last full stop; this makes it split those inside the line too."""
-    return match[0] if match[1].lower() in _ABBREVIATIONS else match[1] + ";"
+    return match[0] if match[1].lower() in ABBREVIATIONS else match[1] + ";"

@@ -1,6 +1,10 @@
 """SGCP as a task for the training loop."""
 
+import dataclasses
+import hashlib
+import itertools
 import logging
+import os
 from typing import Any
 
 import jax
@@ -12,6 +16,7 @@ from sgcp_jax.data.batches import Batches
 from sgcp_jax.data.demo import DemoCorpus
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.sgcp.arrays import Encoder
+from sgcp_jax.data.sgcp.bank import LAYOUT, Bank
 from sgcp_jax.data.sgcp.examples import Examples, bucket_sizes, greatest_height
 from sgcp_jax.data.sgcp.spec import Spec, model_config
 from sgcp_jax.data.store import Store
@@ -20,10 +25,12 @@ from sgcp_jax.models.sgcp.config import Steering
 from sgcp_jax.models.sgcp.loss import losses
 from sgcp_jax.models.sgcp.model import SGCP
 from sgcp_jax.runtime import devices
+from sgcp_jax.runtime.cache import cache_folder
 from sgcp_jax.runtime.model_folder import read_model
 from sgcp_jax.training.task import Task
 
 _log = logging.getLogger(__name__)
+_MOST_BANK_PAIRS = 400_000  # Their counts are held in memory.
 
 
 def sgcp_task(config: ConfigDict, corpus: PreparedData | DemoCorpus, init_from: str | None = None) -> Task:
@@ -31,13 +38,14 @@ def sgcp_task(config: ConfigDict, corpus: PreparedData | DemoCorpus, init_from: 
     if init_from is None:
         sizes = config.model.to_dict()
         subwords = corpus.subwords.limited(sizes.pop("vocab_size"))
-        model, params, heights = SGCP(model_config(subwords, **sizes), config.train.dropout), None, []
+        network, params, heights = model_config(subwords, **sizes), None, []
     else:
         description, params = read_model(init_from)
         earlier = Spec.described_by(description, init_from)
-        model, subwords = SGCP(earlier.config, config.train.dropout), earlier.subwords
+        network, subwords = earlier.config, earlier.subwords
         heights = [earlier.least_height, earlier.greatest_height]
         _log.info("using the sizes and vocabulary of %s, and its weights unless the run resumes", init_from)
+    model = SGCP(dataclasses.replace(network, placeholders=config.data.masked > 0), config.train.dropout)
 
     def load(split: str) -> tuple[Store, Batches | None]:
         examples = Examples(
@@ -46,6 +54,8 @@ def sgcp_task(config: ConfigDict, corpus: PreparedData | DemoCorpus, init_from: 
             max_length=config.data.max_length,
             least_height=config.data.least_height,
             borrowed=config.data.borrowed,
+            ragged=config.data.ragged,
+            masked=config.data.masked,
             fixed_steps=model.config.released,
         )
         store = examples.store(
@@ -63,7 +73,10 @@ def sgcp_task(config: ConfigDict, corpus: PreparedData | DemoCorpus, init_from: 
         raise InputError("every training pair is longer than config.data.max_length. Raise it.")
     heights += [min(config.data.least_height, greatest_height(store)), greatest_height(store)]
     steering = Steering(**config.search) if any(config.search.values()) else None
-    spec = Spec(model.config, subwords, config.data.max_length, min(heights), max(heights), corpus.cased, steering)
+    bank = _bank(corpus, stride=1 + len(store) // _MOST_BANK_PAIRS)
+    spec = Spec(
+        model.config, subwords, config.data.max_length, min(heights), max(heights), corpus.cased, steering, bank
+    )
 
     def init(key: Array) -> Any:
         return jax.jit(model.init)(key, train.at(0).arrays[0])["params"] if params is None else params
@@ -73,3 +86,17 @@ def sgcp_task(config: ConfigDict, corpus: PreparedData | DemoCorpus, init_from: 
         return losses(model, params, inputs, targets, keys, config.train.teacher_forcing)
 
     return Task(spec.describe(), corpus.fingerprint, train, val, init, task_losses)
+
+
+def _bank(corpus: PreparedData | DemoCorpus, stride: int) -> Bank:
+    """Cached, so that a resumed run need not read the pairs again."""
+    path = cache_folder("banks") / hashlib.sha256(repr((LAYOUT, corpus.fingerprint, stride)).encode()).hexdigest()[:32]
+    try:
+        return Bank(path.read_bytes())
+    except (OSError, ValueError, LookupError):
+        pairs = itertools.islice(corpus.pairs("train"), 0, None, stride)
+        bank = Bank.learn(tqdm(pairs, desc="counting templates", unit=" pairs", leave=False, disable=None))
+    staged = path.with_suffix(f".{os.getpid()}")
+    staged.write_bytes(bank.serialized)
+    staged.replace(path)
+    return bank

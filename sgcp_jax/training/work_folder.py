@@ -91,7 +91,9 @@ def _record_run(workdir: Path, task: Task, config: ConfigDict) -> None:
             {**off, **before, "train.optimizer": manifest["config"]["train"].get("optimizer", "adam")},
             {**settings, "train.optimizer": config.train.optimizer},
         )
-        same_files = Description.read(workdir, FORMAT).files == task.description.files
+        files = Description.read(workdir, FORMAT).files
+        new = {name: content for name, content in task.description.files.items() if name not in files}
+        same_files = {**files, **new} == task.description.files
         if manifest["data"] != task.data_fingerprint:
             conflict = "other data"
         else:
@@ -100,6 +102,8 @@ def _record_run(workdir: Path, task: Task, config: ConfigDict) -> None:
             raise InputError(f"{workdir} holds a different run ({conflict}). Name another --workdir.")
         if changes := _changes(manifest["config"], config.to_dict()):
             _log.warning("going on with changed settings: %s", changes)
+        task.description._replace(files=new).write(workdir)  # Those that the run's release did not have.
+        manifest["files"] = sorted(task.description.files)
     else:
         if not FORMAT.holds(workdir):
             FORMAT.claim(workdir)

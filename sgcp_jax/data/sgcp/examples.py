@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from jaxtyping import Float
 
 from sgcp_jax.data.pairs import LENGTH_SLACK, Pair
 from sgcp_jax.data.sgcp.arrays import Encoder, Example
+from sgcp_jax.data.sgcp.variations import masker, ragged
 from sgcp_jax.data.store import Record, Store
 from sgcp_jax.models.sgcp.arrays import Inputs, Targets
 from sgcp_jax.syntax.brackets import read_tree
@@ -29,11 +31,20 @@ class Examples:
     least_height: int
     fixed_steps: bool  # Pad every target to the limit, for a loss that counts the padding.
     borrowed: float = 0.0  # The share of cut templates that are another sentence's.
+    ragged: float = 0.0  # The share of templates with some phrases closed above the cut.
+    masked: float = 0.0  # The share of examples with placeholders.
 
     def store(self, identity: str, pairs: Callable[[], Iterable[Pair]]) -> Store:
         """`identity` must differ for different pairs."""
         vocabulary = (hashlib.sha256(self.encoder.subwords.serialized).hexdigest(), self.encoder.vocab_size)
-        settings = (self.both_directions, self.max_length, self.fixed_steps, self.borrowed > 0)
+        settings = (
+            self.both_directions,
+            self.max_length,
+            self.fixed_steps,
+            self.borrowed > 0,
+            self.ragged > 0,
+            self.masked,
+        )
         return Store(repr(("sgcp", _LAYOUT, identity, vocabulary, settings)), lambda: self._records(pairs))
 
     def _records(self, pairs: Callable[[], Iterable[Pair]]) -> Iterator[Record | None]:
@@ -52,7 +63,16 @@ class Examples:
                     kept += [(source, target), (target, source)][: 1 + self.both_directions]
             others = [[tree] for tree in lenders.nearest(kept)] if lenders else [[]] * len(kept)
             for (source, target), borrowed in zip(kept, others, strict=True):
-                yield self._record(source, [target, *borrowed])
+                yield self._record(*self._varied(source, target, borrowed))
+
+    def _varied(self, source: Tree, target: Tree, borrowed: list[Tree]) -> tuple[Tree, list[Tree]]:
+        """The source, and the target's parse, any ragged cut of it and any borrowed tree, in that order."""
+        if not (self.ragged or self.masked):
+            return source, [target, *borrowed]
+        rng = random.Random(repr((source.tokens(), target.tokens())))
+        if rng.random() < self.masked:
+            source, target, *borrowed = map(masker(source, target, self.encoder, rng), [source, target, *borrowed])
+        return source, [target, *([ragged(target, rng)] if self.ragged else []), *borrowed]
 
     def _record(self, source_tree: Tree, trees: list[Tree]) -> Record:
         """`trees` are the target's parse, and any other tree over its words."""
@@ -74,7 +94,8 @@ class Examples:
         heights = least + above.astype(int)
         # A whole tree is always the target's own, so that the model follows one to the letter.
         borrows = (spare < self.borrowed) & (heights < greatest[:, -1])
-        templates = [tables[choice][row] for row, choice in enumerate(borrows.tolist())]
+        choices = np.where(borrows, -1, spare >= 1 - self.ragged)
+        templates = [tables[choice][row] for row, choice in enumerate(choices.tolist())]
         examples = list(map(Example, sources, templates, heights.tolist()))
         leaves = steps + (LENGTH_SLACK if self.borrowed else 0)
         inputs = self.encoder.inputs(examples, source=source, depth=depth, width=width, leaves=leaves)

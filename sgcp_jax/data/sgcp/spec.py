@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Any
 
+from sgcp_jax.data.sgcp.bank import Bank
 from sgcp_jax.models.sgcp.config import SGCPConfig, Steering
 from sgcp_jax.runtime.model_folder import Description
 from sgcp_jax.syntax.labels import LABELS
@@ -10,6 +11,7 @@ from sgcp_jax.text.subwords import END, START, UNKNOWN, Subwords
 
 _KIND = "sgcp"
 _SUBWORDS = "subwords.model"
+_BANK = "templates.json"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,11 +23,13 @@ class Spec:
     greatest_height: int
     cased: bool  # Whether those templates were parsed from text with capitals.
     steering: Steering | None = None
+    bank: Bank | None = None
 
     def describe(self) -> Description:
         steering = self.steering._asdict() if self.steering else None
         settings = {**vars(self), "config": dataclasses.asdict(self.config), "steering": steering}
-        return Description(_KIND, settings, {_SUBWORDS: settings.pop("subwords").serialized})
+        parts = {_SUBWORDS: settings.pop("subwords"), _BANK: settings.pop("bank")}
+        return Description(_KIND, settings, {name: part.serialized for name, part in parts.items() if part})
 
     @classmethod
     def described_by(cls, description: Description, location: object) -> "Spec":
@@ -33,7 +37,8 @@ class Spec:
             config = SGCPConfig(**{**settings["config"], "label_rows": tuple(settings["config"]["label_rows"])})
             subwords = Subwords(description.files[_SUBWORDS])
             steering = Steering(**settings["steering"]) if settings.get("steering") else None
-            return cls(**{**settings, "config": config, "subwords": subwords, "steering": steering})
+            bank = Bank(description.files[_BANK]) if _BANK in description.files else None
+            return cls(**{**settings, "config": config, "subwords": subwords, "steering": steering, "bank": bank})
 
 
 def model_config(subwords: Subwords, wiring: str, **sizes: Any) -> SGCPConfig:

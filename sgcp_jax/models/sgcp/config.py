@@ -26,6 +26,7 @@ class SGCPConfig:
     look_ahead: bool = False
     context_layer: bool = False
     joint_gate: bool = False
+    placeholders: bool = False  # Whether it was trained to copy them, which it tells apart by their order.
 
     @property
     def released(self) -> bool:
@@ -34,7 +35,10 @@ class SGCPConfig:
 
 
 class Steering(NamedTuple):
-    """What a search adds to a model's log-probabilities. `training/defaults.py` explains the fields."""
+    """How a search departs from a model's log-probabilities. `training/defaults.py` explains the fields."""
 
     piece_bonus: float = 0.0
     repeat_penalty: float = 0.0
+    leaf_penalty: float = 0.0
+    keep_bonus: float = 0.0
+    rerank: bool = False

@@ -135,7 +135,13 @@ class SGCP(nn.Module):
         return self.heads(context, leaf, embedded, states, previous_states, self.words.embedding, attention)
 
     def _embed(self, tokens: Array) -> Array:
-        return self._look_up(self.words, jnp.where(tokens < self.config.vocab_size, tokens, self.config.unknown_id))
+        config = self.config
+        embedded = self._look_up(self.words, jnp.where(tokens < config.vocab_size, tokens, config.unknown_id))
+        if not config.placeholders:
+            return embedded
+        # Waves of different whole frequencies are nearly orthogonal, and need no weights. Known pieces get zeros.
+        ranks = jnp.maximum(0, tokens + 1 - config.vocab_size).astype(embedded.dtype)
+        return embedded + jnp.sin(jnp.tensordot(ranks, jnp.arange(config.embedding_size, dtype=embedded.dtype), 0))
 
     def _look_up(self, table: nn.Embed, rows: Array) -> Array:
         # Rows start at unit length, which suits a tied output layer; the GRUs want unit variance.

@@ -1,0 +1,29 @@
+"""The shipped paraphraser: the improved model, fine-tuned on statements and commands as well as questions.
+
+Its card, sgcp_jax/pretrained/sgcp/README.md, has the commands, time and scores.
+"""
+
+from ml_collections import ConfigDict
+
+from sgcp_jax.training import defaults
+
+
+def get_config() -> ConfigDict:
+    config = defaults.get_config()
+    config.data.both_directions = False  # A shuffled sentence is only ever a source.
+    config.data.borrowed = 0.35
+    config.data.ragged = 0.3
+    config.data.masked = 0.5
+    config.data.buckets = (10, 13, 16, 21, 28, 38)
+    config.search.piece_bonus = 1.0
+    config.search.repeat_penalty = 1.0
+    config.search.keep_bonus = 3.0
+    config.search.rerank = True
+    config.train.steps = 1700
+    config.train.batch_size = 192
+    config.train.optimizer = "muon"
+    config.train.learning_rate = 3e-3
+    config.train.warmup_steps = 30
+    config.train.decay_share = 0.8
+    config.train.save_every = 425
+    return config

@@ -1,0 +1,83 @@
+"""Finds what must be copied whole: names, numbers, addresses, other scripts, and the phrases that a user lists."""
+
+import re
+from collections.abc import Sequence
+
+from sgcp_jax.text.tokens import Token
+
+_ORDINARY = re.compile(r"[A-Za-z]+(?:[-'/][A-Za-z]+)*'?|'[A-Za-z]{1,2}|[.,;:?!]+|[()\[\]{}\"'`&/–—…-]|--|``|''")
+_OUTSIDE = frozenset([*".,;:?!'`–—…", "...", "--", "``", "''", "'s", "n't", "'m", "'re", "'ve", "'ll", "'d"])
+_BEFORE_A_CAPITAL = frozenset([*".?!:`(", "``"])
+# Words whose capital at the start of a sentence is hardly ever that of a name.
+_OPENERS = frozenset(
+    """a about after all although an and any are as at be because before but by ca can could did do does
+    during each every for from had has have he her here his how i if in is it its many most my no not of on once
+    one our please she should since so some that the their there these they this those though to until was we
+    were what when where whether which while who whom whose why will with wo would you your
+    add am cancel check describe explain find get give help let list make may might must name open play remind send
+    set shall show suggest take tell turn write""".split()  # noqa: SIM905
+)
+_ALSO_NAMES = frozenset(["Will", "May"])
+
+
+def first_word(tokens: Sequence[Token]) -> int | None:
+    return next((index for index, token in enumerate(tokens) if any(map(str.isalnum, token.word))), None)
+
+
+def might_open_with_a_name(tokens: Sequence[Token]) -> bool:
+    """Whether the first word's capital may be its own. "Will Smith" is a name, and "Is Paris" is not."""
+    first, second, *_ = [*(token.word for token in tokens[first_word(tokens) :]), "", ""]
+    return first[:1].isupper() and (first.lower() not in _OPENERS or (first in _ALSO_NAMES and second.istitle()))
+
+
+def protected(sentence: str, tokens: Sequence[Token], keep: Sequence[str], opens_with_a_name: bool) -> list[range]:
+    """The places in `tokens` of each phrase to copy, from left to right."""
+    words = [token.word for token in tokens]
+    marked = [not _ORDINARY.fullmatch(word) for word in words]
+    if not _is_all_capitalised(words):
+        first = first_word(tokens)
+        for index, word in enumerate(words):
+            if index == first:
+                marked[index] |= opens_with_a_name or (word[1:] != word[1:].lower() and word.lower() not in _OPENERS)
+            elif word != word.lower() and word != "I" and word.lower() not in _OUTSIDE:
+                marked[index] |= not (words[index - 1] in _BEFORE_A_CAPITAL and word.lower() in _OPENERS)
+    _mark_attached(tokens, marked)
+
+    # Neighbours are one phrase, but a number does not join the name after it: "in 2005 Google".
+    joins = [marked[i - 1] and not (words[i - 1].isdecimal() and word.istitle()) for i, word in enumerate(words)]
+    for phrase in filter(str.split, keep):
+        pattern = r"(?<!\w)" + r"\s+".join(map(re.escape, phrase.split())) + r"(?!\w)"
+        for match in re.finditer(pattern, sentence, re.IGNORECASE):
+            inside = [i for i, token in enumerate(tokens) if token.start < match.end() and token.end > match.start()]
+            for index in inside:
+                joins[index] = index != inside[0] or (marked[index] and joins[index])
+                marked[index] = True
+
+    found: list[range] = []
+    for index in (index for index, is_marked in enumerate(marked) if is_marked):
+        start = found.pop().start if found and found[-1].stop == index and joins[index] else index
+        found.append(range(start, index + 1))
+    return found
+
+
+def _is_all_capitalised(words: Sequence[str]) -> bool:
+    """In upper case or Title Case, capitals say nothing of names."""
+    later = [word for word in words if word.isalpha() and word != "I"][1:]
+    common = [word for word in later if word.lower() in _OPENERS and word[0].isupper()]
+    return bool(common) and sum(word[0].isupper() for word in later) > 0.8 * len(later)
+
+
+def _mark_attached(tokens: Sequence[Token], marked: list[bool]) -> None:
+    """Extends each mark over what is written with it as one word, as in `=SUM(A1:A3)`."""
+    starts = [i for i, token in enumerate(tokens) if i == 0 or tokens[i - 1].end < token.start]
+    for start, end in zip(starts, [*starts[1:], len(tokens)], strict=False):
+        while start < end and any(marked[start:end]):
+            words = [token.word.lower() for token in tokens[start:end]]
+            unclosed = sum(word in "([{" for word in words) - sum(word in ")]}" for word in words)
+            if words[0] in _OUTSIDE or (unclosed > 0 and words[0] in "([{"):
+                start += 1
+            elif words[-1] in _OUTSIDE or (unclosed < 0 and words[-1] in ")]}"):
+                end -= 1
+            else:
+                marked[start:end] = [True] * (end - start)
+                break
