@@ -21,7 +21,9 @@ class Study:
     def prepared(self) -> Path:
         folder = self.runs / "qqp-pos"
         if not (folder / "prepared.json").exists():
-            _sgcp("prepare", self.data / "qqp-pos", "--out", folder, "--tokenized", "--mine-exemplars")
+            _sgcp(
+                "prepare", self.data / "qqp-pos", "--out", folder, "--tokenized", "--mine-exemplars", "--parser=corenlp"
+            )
         for name in ("val/src.txt", "val/ref.txt", "test/src.txt", "test/ref.txt"):
             if list(TextFile(folder / name)) != list(TextFile(self.data / "qqp-pos" / name)):
                 sys.exit(f"{folder / name} has lost or changed rows, so its figures would not be the benchmark's.")

@@ -78,7 +78,7 @@ def pytest_runtest_setup(item):
 def corenlp():
     from sgcp_jax.parsers import open_parser
 
-    parser = open_parser()
+    parser = open_parser("corenlp")
     yield parser
     parser.close()
 

@@ -3,13 +3,29 @@
 import argparse
 from collections.abc import Sequence
 
-from sgcp_jax.cli import compare, evaluate, export, install_corenlp, paraphrase, parse, prepare, rating_sheet, ratings
+from sgcp_jax.cli import (
+    augment,
+    compare,
+    evaluate,
+    export,
+    install_corenlp,
+    paraphrase,
+    parse,
+    playground,
+    prepare,
+    rating_sheet,
+    ratings,
+    templates,
+)
 from sgcp_jax.cli.console import run_command
 
 _SUBCOMMANDS = {
+    "paraphrase": paraphrase,
+    "augment": augment,
+    "templates": templates,
+    "playground": playground,
     "prepare": prepare,
     "export": export,
-    "paraphrase": paraphrase,
     "evaluate": evaluate,
     "compare": compare,
     "rating-sheet": rating_sheet,

@@ -7,6 +7,8 @@ from sgcp_jax.errors import InputError
 from sgcp_jax.parsers import DEFAULT_PARSER
 from sgcp_jax.text.files import STDIN, Lines, TextFile
 
+LEAST_BULK = 256  # Fewer lines are done sooner on one CPU device, which shares each product among the cores.
+
 
 class Sentences(NamedTuple):
     origin: str  # Where they came from, for messages.
@@ -28,7 +30,7 @@ def add_parser_name(parser: argparse.ArgumentParser) -> None:
         "--parser",
         default=DEFAULT_PARSER,
         metavar="NAME",
-        help="the constituency parser (default: %(default)s)",
+        help="chart (the default, which is built in), corenlp, or the folder of an exported parser",
     )
 
 
@@ -41,6 +43,15 @@ def add_hosts(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--coordinator", metavar="HOST:PORT|auto", help="process 0's address, or auto on TPUs and Slurm")
     group.add_argument("--num-processes", type=count, metavar="N", help="in the whole job")
     group.add_argument("--process-id", type=int, metavar="I", help="this process's number, from 0")
+
+
+def start_alone(lines: int) -> None:
+    """Readies JAX for a command that runs as one process."""
+    from sgcp_jax.runtime import cache, devices
+
+    if lines >= LEAST_BULK:
+        devices.split_cpu_into_devices()
+    cache.keep_compilations()
 
 
 def start_job(args: argparse.Namespace, *, preemptible: bool) -> None:

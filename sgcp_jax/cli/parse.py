@@ -14,7 +14,7 @@ from sgcp_jax.text.files import chunks
 from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
 
 _log = logging.getLogger(__name__)
-_CHUNK = 200
+_CHUNK = 2000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     origin, texts = options.read_sentences(args)
+    if args.parser != "corenlp":
+        options.start_alone(len(texts))
     progress = tqdm(total=len(texts), unit=" lines", disable=None if args.input else True)
     with contextlib.closing(open_parser(args.parser)) as parser, progress:
         for chunk in chunks(enumerate(texts, 1), _CHUNK):

@@ -42,6 +42,7 @@ def run(args: argparse.Namespace) -> None:
     from sgcp_jax.data.pairs import SentenceReader
     from sgcp_jax.data.prepare import prepare
 
+    options.start_alone(options.LEAST_BULK)
     prepare(
         args.input,
         args.out,

@@ -45,7 +45,9 @@ def evaluate(
         metrics = metrics.split(",") if isinstance(metrics, str) else strings("metrics", metrics)
     optional = {"sources": sources, "exemplars": exemplars, "templates": templates}
     given = {name: Column(f"`{name}`", strings(name, lines)) for name, lines in optional.items() if lines is not None}
-    rows = read_rows([Column("`outputs`", strings("outputs", outputs))], _reference_columns(references), **given)
+    rows = read_rows(
+        [Column("`outputs`", strings("outputs", outputs))], _reference_columns(references), **given, exact=True
+    )
     [measures] = measure(
         rows, metrics, Path(classifier) if isinstance(classifier, os.PathLike) else classifier, ted, height
     )

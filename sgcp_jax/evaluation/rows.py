@@ -41,13 +41,14 @@ def read_rows(
     sources: Column | None = None,
     exemplars: Column | None = None,
     templates: Column | None = None,
+    exact: bool = False,
 ) -> list[list[Row]]:
-    """The rows of each system. A line that is blank in every column is no row."""
+    """The rows of each system. A line that is blank in every column is no row. `exact` is as for `align_lines`."""
     if exemplars and templates:
         raise InputError("give exemplars or templates, not both.")
     given = [column for column in (sources, exemplars, templates) if column]
     found: list[list[Row]] = [[] for _ in systems]
-    for number, cells in aligned([*systems, *references, *given]):
+    for number, cells in aligned([*systems, *references, *given], exact):
         present = tuple(cells[column.name] for column in references if cells[column.name])
         for column in given + ([] if present else references):
             if not cells[column.name]:
@@ -63,10 +64,10 @@ def read_rows(
     return found
 
 
-def aligned(columns: list[Column]) -> list[tuple[int, Mapping[str, str]]]:
+def aligned(columns: list[Column], exact: bool = False) -> list[tuple[int, Mapping[str, str]]]:
     """The number of each line that is not blank throughout, and each column's text there, with single spaces."""
     files, found = dict(columns), list[tuple[int, Mapping[str, str]]]()
-    for number, lines in enumerate(align_lines(files, exact=isinstance(columns[0].lines, list)), 1):
+    for number, lines in enumerate(align_lines(files, exact), 1):
         for name, line in zip(files, lines, strict=True):
             if len(line) > MAX_CHARACTERS:
                 raise InputError(f"{name}, line {number}: it has over {MAX_CHARACTERS} characters. Give sentences.")

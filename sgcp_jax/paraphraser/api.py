@@ -1,54 +1,48 @@
 """The `Paraphraser`."""
 
-import dataclasses
+import functools
 import itertools
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Self
 
 from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.errors import InputError
-from sgcp_jax.evaluation.rouge import rouge_n
-from sgcp_jax.paraphraser.generator import DEFAULT_BEAM, Draft, Generator
-from sgcp_jax.paraphraser.results import Paraphrase, Result, Span
-from sgcp_jax.parsers import open_parser
-from sgcp_jax.parsers.protocol import MAX_WORDS
+from sgcp_jax.paraphraser import paragraphs, shapes
+from sgcp_jax.paraphraser.results import Result
+from sgcp_jax.paraphraser.rewriter import Request, Rewriter
+from sgcp_jax.paraphraser.settings import Selection, Settings
+from sgcp_jax.parsers import DEFAULT_PARSER, open_parser
 from sgcp_jax.runtime.model_folder import read_model
-from sgcp_jax.syntax.brackets import read_tree, unescape, write_tree
+from sgcp_jax.runtime.weights import digest
 from sgcp_jax.syntax.tree import Tree
-from sgcp_jax.text.arguments import check_count, strings
-from sgcp_jax.text.restore import detokenize
-from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
+from sgcp_jax.text.arguments import strings
+from sgcp_jax.text.files import chunks
+from sgcp_jax.text.sentences import split_sentences
+from sgcp_jax.text.tokens import LINE_TOO_LONG, MAX_LINE
 
-_MOST_BEAMS = 256
-_ROUGE_HEIGHTS = 5  # SGCP-R's candidates (section 4.1).
+DEFAULT_MODEL = "sgcp"
 
-Selection = Literal["full", "rouge"]
-
-
-class _Row(NamedTuple):
-    """A source and the templates to try on it. With none, the warnings say why."""
-
-    source: str
-    words: Sequence[str] = ()
-    templates: Sequence[Tree] = ()
-    warnings: tuple[str, ...] = ()
+_SENTENCES_AT_ONCE = 4096
 
 
 class Paraphraser:
-    """Rewrites sentences in a given syntactic shape. Get one from `Paraphraser.load`."""
+    """Says a sentence in another syntactic shape. Get one from `Paraphraser.load`."""
 
-    def __init__(self, spec: Spec, params: Any) -> None:
-        self._spec, self._generator, self._parser = spec, Generator(spec, params), open_parser()
+    def __init__(self, spec: Spec, params: Any, parser: str = DEFAULT_PARSER) -> None:
+        self._rewriter, self._params = Rewriter(spec, params, open_parser(parser)), params
 
     @classmethod
-    def load(cls, model: str | os.PathLike[str] | None = None) -> Self:
-        """Opens a folder written by `sgcp export`, or the id of a Hugging Face repository that holds one."""
-        if model is None:
-            raise InputError("no model was named, and none is shipped. Name a folder from `sgcp export` (--model).")
-        description, params = read_model(model if isinstance(model, str) else Path(model))
-        return cls(Spec.described_by(description, model), params)
+    def load(cls, model: str | os.PathLike[str] | None = None, *, parser: str = DEFAULT_PARSER) -> Self:
+        """Opens the shipped model, a folder written by `sgcp export`, or a Hugging Face repository that holds one.
+
+        Args:
+            parser: for exemplars, sources and outputs: "chart", "corenlp" or the folder of an exported parser.
+        """
+        location = DEFAULT_MODEL if model is None else model if isinstance(model, str) else Path(model)
+        description, params = read_model(location)
+        return cls(Spec.described_by(description, location), params, parser)
 
     def paraphrase(
         self,
@@ -57,31 +51,36 @@ class Paraphraser:
         like: str | None = None,
         template: str | None = None,
         height: int | None = None,
-        select: Selection = "full",
+        select: Selection | None = None,
         n: int = 1,
         beam: int | None = None,
+        keep: str | Iterable[str] = (),
+        min_score: float = 0.0,
+        seed: int | None = None,
         tokenized: bool = False,
     ) -> Result:
-        """Says `text` in the shape of the sentence `like`, or of the bracketed tree `template`.
+        """Says `text` in the shape of the sentence `like` or of `template`, a tree or its name.
+
+        With neither, it chooses templates itself, and takes a paragraph sentence by sentence.
 
         Args:
             height: how many levels below ROOT to follow; all of them by default.
             select: "full" (SGCP-F) searches at that height. "rouge" (SGCP-R) searches at it and at up to four
-                lower ones, and ranks the best of each by ROUGE-1 against `text`.
+                lower ones, and ranks the best of each by ROUGE-1 against `text`. The default is "full", except
+                that the shipped model also tries looser cuts of an exemplar if no height is given.
             n: the most paraphrases to return.
-            beam: the width of the search; 1 is greedy. By default 4, or with "full", `n` if that is more.
+            beam: the width of the search; 1 is greedy.
+            keep: phrases to copy whole, beside names, numbers and addresses.
+            min_score: from 0 to 1. Paraphrases that score less are left out.
+            seed: draws the templates to try by their chances. Without one, the likeliest are tried.
             tokenized: `text` and `like` are already split on spaces, and the output stays so, in lower case.
         """
-        return self.paraphrase_batch(
-            [text],
-            like=like,
-            template=template,
-            height=height,
-            select=select,
-            n=n,
-            beam=beam,
-            tokenized=tokenized,
-        )[0]
+        if not isinstance(text, str):
+            raise InputError(f"`text` is of type {type(text).__name__}. Give a string, or call paraphrase_batch.")
+        if len(text) > MAX_LINE:
+            raise InputError(LINE_TOO_LONG)
+        settings = Settings(height, select, n, beam, tokenized, min_score, seed)
+        return self._results([text], like, template, keep, settings)[0]
 
     def paraphrase_batch(
         self,
@@ -90,28 +89,25 @@ class Paraphraser:
         like: str | Iterable[str] | None = None,
         template: str | Iterable[str] | None = None,
         height: int | None = None,
-        select: Selection = "full",
+        select: Selection | None = None,
         n: int = 1,
         beam: int | None = None,
+        keep: str | Iterable[str] | Iterable[Iterable[str]] = (),
+        min_score: float = 0.0,
+        seed: int | None = None,
         tokenized: bool = False,
     ) -> list[Result]:
-        """One result for each text, as from `paraphrase`. `like` or `template` is one for all, or one for each.
+        """One result for each text, as from `paraphrase`.
 
-        A bad exemplar or template among several gives an empty result for its own row, and no exception.
+        `like` or `template` is one for all, or one for each; `keep` is phrases for all, or a list of them for each.
+        A bad text, exemplar or template among several gives an empty result for its own row, and no exception.
         """
-        texts = strings("texts", texts)
-        _check_settings(select, height=height, n=n, beam=beam)
-        shapes = self._shapes(like, template, len(texts), height, tokenized)
-        rows = [self._plan(text, shape, select, tokenized) for text, shape in zip(texts, shapes, strict=True)]
-        requests = [(row.words, tree) for row in rows for tree in row.templates]
-        beams = beam or max(DEFAULT_BEAM, n if select == "full" else 1)
-        # Choosing by ROUGE-1 already favours the longer outputs, and with a bonus as well they run too long.
-        drafts = iter(self._generator.generate(requests, int(beams), bonus=select == "full"))
-        return [_result(row, list(itertools.islice(drafts, len(row.templates))), select, n, tokenized) for row in rows]
+        settings = Settings(height, select, n, beam, tokenized, min_score, seed)
+        return self._results(strings("texts", texts), like, template, keep, settings)
 
     def close(self) -> None:
-        """Stops the parser, if `like` started one. A later call starts it again."""
-        self._parser.close()
+        """Stops CoreNLP, if that is the parser. A later call starts it again."""
+        self._rewriter.parser.close()
 
     def __enter__(self) -> Self:
         return self
@@ -119,100 +115,50 @@ class Paraphraser:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _shapes(
-        self, like: Any, template: Any, count: int, height: int | None, tokenized: bool
-    ) -> list[Tree | InputError]:
-        """Each row's template, cut at `height`, or what is wrong with it."""
-        if (like is None) == (template is None):
-            raise InputError("give either `like`, an exemplar sentence, or `template`, a tree, and not both.")
-        name, given = ("template", template) if like is None else ("like", like)
-        spellings = [given] if isinstance(given, str) else strings(name, given)
-        if not isinstance(given, str) and len(spellings) != count:
-            raise InputError(f"{count} texts but {len(spellings)} values of `{name}`. Give one, or one for each.")
+    def _results(self, texts: list[str], like: Any, template: Any, keep: Any, settings: Settings) -> list[Result]:
+        rewriter, proposes = self._rewriter, like is None and template is None
+        if proposes and settings.select == "rouge":
+            raise InputError("SGCP-R chooses among the cuts of one template. Give an exemplar or a template.")
+        is_free = not (settings.select or settings.height or settings.tokenized)
+        loosens = like is not None and is_free and rewriter.reranks
 
-        distinct = list(dict.fromkeys(spellings))
-        parses = {} if like is None else self._parse(distinct, tokenized)
-        shapes: dict[str, Tree | InputError] = {}
-        for spelling in distinct:
-            try:
-                tree = read_tree(spelling) if like is None else parses[spelling]
-                if tree is None:
-                    raise InputError(f"the exemplar has no parse. Give a sentence of 1 to {MAX_WORDS} words.")
-                tree = tree.pruned(height or tree.height).without_words()
-                self._generator.check_template(tree)
-                shapes[spelling] = tree
-            except InputError as error:
-                if isinstance(given, str):
-                    raise
-                shapes[spelling] = error
-        return [shapes[given]] * count if isinstance(given, str) else [shapes[spelling] for spelling in spellings]
+        def cut(tree: Tree) -> Tree:
+            tree = tree.pruned(settings.height or tree.height).without_words()
+            rewriter.generator.check_template(tree)
+            return tree
 
-    def _parse(self, exemplars: list[str], tokenized: bool) -> dict[str, Tree | None]:
-        sentences = [tokenize(text, tokenized) if len(text) <= MAX_CHARACTERS else () for text in exemplars]
-        if not self._spec.cased:  # Case changes the trees, and the model knows only those of lower-cased text.
-            sentences = [tuple(word.lower() for word in words) for words in sentences]
-        return dict(zip(exemplars, self._parser.parse(sentences), strict=True))
-
-    def _plan(self, text: str, shape: Tree | InputError, select: Selection, tokenized: bool) -> _Row:
-        if len(text) > MAX_CHARACTERS:
-            return _Row(text, warnings=(f"the sentence is over the limit of {MAX_CHARACTERS} characters.",))
-        words = tokenize(unescape(text) if tokenized else text, tokenized)  # As in training.
-        if sum(any(map(str.isalnum, word)) for word in words) < 2:
-            return _Row(text, warnings=("there is nothing to rewrite in fewer than two words.",))
-        if isinstance(shape, InputError):
-            return _Row(text, warnings=(str(shape),))
-        try:
-            self._generator.check_source(words)
-        except InputError as error:
-            return _Row(text, warnings=(str(error),))
-
-        least, greatest = self._spec.least_height, self._spec.greatest_height
-        if shape.height < least:
-            warning = f"the template's height is {shape.height}, and the model was trained on {least} and above."
-            return _Row(text, words, [shape], (warning,))
-        if select == "full":
-            return _Row(text, words, [shape])
-        heights = range(min(shape.height, greatest), least - 1, -1)[:_ROUGE_HEIGHTS]
-        return _Row(text, words, [shape.pruned(height) for height in heights])
+        parse = functools.partial(shapes.parse_exemplars, rewriter.parser, rewriter.spec.cased, settings.tokenized)
+        given = shapes.given_shapes(like, template, len(texts), parse, cut)
+        split = split_sentences if proposes and not settings.tokenized else lambda text: [text]
+        parts = [split(text) if len(text) <= MAX_LINE else [] for text in texts]
+        requests = (
+            Request(sentence, shape, phrases)
+            for own, shape, phrases in zip(parts, given, _phrases(keep, len(texts)), strict=True)
+            for sentence in own[::2]
+        )
+        batches = [rewriter.rewrite(chunk, settings, loosens) for chunk in chunks(requests, _SENTENCES_AT_ONCE)]
+        results = itertools.chain(*batches)
+        return [
+            paragraphs.joined(text, [next(results) for _ in own[::2]], own[1::2])
+            if own
+            else Result(text, (), (LINE_TOO_LONG,))
+            for text, own in zip(texts, parts, strict=True)
+        ]
 
 
-def _result(row: _Row, drafts: list[list[Draft]], select: Selection, n: int, tokenized: bool) -> Result:
-    found: list[Paraphrase] = []
-    for template, beam in zip(row.templates, drafts, strict=True):
-        written = [draft for draft in beam if draft.words]
-        # A sentence that was cut short serves only when there is no whole one.
-        written = [draft for draft in written if draft.finished] or written
-        paraphrases = [_paraphrase(row.source, template, draft, tokenized) for draft in written]
-        if select == "rouge" and paraphrases:
-            score = rouge_n(" ".join(written[0].words), " ".join(row.words), 1)
-            paraphrases = [dataclasses.replace(paraphrases[0], score=score)]
-        found += paraphrases
-
-    distinct: dict[str, Paraphrase] = {}
-    for paraphrase in sorted(found, key=lambda paraphrase: -paraphrase.score):  # Ties go to the greater height.
-        distinct.setdefault(paraphrase.text, paraphrase)
-    failed = ("the model wrote no words for this template.",) if row.templates and not found else ()
-    return Result(row.source, tuple(distinct.values())[:n], row.warnings + failed)
+def fingerprint(model: Paraphraser) -> str:
+    """Differs between paraphrasers that may write different things."""
+    rewriter = model._rewriter
+    return f"{digest(model._params)} {rewriter.spec.steering} {rewriter.parser.identity}"
 
 
-def _paraphrase(source: str, template: Tree, draft: Draft, tokenized: bool) -> Paraphrase:
-    written = [f" {word}" for word in draft.words] if tokenized else detokenize(draft.words, source)
-    under_leaf = [""] * len(template.leaves())
-    for word, leaf in zip(written, draft.leaves, strict=True):
-        under_leaf[leaf] += word
-    return Paraphrase(
-        text="".join(written).strip(),
-        template=write_tree(template),
-        height=template.height,
-        score=draft.log_probability,
-        spans=tuple(Span(leaf.label, text.strip()) for leaf, text in zip(template.leaves(), under_leaf, strict=True)),
-        warnings=() if draft.finished else ("the output reached the model's length limit and is cut short.",),
-    )
-
-
-def _check_settings(select: str, **counts: int | None) -> None:
-    if select not in ("full", "rouge"):
-        raise InputError(f"select is {select!r}. It must be 'full' or 'rouge'.")
-    for name, value in counts.items():
-        if value is not None or name == "n":
-            check_count(name, value, None if name == "height" else _MOST_BEAMS)
+def _phrases(keep: Any, count: int) -> list[list[str]]:
+    """Those to keep in each text."""
+    given = [keep] if isinstance(keep, str) else list(keep) if isinstance(keep, Iterable) else keep or []
+    if not (isinstance(given, list) and given) or any(
+        isinstance(item, str) or not isinstance(item, Iterable) for item in given
+    ):
+        return [strings("keep", given)] * count
+    if len(given) != count:
+        raise InputError(f"{count} texts but {len(given)} lists in `keep`. Give one list of phrases, or one for each.")
+    return [strings(f"keep[{index}]", phrases) for index, phrases in enumerate(given)]

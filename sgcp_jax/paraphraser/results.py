@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Sequence
 from typing import overload
 
+from sgcp_jax.paraphraser import drawing
+
 
 @dataclasses.dataclass(frozen=True)
 class Span:
@@ -18,9 +20,12 @@ class Paraphrase:
     text: str
     template: str  # As it was followed: in brackets, without words, cut at `height`.
     height: int
-    score: float  # Higher is better. It ranks the paraphrases of one result, and no others.
+    score: float  # From 0 to 1; higher is better.
     spans: tuple[Span, ...]  # One for each leaf of the template, from left to right.
     warnings: tuple[str, ...] = ()
+
+    def _repr_svg_(self) -> str:
+        return drawing.draw_tree(self)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,6 +45,12 @@ class Result(Sequence[Paraphrase]):
     def __getitem__(self, index: slice) -> Sequence[Paraphrase]: ...
     def __getitem__(self, index: int | slice) -> Paraphrase | Sequence[Paraphrase]:
         return self._paraphrases[index]
+
+    def svg(self) -> str:
+        """A picture of each template over the words that its leaves produced. A notebook shows it unasked."""
+        return drawing.draw([self])
+
+    _repr_svg_ = svg
 
     def __repr__(self) -> str:
         return f"Result(source={self.source!r}, paraphrases={list(self)!r}, warnings={self.warnings!r})"

@@ -1,0 +1,1 @@
+"""Adds paraphrases to a table."""

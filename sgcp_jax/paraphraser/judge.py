@@ -1,0 +1,61 @@
+"""Scores a draft, and says what is wrong with it. docs/paraphrasing.md explains the score."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sgcp_jax.paraphraser import meaning
+from sgcp_jax.paraphraser.generator import Draft
+from sgcp_jax.paraphraser.roles import are_swapped
+from sgcp_jax.syntax.adherence import adherence
+from sgcp_jax.syntax.tree import Tree
+
+# Powers of the score's factors, chosen on validation data.
+_LIKELIHOOD, _KEPT, _FOUNDED, _ADHERENCE = 0.5, 1.0, 1.0, 1.0
+_NOVELTY, _CHANCE = 0.3, 0.1
+_FAULT = 0.4  # The factor for each warning.
+_POOR_FIT = 0.45  # Of the score, before warnings.
+
+
+class Evidence(NamedTuple):
+    likelihood: float  # The geometric mean of the words' probabilities.
+    kept: float
+    founded: float
+    adherence: float
+
+    @property
+    def score(self) -> float:
+        return math.prod(map(pow, self, (_LIKELIHOOD, _KEPT, _FOUNDED, _ADHERENCE)))
+
+
+class Verdict(NamedTuple):
+    score: float
+    warnings: tuple[str, ...]
+
+
+def evidence(source: Tree, template: Tree, draft: Draft, output: Tree) -> Evidence:
+    likelihood = math.exp(min(0, draft.log_probability) / (len(draft.words) + 1))
+    return Evidence(likelihood, *meaning.content(source, output), adherence(output, template))
+
+
+def judge(source: Tree, template: Tree, draft: Draft, output: Tree, lost: Sequence[str]) -> Verdict:
+    """`source` and `output` are parses; `lost` are the protected phrases that the output lacks."""
+    score = evidence(source, template, draft, output).score
+    moods = meaning.mood(source), meaning.mood(output)
+    negations = meaning.negations(output) - meaning.negations(source)
+    faults = {
+        "the output reached the model's length limit and is cut short.": not draft.finished,
+        f"the output lacks {', '.join(f'{phrase[:60]!r}' for phrase in lost)}.": bool(lost),
+        f"a negation was {'lost' if negations < 0 else 'added'}.": negations != 0,
+        "the roles seem swapped: check who does what to whom.": are_swapped(source, output),
+        "the template fits poorly: it turns a {} into a {}.".format(*moods): set(moods) == {"question", "statement"},
+        "the template fits poorly: the output may have lost meaning or grammar.": score < _POOR_FIT,
+    }
+    warnings = tuple(warning for warning, is_found in faults.items() if is_found)
+    return Verdict(score * _FAULT ** len(warnings), warnings)
+
+
+def appeal(source: Sequence[str], words: Sequence[str], chance: float) -> float:
+    """A further factor where we chose the template: how new the wording is, and how usual the template."""
+    before, after = (set(zip(["", *sentence], sentence, strict=False)) for sentence in (source, words))
+    return (0.05 + 0.95 * len(after - before) / len(after)) ** _NOVELTY * chance**_CHANCE
