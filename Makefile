@@ -19,6 +19,8 @@ $(READY): pyproject.toml requirements.txt
 	touch $@
 
 demo: $(READY)
+	$(BIN)/sgcp paraphrase 'How do I fix a leaking tap?' --like 'What is the best way to cook rice?'
+	$(BIN)/sgcp paraphrase 'Because it is raining, you should carry an umbrella.' -n 5 | tr '\t' '\n'
 	rm -rf $(DEMO)
 	$(BIN)/python -m sgcp_jax.train --workdir=$(DEMO)/run
 	$(BIN)/sgcp export $(DEMO)/run --out $(DEMO)/model

@@ -1,6 +1,6 @@
 """Measures how often the parser's trees equal published ones, down to each height.
 
-    python benchmarks/parser_agreement.py SENTENCES TREES
+    python benchmarks/parser_agreement.py SENTENCES TREES [--parser NAME]
 
 The sentences are tokenised. CORENLP_HOME chooses another version or model.
 """
@@ -9,7 +9,8 @@ import argparse
 import contextlib
 import time
 
-from sgcp_jax.parsers import open_parser
+from sgcp_jax.parsers import DEFAULT_PARSER, open_parser
+from sgcp_jax.runtime.devices import split_cpu_into_devices
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.text.files import TextFile, align_lines
 
@@ -18,12 +19,16 @@ def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("sentences")
     arguments.add_argument("trees")
-    rows = list(align_lines({path: TextFile(path) for path in vars(arguments.parse_args()).values()}))
+    arguments.add_argument("--parser", default=DEFAULT_PARSER)
+    args = arguments.parse_args()
+    rows = list(align_lines({path: TextFile(path) for path in (args.sentences, args.trees)}))
+    sentences = [sentence.split() for sentence, _ in rows]
+    split_cpu_into_devices()
 
-    with contextlib.closing(open_parser()) as parser:
-        parser.parse([("load", "the", "model")])
+    with contextlib.closing(open_parser(args.parser)) as parser:
+        parser.parse(sentences)  # Loads the model, and compiles.
         start = time.perf_counter()
-        ours = parser.parse([sentence.split() for sentence, _ in rows])
+        ours = parser.parse(sentences)
         print(f"{parser.identity}: {len(rows) / (time.perf_counter() - start):.0f} sentences a second")
 
     published = [read_tree(tree) for _, tree in rows]

@@ -17,6 +17,7 @@ os.environ.update(
     HF_HUB_DISABLE_TELEMETRY="1",
     NO_GCE_CHECK="true",
     DO_NOT_TRACK="1",
+    GRADIO_ANALYTICS_ENABLED="False",
     GCSFS_EXPERIMENTAL_ZB_HNS_SUPPORT="false",  # It would ask Google for the type of each bucket.
     FSSPEC_GCS_TOKEN="anon",
     no_proxy="127.0.0.1",
@@ -100,6 +101,13 @@ def demo_model(demo_run):
     folder = demo_run.parent / "model"
     assert cli.main(["export", str(demo_run), "--out", str(folder)]) == 0
     return folder
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    from sgcp_jax import Paraphraser
+
+    return Paraphraser.load()
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Small substitutes for a parser and a vocabulary, and random trees."""
 
+from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.labels import PHRASES, TAGS
 from sgcp_jax.syntax.tree import Tree
 
@@ -48,3 +49,8 @@ def random_tree(rng, words, height):
         return Tree(rng.choice(PHRASES), tuple(grow(levels - 1) for _ in range(rng.choice([1, 2, 2, 3]))))
 
     return Tree("ROOT", (grow(height),))
+
+
+def best_draft(model, words, template):
+    """What the search finds, before any judging."""
+    return model._rewriter.generator.generate([(words.split(), read_tree(template))], 4)[0][0]

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import zipfile
@@ -11,3 +12,11 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     packed = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
     files = (path for path in (ROOT / "sgcp_jax").rglob("*") if path.is_file() and path.suffix != ".pyc")
     assert {path.relative_to(ROOT).as_posix() for path in files} <= packed
+
+
+def test_the_shipped_models_are_small_half_precision_exports_with_cards():
+    folders = [ROOT / "sgcp_jax/pretrained" / name for name in ("sgcp", "chart")]
+    assert sum(path.stat().st_size for folder in folders for path in folder.rglob("*")) <= 25 * 10**6
+    for folder in folders:
+        assert json.loads((folder / "model.json").read_text())["dtype"] == "float16"
+        assert "non-commercial" in (folder / "README.md").read_text(encoding="utf-8")

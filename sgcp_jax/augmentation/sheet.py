@@ -21,7 +21,7 @@ _KINDS = {
     ".ndjson": "JSON Lines",
     ".json": "JSON Lines",
 }
-_JSON_PUNCTUATION = re.compile(r"[\s\ufeff{:,]*")
+_JSON_PUNCTUATION = re.compile(r"[\s\ufeff]*[{:,][\s\ufeff]*")
 
 
 class Record(NamedTuple):
@@ -133,7 +133,7 @@ def _with_values(line: str, key: str, text: str, mark: str, number: int) -> str:
         value, end = decoder.raw_decode(line, start)
         return value, start, end
 
-    while not line[place:].lstrip().startswith("}"):
+    while not line[place:].replace("\ufeff", "").lstrip().startswith("}"):
         name, _, place = take()
         _, start, place = take()
         found = (start, place) if name == key else found

@@ -18,7 +18,7 @@ def _compare(node: Tree, wanted: Tree) -> tuple[float, float]:
         return 0, 0
     agreed = total = 0.0
     labels = ([child.label for child in tree.children] for tree in (node, wanted))
-    for _, start, end, wanted_start, wanted_end in Levenshtein.opcodes(*labels):
+    for _, start, end, wanted_start, wanted_end in Levenshtein.opcodes(*labels).as_list():
         total += max(end - start, wanted_end - wanted_start)
         for child, other in zip(node.children[start:end], wanted.children[wanted_start:wanted_end], strict=False):
             below = _compare(child, other)

@@ -44,7 +44,7 @@ class Restorer:
 
     def write(self, words: Sequence[str]) -> list[str]:
         """Each lower-cased word as it is to be written, with any space before it."""
-        written, needs_capital = [], self._is_capitalised
+        written, needs_capital = list[str](), self._is_capitalised
         for previous, word in itertools.pairwise(["", *self._mended(words)]):
             spelling = self._after.get((previous, word), self._known.get(word, word))
             if not is_placeholder(word):

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -7,6 +8,8 @@ import jax
 import pytest
 
 from sgcp_jax.cli.console import run_command
+from sgcp_jax.syntax.brackets import read_tree
+from sgcp_jax.syntax.named import read_template
 
 PASSIVE = "(S (NP) (VP (VBD) (VP)) (.))"
 SOURCE, EXPECTED = "the dog saw the cat .", "the cat was seen by the dog ."
@@ -64,6 +67,11 @@ def test_height_and_selection_reach_the_model(paraphrase):
         (["--template", PASSIVE], "either sentences as arguments or --input"),
         ([SOURCE, "--template", "(S (NOUN))"], "--template: 'NOUN'"),
         (["--input", "absent.txt", "--template", PASSIVE], "absent.txt: No such file"),
+        ([SOURCE, "--template", "comand"], "Did you mean 'command'"),
+        (["a " * 50_001], "100,000 characters"),
+        ([SOURCE, "--svg", __file__], "holds something else"),
+        ([SOURCE, "--svg", "absent/a.svg"], "a folder that exists"),
+        ([SOURCE, "--min-score", "nan"], "from 0 to 1"),
         ([SOURCE, "--templates", __file__], "the arguments has 1"),
         (["--input", __file__, "--exemplars", "absent.txt"], "absent.txt: No such file"),
         ([SOURCE, "--template", PASSIVE, "--model", "absent"], "absent does not exist"),
@@ -73,6 +81,17 @@ def test_a_mistake_is_one_message_and_status_2(paraphrase, arguments, message):
     status, output, messages = paraphrase(*arguments)
     assert (status, output, messages.count("\n")) == (2, "", 1)
     assert message in messages
+
+
+def test_a_picture_is_written_and_may_be_written_again(paraphrase, tmp_path):
+    for _ in range(2):
+        assert paraphrase(SOURCE, "--template", PASSIVE, "--svg", tmp_path / "a.svg")[:2] == (0, f"{EXPECTED}\n")
+    assert ">seen by the dog</text>" in (tmp_path / "a.svg").read_text()
+
+
+def test_every_listed_template_can_be_named(sgcp):
+    _, *rows = (re.split("  +", line) for line in sgcp("templates")[1].splitlines())
+    assert len(rows) == 10 and all(read_template(name) == read_tree(tree) for name, tree, _ in rows)
 
 
 def test_running_out_of_memory_is_told_without_a_traceback(capsys):

@@ -41,7 +41,7 @@ def test_a_result_is_a_ranked_sequence_of_frozen_paraphrases(model):
     result = model.paraphrase(SOURCE, template=PASSIVE, n=3)
     assert isinstance(result, Result) and (result.source, result.warnings) == (SOURCE, ())
     assert len({item.text for item in result}) == 3
-    assert 0 > result[0].score > result[1].score > result[-1].score
+    assert 1 > result[0].score > result[1].score >= result[-1].score > 0
     with pytest.raises(dataclasses.FrozenInstanceError):
         result[0].text = ""
 
@@ -71,13 +71,14 @@ def test_sgcp_r_is_the_closest_to_the_source_of_five_heights(model):
     [(1, 9, [6, 5, 4, 3, 2], False), (3, 5, [5, 4, 3], False), (7, 9, [6], True)],
 )
 def test_sgcp_r_keeps_to_the_heights_of_training(model, monkeypatch, least, greatest, heights, warns):
-    monkeypatch.setattr(model, "_spec", dataclasses.replace(model._spec, least_height=least, greatest_height=greatest))
+    spec = dataclasses.replace(model._rewriter.spec, least_height=least, greatest_height=greatest)
+    monkeypatch.setattr(model._rewriter, "spec", spec)
 
     def generate(requests, beams, bonus):
         assert not bonus
         return [[Draft([str(tree.height)], [0], -1.0, True)] for _, tree in requests]
 
-    monkeypatch.setattr(model._generator, "generate", generate)
+    monkeypatch.setattr(model._rewriter.generator, "generate", generate)
     result = model.paraphrase(SOURCE, template=DEEP, select="rouge", n=9)
     assert ([item.height for item in result], bool(result.warnings)) == (heights, warns)
 
@@ -88,7 +89,7 @@ def test_failures_of_the_search_are_reported(model, monkeypatch):
         Draft(["a"], [0], -2.0, False),
         Draft(["b"], [0], -3.0, True),
     )
-    monkeypatch.setattr(model._generator, "generate", lambda *_, **__: [[empty], [empty, cut], [cut, whole]])
+    monkeypatch.setattr(model._rewriter.generator, "generate", lambda *_, **__: [[empty], [empty, cut], [cut, whole]])
     nothing, short, good = model.paraphrase_batch([SOURCE] * 3, template=PASSIVE, n=2)
     assert not nothing and "wrote no words" in nothing.warnings[0]
     assert "cut short" in short[0].warnings[0]
@@ -120,17 +121,25 @@ def test_a_piece_outside_the_vocabulary_is_copied_in_its_own_spelling(demo_model
 
 
 def test_a_bad_row_spoils_no_other(model):
-    texts = [SOURCE, "dog " * 61, "dog " * 100_000, SOURCE]
-    results = model.paraphrase_batch(texts, template=["(S (NOUN))", PASSIVE, PASSIVE, PASSIVE])
-    assert [len(result) for result in results] == [0, 0, 0, 1]
-    for result, reason in zip(results, ["'NOUN'", "limit of 60", "10000 characters"], strict=False):
+    texts = [SOURCE, "dog " * 61, "dog " * 3000, "dog " * 10**6, SOURCE]
+    results = model.paraphrase_batch(texts, template=["(S (NOUN))", *[PASSIVE] * 4])
+    assert [len(result) for result in results] == [0, 0, 0, 0, 1]
+    for result, reason in zip(
+        results, ["'NOUN'", "limit of 60", "10000 characters", "100,000 characters"], strict=False
+    ):
         assert reason in result.warnings[0]
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "either `like`"),
+        ({"select": "rouge"}, "Give an exemplar or a template"),
+        ({"template": "clause-frist"}, "Did you mean 'clause-first'"),
+        ({"template": "(S " * 202 + ")" * 202}, "more than 200 deep"),
+        ({"min_score": 2}, "from 0 to 1"),
+        ({"seed": "a"}, "whole number"),
+        ({"keep": [1]}, "not a string"),
+        ({"keep": [["a"], ["b"]]}, "1 texts but 2 lists"),
         ({"like": "a b", "template": PASSIVE}, "not both"),
         ({"like": " "}, "no parse"),
         ({"template": "(S (NOUN))"}, "'NOUN'"),
@@ -148,24 +157,30 @@ def test_mistakes(model, options, message):
         model.paraphrase_batch([SOURCE], **options)
 
 
-def test_a_string_is_not_a_batch_and_a_model_must_be_named(model):
+def test_a_string_is_not_a_batch_and_a_book_is_not_a_text(model):
     with pytest.raises(InputError, match="list of strings"):
         model.paraphrase_batch(SOURCE, template=PASSIVE)
-    with pytest.raises(InputError, match="no model was named"):
-        Paraphraser.load()
+    with pytest.raises(InputError, match="100,000 characters"):
+        model.paraphrase("a" * 100_001)
 
 
 def test_exemplars_are_parsed_once_and_in_the_case_of_the_training_data(demo_model, monkeypatch):
     parser = FlatParser()
-    monkeypatch.setattr(api, "open_parser", lambda: parser)
+    monkeypatch.setattr(api, "open_parser", lambda name: parser)
     results = Paraphraser.load(demo_model).paraphrase_batch([SOURCE] * 3, like=["It's so", "gibberish", "It's so"])
-    assert parser.seen == ["it 's so", "gibberish"]
+    assert parser.seen[:2] == ["it 's so", "gibberish"] and parser.seen.count("it 's so") == 1
     assert "no parse" in results[1].warnings[0]
     assert results[0][0].template == "(ROOT (S (NN) (NN) (NN)))"
 
 
-@pytest.mark.corenlp
-def test_an_exemplar_sentence(model, corenlp, monkeypatch):
-    monkeypatch.setattr(model, "_parser", corenlp)
+def test_an_exemplar_sentence(model):
     [found] = model.paraphrase("The dog chased the cat.", like="The letter was written by a friend.")
     assert found.text == "The cat was chased by the dog."
+
+
+def test_any_trained_model_proposes_templates_from_its_own_bank(model):
+    texts = [item.text for item in model.paraphrase(SOURCE, n=2)]
+    assert sorted(texts) == [
+        "In the garden, the farmer chased the old dog.",
+        "The old dog was chased by the farmer in the garden.",
+    ]

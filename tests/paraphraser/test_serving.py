@@ -8,6 +8,7 @@ import pytest
 
 from sgcp_jax import Paraphraser
 from tests.conftest import FIXTURES
+from tests.stand_ins import best_draft
 
 ROOT = FIXTURES.parents[1]
 # A failing import of this package or of Flax shows that the artifact needs neither.
@@ -34,5 +35,5 @@ def test_the_documented_client_gives_the_packages_output(demo_run, tmp_path, sgc
 
     model = Paraphraser.load(tmp_path / "model")
     for (text, tree), (output, score) in zip(cases, found, strict=True):
-        [expected] = model.paraphrase(text, template=brackets(tree), tokenized=True)
-        assert (output, score) == (expected.text, pytest.approx(expected.score, abs=1e-4))
+        expected = best_draft(model, text, brackets(tree))
+        assert (output.split(), score) == (expected.words, pytest.approx(expected.log_probability, abs=1e-4))

@@ -22,7 +22,7 @@ def test_a_known_parse(corenlp):
 def test_every_awkward_line_gets_exactly_one_parse(corenlp, sgcp, monkeypatch):
     monkeypatch.setattr(parse, "open_parser", lambda name: corenlp)
     monkeypatch.setattr(corenlp, "close", lambda: None)  # Loading it again would take twenty seconds.
-    status, output, messages = sgcp("parse", "--input", FIXTURES / "awkward-sentences.txt")
+    status, output, messages = sgcp("parse", "--parser=corenlp", "--input", FIXTURES / "awkward-sentences.txt")
     assert (status, messages) == (0, "")
     for sentence, line in zip(AWKWARD, output.splitlines(), strict=True):
         assert (read_tree(line).tokens() if line else ()) == tuple(map(unescape, tokenize(sentence)))

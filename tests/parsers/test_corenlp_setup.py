@@ -44,7 +44,7 @@ def test_each_missing_part_is_named(programs, sgcp, tmp_path, monkeypatch):
         assert status == 2
         return messages
 
-    assert "sgcp install-corenlp" in message("parse", "It rains.")
+    assert "sgcp install-corenlp" in message("parse", "--parser=corenlp", "It rains.")
     assert "`mvn` is not on PATH" in message("install-corenlp")
     programs("mvn", MAVEN + "sys.exit('no route' if 'models' in version else 0)")
     assert "no route" in message("install-corenlp")
@@ -53,12 +53,12 @@ def test_each_missing_part_is_named(programs, sgcp, tmp_path, monkeypatch):
     programs("mvn", MAVEN)
     assert sgcp("install-corenlp")[:2] == (0, f"{install.cache_home()}\n")
     assert "coreference" not in zipfile.ZipFile(next(install.cache_home().glob("*models*"))).namelist()
-    assert "`java` is not on PATH" in message("parse", "It rains.")
+    assert "`java` is not on PATH" in message("parse", "--parser=corenlp", "It rains.")
     programs("java", "sys.exit('out of memory')")
-    assert "out of memory" in message("parse", "It rains.")
+    assert "out of memory" in message("parse", "--parser=corenlp", "It rains.")
     assert "no parser called 'berkeley'" in message("parse", "It rains.", "--parser", "berkeley")
     monkeypatch.setenv("CORENLP_HOME", str(tmp_path / "elsewhere"))
-    assert "CORENLP_HOME is" in message("parse", "It rains.")
+    assert "CORENLP_HOME is" in message("parse", "--parser=corenlp", "It rains.")
 
 
 def test_corenlp_home_with_only_the_pcfg_model(programs, sgcp, tmp_path, monkeypatch):
@@ -66,7 +66,7 @@ def test_corenlp_home_with_only_the_pcfg_model(programs, sgcp, tmp_path, monkeyp
         jar.writestr(install.PCFG, "")
     monkeypatch.setenv("CORENLP_HOME", str(tmp_path))
     programs("java", f"assert sys.argv[-1] == {install.PCFG!r}\ninput()\nprint('(ROOT (NP (NN x)))')")
-    status, output, messages = sgcp("parse", "Thanks")
+    status, output, messages = sgcp("parse", "--parser=corenlp", "Thanks")
     assert (status, output) == (0, "(ROOT (NP (NN Thanks)))\n")
     assert "PCFG model is used" in messages
 
@@ -89,10 +89,10 @@ def test_a_running_server(sgcp, monkeypatch):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Server) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         monkeypatch.setenv("CORENLP_URL", f"127.0.0.1:{server.server_port}/")
-        good = sgcp("parse", "--tokenized", "", *(f"{number} % f(x)" for number in range(25)))
-        one_bad = sgcp("parse", "fine", "crash")
+        good = sgcp("parse", "--parser=corenlp", "--tokenized", "", *(f"{number} % f(x)" for number in range(25)))
+        one_bad = sgcp("parse", "--parser=corenlp", "fine", "crash")
         monkeypatch.setattr(Server, "do_POST", lambda handler: handler.send_error(500))
-        bad = sgcp("parse", "fine")
+        bad = sgcp("parse", "--parser=corenlp", "fine")
         server.shutdown()
     trees = [f"(ROOT (S (NN {number}) (NN %) (NN f-LRB-x-RRB-)))" for number in range(25)]
     assert (good[0], good[1].splitlines()) == (0, ["", *trees])

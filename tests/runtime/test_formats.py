@@ -1,6 +1,7 @@
 """Folders written in each format version still open, and broken ones are refused."""
 
 import json
+import re
 import shutil
 
 import huggingface_hub.constants
@@ -8,15 +9,23 @@ import pytest
 
 from sgcp_jax import InputError, Paraphraser, train
 from sgcp_jax.data.prepared import PreparedData
+from sgcp_jax.evaluation.detection import Detector
+from sgcp_jax.parsers import open_parser
+from sgcp_jax.syntax.brackets import write_tree
+from sgcp_jax.text.tokens import tokenize
 from tests.conftest import FIXTURES
+from tests.stand_ins import best_draft
 
 VERSION_1 = FIXTURES / "format-1"
+RECORDED = json.loads((VERSION_1 / "others.json").read_text())
 
 
 def assert_as_recorded(location):
     recorded = json.loads((VERSION_1 / "output.json").read_text())
-    [found] = Paraphraser.load(location).paraphrase(recorded["source"], template=recorded["template"])
-    assert (found.text, found.score) == (recorded["text"], pytest.approx(recorded["score"], abs=1e-3))
+    model = Paraphraser.load(location)
+    assert model.paraphrase(recorded["source"], template=recorded["template"])[0].text == recorded["text"]
+    draft = best_draft(model, " ".join(tokenize(recorded["source"])), recorded["template"])
+    assert draft.log_probability == pytest.approx(recorded["score"], abs=1e-3)
 
 
 @pytest.fixture
@@ -34,6 +43,35 @@ def test_model():
     assert_as_recorded(VERSION_1 / "model")
 
 
+def test_a_model_without_a_bank_tries_the_named_templates():
+    assert Paraphraser.load(VERSION_1 / "model").paraphrase("The dog chased the cat.")[0].height == 2
+
+
+def test_improved_model():
+    source, template, words, score = RECORDED["improved"]
+    model = Paraphraser.load(VERSION_1 / "improved")
+    draft = best_draft(model, source, template)
+    assert (draft.words, draft.log_probability) == (words, pytest.approx(score, abs=1e-3))
+    assert model._rewriter.reranks and model._rewriter.spec.bank
+
+
+def test_parser():
+    sentence, parse = RECORDED["parser"]
+    assert write_tree(open_parser(str(VERSION_1 / "parser")).parse([sentence.split()])[0]) == parse
+
+
+def test_classifier():
+    pairs, verdicts = RECORDED["classifier"]
+    assert Detector(VERSION_1 / "classifier").are_paraphrases(pairs).tolist() == verdicts and len(set(verdicts)) == 2
+
+
+def test_rating_study(sgcp, tmp_path):
+    header, *rows = (VERSION_1 / "study/sheet.csv").read_text(encoding="utf-8-sig").splitlines()
+    (tmp_path / "filled.csv").write_text("\n".join([header, *(row + "14"["good" in row] for row in rows)]))
+    status, output, _ = sgcp("ratings", VERSION_1 / "study", tmp_path / "filled.csv")
+    assert status == 0 and re.search(r"ours +4\.00.*theirs +1\.00", output, re.DOTALL)
+
+
 def test_checkpoint(tmp_path, sgcp, capsys):
     workdir = shutil.copytree(VERSION_1 / "run", tmp_path / "run")
     assert sgcp("export", workdir, "--out", tmp_path / "model")[0] == 0
@@ -41,6 +79,7 @@ def test_checkpoint(tmp_path, sgcp, capsys):
     sizes = ["--config.model.embedding_size=8", "--config.model.hidden_size=8", "--config.train.steps=301"]
     assert train.main([f"--workdir={workdir}", f"--data={VERSION_1 / 'data'}", *sizes]) == 0
     assert "resumed from step 300" in capsys.readouterr().err
+    assert json.loads((workdir / "run.json").read_text())["files"] == ["subwords.model", "templates.json"]
 
 
 @pytest.mark.parametrize("change", ["model.look_ahead=True", "train.optimizer=muon"])

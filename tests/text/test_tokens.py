@@ -2,9 +2,7 @@ import random
 
 import pytest
 
-from sgcp_jax.text.restore import detokenize
 from sgcp_jax.text.tokens import locate_tokens, tokenize
-from tests.conftest import AWKWARD
 
 
 @pytest.mark.parametrize(
@@ -43,24 +41,3 @@ def test_tokens_cover_any_text():
     for _ in range(2000):
         text = "".join(rng.choices(parts, k=rng.randint(0, 12)))
         assert "".join(text[start:end] for _, start, end in locate_tokens(text)) == "".join(text.split())
-
-
-@pytest.mark.parametrize("sentence", AWKWARD)
-def test_a_copied_sentence_is_written_as_it_was(sentence):
-    assert "".join(detokenize([word.lower() for word in tokenize(sentence)], sentence)) == sentence
-
-
-@pytest.mark.parametrize(
-    ("source", "words", "expected"),
-    [
-        ("The dog bit Tom.", "tom was bitten by the dog .", "Tom was bitten by the dog."),
-        ("Maria called us.", "we were called by maria .", "We were called by Maria."),
-        ("How to fix a MacBook?", "why ca n't i fix it ( a macbook ) ?", "Why can't I fix it (a MacBook)?"),
-        ("Why does the US hate us?", "does the us hate us ?", "Does the US hate us?"),
-        ("Will Smith met Bob.", "bob met will smith .", "Bob met Will Smith."),
-        ("Explain it.", "can you explain it ?", "Can you explain it?"),
-        ("how to fix it", "how do i fix it ?", "how do i fix it?"),
-    ],
-)
-def test_a_rewritten_sentence_takes_its_sources_case(source, words, expected):
-    assert "".join(detokenize(words.split(), source)) == expected

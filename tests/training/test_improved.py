@@ -1,25 +1,23 @@
-"""The improved configuration from training to serving, on the demo corpus."""
+"""Every addition at once, from training to serving. The shipped model's tests show what they learn."""
 
 import json
 
-from sgcp_jax import Paraphraser, train
+from sgcp_jax import train
 from tests.conftest import FIXTURES
+from tests.training.runs import DATA, scalars
 
-FLAGS = [
-    f"--config={FIXTURES.parents[1] / 'configs/qqp_pos_improved.py'}",
-    *("--config.model.hidden_size=48", "--config.model.embedding_size=32", "--config.data.buckets=()"),
-    *("--config.train.steps=400", "--config.train.batch_size=32", "--config.train.warmup_steps=20"),
-    *("--config.train.learning_rate=1e-2", "--config.data.borrowed=0.1"),
-]
+SETTINGS = (
+    *("model.hidden_size=8", "model.embedding_size=8", "data.buckets=()", "data.ragged=0.3", "data.masked=0.5"),
+    *("train.steps=40", "train.batch_size=16", "train.warmup_steps=0", "train.learning_rate=3e-2"),
+)
+FLAGS = [DATA, f"--config={FIXTURES.parents[1] / 'configs/qqp_pos_improved.py'}", *(f"--config.{s}" for s in SETTINGS)]
 
 
-def test_the_gate_the_queue_and_the_spans_work(tmp_path, sgcp):
+def test_it_learns_and_a_finished_run_takes_new_steering(tmp_path, sgcp):
     assert train.main([*FLAGS, f"--workdir={tmp_path}/run"]) == 0
-    assert train.main([*FLAGS, f"--workdir={tmp_path}/run", "--config.search.piece_bonus=0.25"]) == 0
+    logged = scalars(tmp_path / "run")["train/loss"]
+    assert logged[40] < 0.8 * logged[20]
+    assert train.main([*FLAGS, f"--workdir={tmp_path}/run", "--config.search.keep_bonus=0.25"]) == 0
     assert sgcp("export", tmp_path / "run", "--out", tmp_path / "model", "--stablehlo")[0] == 0
-    assert json.loads((tmp_path / "model/model.json").read_text())["settings"]["steering"]["piece_bonus"] == 0.25
-
-    model = Paraphraser.load(tmp_path / "model")
-    [found] = model.paraphrase("The farmer chased the old dog.", template="(S (NP) (VP (VBD) (VP)) (.))")
-    spans = [("NP", "The old dog"), ("VBD", "was"), ("VP", "chased by the farmer"), (".", ".")]
-    assert [(span.label, span.text) for span in found.spans] == spans
+    settings = json.loads((tmp_path / "model/model.json").read_text())["settings"]
+    assert settings["steering"]["keep_bonus"] == 0.25 and settings["config"]["placeholders"]

@@ -34,7 +34,7 @@ def test_fine_tuning_starts_from_the_export_and_keeps_its_vocabulary(demo_model,
     assert run(tmp_path / "run", DATA, f"--init-from={demo_model}", "--config.model.hidden_size=8", *flags)[0] == 0
     assert sgcp("export", tmp_path / "run", "--out", tmp_path / "model")[0] == 0
     (before, old), (after, new) = read_model(demo_model), read_model(tmp_path / "model")
-    assert (after.files, after.settings["least_height"]) == (before.files, 1)
+    assert (after.files["subwords.model"], after.settings["least_height"]) == (before.files["subwords.model"], 1)
     assert 0 < max(jax.tree.leaves(jax.tree.map(lambda a, b: np.abs(a - b).max(), old, new))) < 1e-3
 
 
@@ -46,7 +46,7 @@ def test_the_released_wiring_trains_exports_and_writes_only_text(tmp_path, run, 
     ]
     assert run(tmp_path / "run", *TINY[:3], *flags)[0] == 0
     assert sgcp("export", tmp_path / "run", "--out", tmp_path / "model")[0] == 0
-    result = Paraphraser.load(tmp_path / "model").paraphrase("the dog saw it", template="(S (NP) (VP))", n=40)
+    result = Paraphraser.load(tmp_path / "model").paraphrase("the dog saw it", template="(S (NP) (VP))", n=4, beam=40)
     assert len(result) > 1 and not any("<" in item.text for item in result)
 
 
@@ -72,6 +72,7 @@ def test_the_papers_settings(name, vocab_size):
         ("--config.train.steps=many", "many"),
         ("--config.train.batch_size=0", "config.train.batch_size is 0"),
         ("--config.train.teacher_forcing=1.5", "from 0 to 1"),
+        ("--config.data.masked=2", "from 0 to 1"),
         ("--config.model.wiring=other", "paper or released"),
         ("--config.train.products=int8", "bfloat16 or float32"),
         ("--num-processes=2", "need --coordinator"),

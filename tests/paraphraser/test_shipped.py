@@ -1,0 +1,118 @@
+"""The shipped models on real text: the right results for the kinds of input that break other tools."""
+
+import json
+import re
+
+import pytest
+
+from sgcp_jax import InputError
+from sgcp_jax.syntax.brackets import read_tree
+from sgcp_jax.text.tokens import gist
+from tests.conftest import AWKWARD, FIXTURES
+
+PASSIVE = "(S (NP) (VP (VBD) (VP)) (.))"
+RAIN = "Because it is raining, you should carry an umbrella."
+
+
+@pytest.fixture(scope="module")
+def awkward(shipped):
+    return dict(zip(AWKWARD, shipped.paraphrase_batch(AWKWARD, n=2), strict=True))
+
+
+def test_the_readmes_commands_print_what_it_shows(sgcp, shipped):
+    readme = (FIXTURES.parents[1] / "README.md").read_text(encoding="utf-8")
+    [like] = shipped.paraphrase("How do I fix a leaking tap?", like="What is the best way to cook rice?")
+    assert like.text == "What is the best way to fix a leaking tap?" and not like.warnings
+    status, output, _ = sgcp("paraphrase", RAIN, "-n", 5)
+    texts = output.rstrip("\n").split("\t")
+    assert status == 0 and len({gist(text) for text in [RAIN, *texts]}) == 6
+    assert all(text in readme for text in [like.text, *texts])
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        *("(555) 010-4477", "15%", "$48,500.50", "C++", "Node.js v18.2.0", "MacBook", "paper(s)", "Dr. Okonkwo-Smith"),
+        *("U.S.", "crème fraîche", "São Paulo", "東京", "🙂", "https://example.com/a?b=1&c=2", "<script>"),
+        *("=SUM(A1:A3)", "Maria", "Tom", "-LRB-", "ROOT", "@@", "</s>", "7:45", "#A-1093"),
+    ],
+)
+def test_names_numbers_and_odd_tokens_are_kept_whole(awkward, phrase):
+    [result] = [result for source, result in awkward.items() if phrase in source]
+    assert phrase in result[0].text
+
+
+def test_the_text_is_written_as_its_source_was(awkward):
+    for source, result in awkward.items():
+        for text in (item.text for item in result):
+            assert not re.search(r"<unk>|``|''| [?.,](?!\w)| n't| 's|[\U000f0000-\U000fffff]", text)
+            assert (text.isupper(), text.islower()) == (source.isupper(), source.islower())
+    assert "“" in awkward["“Is it ‘its’ or ‘it’s’ in this sentence?”"][0].text
+
+
+def test_one_word_or_punctuation_alone_is_not_rewritten(awkward):
+    idle = {source: result.warnings for source, result in awkward.items() if not result}
+    assert idle.keys() == {"", "Thanks", "???"} and all("nothing to rewrite" in found[0] for found in idle.values())
+
+
+def test_one_output_line_for_each_input_line(sgcp):
+    status, output, _ = sgcp("paraphrase", "--input", FIXTURES / "awkward-sentences.txt", "-n", 2, "--format", "jsonl")
+    assert status == 0 and [json.loads(line)["source"] for line in output.splitlines()] == AWKWARD
+
+
+def test_a_negation_and_the_roles_are_kept_or_warned_of(shipped):
+    for item in shipped.paraphrase("Maria did not send the 3 invoices to Tom.", n=5):
+        assert item.warnings or re.search("not|n't", item.text)
+    for item in shipped.paraphrase("The dog chased the cat on the street.", n=5):
+        assert item.warnings or not re.search("cat.* chased the dog|dog.* chased by|by the cat", item.text)
+
+
+def test_a_passive_with_names_and_its_spans(shipped):
+    [found] = shipped.paraphrase("Ngozi Adeyemi wrote the 2019 report.", template=PASSIVE)
+    assert [span.text for span in found.spans] == ["The 2019 report", "was", "written by Ngozi Adeyemi", "."]
+    assert not found.warnings
+
+
+def test_a_template_that_fits_and_one_that_does_not(shipped):
+    results = shipped.paraphrase_batch(["We left because it was late."] * 2, template=["clause-first", "wh-question"])
+    (good,), (poor,) = results
+    assert (good.text, good.warnings) == ("Because it was late, we left.", ())
+    assert poor.score < good.score / 2 and "fits poorly" in " ".join(poor.warnings)
+
+
+def test_every_spelling_of_a_template_gives_the_same(shipped):
+    spellings = ["(ROOT (S (NP ) (VP ) (. )))", "(S(NP)(VP)(.))", "( ROOT ( S ( NP ) ( VP ) ( . ) ) ) EOP", "statement"]
+    spellings += ["(TOP\n (S (NP-SBJ (PRP It))\n (VP (VBZ is)) (. .)))"]
+    results = shipped.paraphrase_batch([RAIN] * 5, template=spellings, height=2)
+    assert len({(result[0].text, result[0].template) for result in results}) == 1
+    with pytest.raises(InputError, match="'NOUN'"):
+        shipped.paraphrase(RAIN, template="(S (NOUN))")
+
+
+def test_when_every_candidate_is_rejected(shipped):
+    result = shipped.paraphrase(RAIN, min_score=1)
+    assert list(result) == [] and "every candidate was rejected" in result.warnings[0]
+
+
+def test_a_kept_phrase(shipped):
+    text, phrase = "What is the best way to lose weight?", "best way"
+    assert any(phrase not in item.text for item in shipped.paraphrase(text, n=3))
+    assert all(phrase in item.text or item.warnings for item in shipped.paraphrase(text, n=3, keep=[phrase]))
+
+
+def test_a_paragraph_is_split_only_when_no_shape_is_given(shipped):
+    long = "It is " + "very " * 70 + "long."
+    text = f"{RAIN}  {long}\n\nHow do I fix a leaking tap?"
+    [found] = result = shipped.paraphrase(text)
+    first, last = (shipped.paraphrase(sentence)[0].text for sentence in (RAIN, "How do I fix a leaking tap?"))
+    assert found.text == f"{first}  {long}\n\n{last}" and result.source == text
+    assert "sentence 2: " in result.warnings[0] and "left as it is" in result.warnings[0]
+    assert len(found.spans) == len(read_tree(found.template).leaves())
+    assert not shipped.paraphrase(text, template="statement") and not shipped.paraphrase(text, tokenized=True)
+
+
+def test_a_seed_repeats_its_own_draw(shipped):
+    def tried(seed):
+        return [item.template for item in shipped.paraphrase("How can I learn to swim?", n=2, seed=seed)]
+
+    assert tried(1) == tried(1) and any(tried(seed) != tried(1) for seed in range(2, 8))

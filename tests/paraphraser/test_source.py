@@ -1,0 +1,82 @@
+"""What is protected in a source, and how a model's words are written back."""
+
+import pytest
+
+from sgcp_jax.paraphraser.source import Source
+from sgcp_jax.text.placeholders import is_placeholder, placeholder
+from tests.conftest import AWKWARD
+
+
+def source(text, keep=(), placeholders=True, tokenized=False):
+    made = Source(text, tokenized)
+    made.protect(keep, placeholders)
+    return made
+
+
+@pytest.mark.parametrize(
+    ("text", "phrases"),
+    [
+        ("How do I call (555) 010-4477 from abroad?", ["(555) 010-4477"]),
+        ("Is a 15% raise on $48,500.50 normal for a C++ developer?", ["15%", "$48,500.50", "C++"]),
+        ("Why won't Node.js v18.2.0 install on my MacBook's disk?", ["Node.js v18.2.0", "MacBook"]),
+        (
+            "Can I cite the paper(s) that Dr. Okonkwo-Smith wrote in the U.S.?",
+            ["paper(s)", "Dr. Okonkwo-Smith", "U.S."],
+        ),
+        ("Where is crème fraîche sold (in São Paulo)?", ["crème fraîche", "São Paulo"]),
+        ("What does 東京 mean, with 🙂?", ["東京", "🙂"]),
+        ("Open https://example.com/a?b=1&c=2, not <script>.", ["https://example.com/a?b=1&c=2", "<script>"]),
+        ("=SUM(A1:A3) gives an error.", ["=SUM(A1:A3)"]),
+        ("Please cancel order #A-1093.", ["#A-1093"]),
+        ("In 2005 Google said: “The end is near.”", ["2005", "Google"]),
+        ("WHY IS MY PHONE SO SLOW?", []),
+        ("How Do I Fix A Leaking Tap?", []),
+        ("I can't find a well-known one.", []),
+    ],
+)
+def test_what_is_protected(text, phrases):
+    assert source(text).lost_from("") == phrases
+
+
+def test_a_kept_phrase_is_whole_words_in_any_case():
+    found = source("I pay the credit  card bill, not the cardigan.", keep=["Credit card", "card", "", "(", "absent"])
+    assert found.lost_from("") == ["credit  card"]
+    assert list(map(is_placeholder, found.words)).count(True) == 1
+
+
+def test_part_of_a_longer_number_is_not_the_number():
+    assert source("I paid 15 euros.").lost_from("I paid 150 or 215.") == ["15"]
+    assert source("I paid 15 euros.").lost_from("Not 150, but 15.") == []
+
+
+@pytest.mark.parametrize("placeholders", [False, True])
+@pytest.mark.parametrize("text", [*AWKWARD, f"Is {placeholder(1)} like Tom or {placeholder(0)}?"])
+def test_a_copied_sentence_is_written_as_it_was(text, placeholders):
+    found = source(text, placeholders=placeholders)
+    assert "".join(found.write(found.words)) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "expected"),
+    [
+        ("The dog bit Tom.", "tom was bitten by the dog .", "Tom was bitten by the dog."),
+        ("Maria called us.", "we were called by maria .", "We were called by Maria."),
+        ("How to fix a MacBook?", "why ca n't i fix it ( a macbook ) ?", "Why can't I fix it (a MacBook)?"),
+        ("Why does the US hate us?", "does the us hate us ?", "Does the US hate us?"),
+        ("Will Smith met Bob.", "bob met will smith .", "Bob met Will Smith."),
+        ("Explain it.", "can you explain it ?", "Can you explain it?"),
+        ("how to fix it", "how do i fix it ?", "how do i fix it?"),
+        ("Why won’t it go?", "why wo it n't go ?", "Why will it not go?"),
+        ("Why won’t it go?", "it will n't go .", "It won’t go."),
+        ("They're here.", "the men 're here .", "The men are here."),
+        ("I ate the old apple.", "i ate a apple and an pear .", "I ate an apple and a pear."),
+        ("IS IT SO?", "why is it ?", "WHY IS IT?"),
+    ],
+)
+def test_a_rewritten_sentence_takes_its_sources_case(text, words, expected):
+    assert "".join(source(text, placeholders=False).write(words.split())) == expected
+
+
+def test_tokenised_text_stays_so():
+    found = source("is -lrb- it -rrb- Paris 2 ?", tokenized=True)
+    assert "".join(found.write(found.words)) == " is ( it ) paris 2 ?"
