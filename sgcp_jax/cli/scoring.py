@@ -36,7 +36,7 @@ def measure_files(args: argparse.Namespace, outputs: list[str]) -> list[dict[str
     optional = {name: path for name in ("sources", "exemplars", "templates") if (path := vars(args)[name]) is not None}
     columns = read_columns([*outputs, *args.references, *optional.values()])
     systems, references = ([columns[path] for path in paths] for paths in (outputs, args.references))
-    rows = read_rows(systems, references, **{name: columns[path] for name, path in optional.items()})
+    rows = read_rows(systems, references, **{name: columns[path] for name, path in optional.items()}, exact=False)
     if args.classifier:
         from sgcp_jax.runtime.cache import keep_compilations
 
