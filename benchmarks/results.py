@@ -12,7 +12,7 @@ from sgcp_jax.runtime.memory import reuse_freed_memory
 
 MODELS = ["compact", "improved"]
 PEERS = {"si-scp": "SI-SCP", "aesop": "AESOP"}
-SELECTIONS = {"F": "full", "R": "rouge"}
+SELECTIONS = {"F": "full", "R": "rouge", "X": "exact"}
 ALL_BUT_PDS = ",".join(key for key in TITLES if key != "pds")
 
 SMALL = [
@@ -39,12 +39,14 @@ def qqp(study: Study, args: argparse.Namespace) -> None:
     def ours(block: str, templates: Path, letters: str) -> dict[str, Path]:
         found = {}
         for name, letter in itertools.product(args.models, letters):
+            if (name, letter) == ("compact", "X"):  # The paper's model is decoded only as in the paper.
+                continue
             model, row = study.model(name, f"qqp_pos_{name}.py"), f"{name}-{letter}-{block}"
             found[row] = study.outputs(row, model, files["sources"], templates, "--select", SELECTIONS[letter])
         return found
 
     copied = {"source": files["sources"]}
-    first = copied | {"exemplar": mined / "tgt.txt"} | ours("mined", mined / "exemplar.trees", "FR")
+    first = copied | {"exemplar": mined / "tgt.txt"} | ours("mined", mined / "exemplar.trees", "FRX")
     second = copied | ours("official", test / "exemplar-h4.trees", "F") | _peers(study, "qqp-pos")
     heads = {name: study.first_rows(name, path, PDS_ROWS) for name, path in (first | second | files).items()}
     detected = study.scores(

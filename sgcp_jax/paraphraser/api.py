@@ -66,8 +66,9 @@ class Paraphraser:
         Args:
             height: how many levels below ROOT to follow; all of them by default.
             select: "full" (SGCP-F) searches at that height. "rouge" (SGCP-R) searches at it and at up to four
-                lower ones, and ranks the best of each by ROUGE-1 against `text`. The default is "full", except
-                that the shipped model also tries looser cuts of an exemplar if no height is given.
+                lower ones, and ranks the best of each by ROUGE-1 against `text`. "exact" keeps closest to a whole
+                parse. The default is "full", except that the shipped model also tries looser cuts of an exemplar
+                if no height is given.
             n: the most paraphrases to return.
             beam: the width of the search; 1 is greedy.
             keep: phrases to copy whole, beside names, numbers and addresses.
@@ -117,8 +118,8 @@ class Paraphraser:
 
     def _results(self, texts: list[str], like: Any, template: Any, keep: Any, settings: Settings) -> list[Result]:
         rewriter, proposes = self._rewriter, like is None and template is None
-        if proposes and settings.select == "rouge":
-            raise InputError("SGCP-R chooses among the cuts of one template. Give an exemplar or a template.")
+        if proposes and settings.select not in (None, "full"):
+            raise InputError(f"select={settings.select!r} works on one given shape. Give an exemplar or a template.")
         is_free = not (settings.select or settings.height or settings.tokenized)
         loosens = like is not None and is_free and rewriter.reranks
 

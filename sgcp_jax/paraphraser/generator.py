@@ -15,6 +15,7 @@ from sgcp_jax.models.sgcp.arrays import Inputs
 from sgcp_jax.models.sgcp.config import Steering
 from sgcp_jax.models.sgcp.model import SGCP
 from sgcp_jax.paraphraser.search import search
+from sgcp_jax.paraphraser.settings import Selection
 from sgcp_jax.runtime.batching import Batcher
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.subwords import END, join_pieces
@@ -37,9 +38,8 @@ class Draft(NamedTuple):
 class Generator:
     def __init__(self, spec: Spec, params: Any, steps: int | None = None) -> None:
         self._spec, self._encoder = spec, Encoder(spec.subwords, spec.config.vocab_size)
-        fixed = {"pieces": len(spec.subwords.pieces), "word_starts": spec.subwords.word_starts}
-        run = functools.partial(search, SGCP(spec.config), steps=steps or spec.max_length + 1, **fixed)
-        self._batcher = Batcher(run, params)
+        limits = {"pieces": len(spec.subwords.pieces), "steps": steps or spec.max_length + 1}
+        self._batcher = Batcher(functools.partial(search, SGCP(spec.config), **limits), params)
 
     def check_template(self, template: Tree) -> None:
         leaves, limit = len(template.leaves()), self._spec.max_length
@@ -55,12 +55,14 @@ class Generator:
             raise InputError(f"the sentence has {pieces} subword pieces, over the model's limit of {limit}.")
 
     def generate(
-        self, requests: Sequence[tuple[Sequence[str], Tree]], beams: int, bonus: bool = True
+        self, requests: Sequence[tuple[Sequence[str], Tree]], beams: int, select: Selection | None = None
     ) -> list[list[Draft]]:
-        """The drafts of each checked source and template, best first. `bonus` is whether the piece bonus applies."""
+        """The drafts of each checked source and template, best first."""
         steering = self._spec.steering
-        if steering and not bonus:
+        if steering and select == "rouge":  # Choosing by ROUGE-1 already favours long outputs.
             steering = steering._replace(piece_bonus=0.0)
+        word_starts = self._spec.subwords.word_starts if select == "exact" else b""
+        settings = {"beams": beams, "steering": steering, "word_starts": word_starts}
         sources = [self._encoder.pieces(words) for words, _ in requests]
         leaves = [len(tree.leaves()) for _, tree in requests]
         examples, by_size = [], defaultdict(list)
@@ -82,7 +84,7 @@ class Generator:
             rows.sort(key=lambda row: len(sources[row].ids) + leaves[row])
             per_device = _BATCH_BUDGET // (size * max(beams, _LEAST_BUDGETED_BEAMS))
             batches = functools.partial(build, size)
-            for row, hypotheses in self._batcher.run(rows, per_device, batches, beams=beams, steering=steering):
+            for row, hypotheses in self._batcher.run(rows, per_device, batches, **settings):
                 drafts[row] = self._drafts(sources[row], steering or Steering(), *hypotheses)
         return drafts
 

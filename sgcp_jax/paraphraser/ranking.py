@@ -13,8 +13,11 @@ from sgcp_jax.paraphraser.settings import Settings
 from sgcp_jax.paraphraser.shapes import Option
 from sgcp_jax.paraphraser.source import Source
 from sgcp_jax.syntax.brackets import write_tree
+from sgcp_jax.syntax.labels import TAGS
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.tokens import gist
+
+_EDIT_COST = 0.5  # In log-probability; chosen on validation data.
 
 
 class Candidate(NamedTuple):
@@ -40,6 +43,8 @@ def ranked(
     source: Source, parse: Tree, found: Sequence[tuple[Candidate, Tree]], settings: Settings, reorders: bool
 ) -> list[Paraphrase]:
     """Different paraphrases, best first. Each candidate comes with its parse."""
+    if settings.select == "exact":
+        found, reorders = sorted(found, key=lambda item: _cost(*item)), False
     paraphrases = [_paraphrase(source, parse, *item, settings) for item in found]
     if reorders:
         paraphrases.sort(key=lambda paraphrase: -paraphrase.score)  # Ties go to the greater height.
@@ -50,6 +55,15 @@ def ranked(
     for paraphrase in paraphrases:
         distinct.setdefault(gist(paraphrase.text), paraphrase)
     return list(distinct.values())
+
+
+def _cost(candidate: Candidate, output: Tree) -> float:
+    from sgcp_jax.syntax.distance import edit_distance, flatten  # Its imports are slow.
+
+    template = candidate.option.template
+    is_whole = all(leaf.label in TAGS for leaf in template.leaves())
+    distance = edit_distance(flatten(output if is_whole else output.pruned(template.height)), flatten(template))
+    return _EDIT_COST * distance - candidate.draft.log_probability
 
 
 def _paraphrase(source: Source, parse: Tree, candidate: Candidate, output: Tree, settings: Settings) -> Paraphrase:

@@ -9,14 +9,14 @@ from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser import ranking, shapes
 from sgcp_jax.paraphraser.generator import DEFAULT_BEAM, Generator
 from sgcp_jax.paraphraser.results import Paraphrase, Result
-from sgcp_jax.paraphraser.settings import Settings
+from sgcp_jax.paraphraser.settings import MOST_BEAMS, Settings
 from sgcp_jax.paraphraser.source import Source
 from sgcp_jax.parsers.protocol import Parser
 from sgcp_jax.syntax.labels import ROOT
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.tokens import MAX_CHARACTERS, gist
 
-_PROPOSAL_BEAM = 2
+_PROPOSAL_BEAM, _EXACT_BEAM = 2, 16
 _LEFT = "It is left as it is."
 
 
@@ -85,15 +85,18 @@ class Rewriter:
     def _candidates(
         self, sources: list[Source], options: list[list[shapes.Option]], settings: Settings, proposes: bool
     ) -> list[list[ranking.Candidate]]:
-        is_rouge = settings.select == "rouge"
         # With a joint gate several beams may spell one sentence, so there are more of them than paraphrases wanted.
-        usual = _PROPOSAL_BEAM if proposes else max(DEFAULT_BEAM, 1 if is_rouge else min(2 * settings.n, 256))
+        usual, most = max(DEFAULT_BEAM, min(2 * settings.n, MOST_BEAMS)), None if self.reranks else 2 * settings.n - 1
+        if proposes:
+            usual, most = _PROPOSAL_BEAM, None
+        elif settings.select == "rouge":
+            usual, most = DEFAULT_BEAM, 1
+        elif settings.select == "exact":
+            usual, most = max(usual, _EXACT_BEAM), None
         pairs = [
             (source.words, option.template) for source, own in zip(sources, options, strict=True) for option in own
         ]
-        # Choosing by ROUGE-1 already favours the longer outputs, and with a bonus as well they run too long.
-        drafts = iter(self.generator.generate(pairs, int(settings.beam or usual), bonus=not is_rouge))
-        most = 1 if is_rouge else None if self.reranks or proposes else 2 * settings.n - 1
+        drafts = iter(self.generator.generate(pairs, int(settings.beam or usual), settings.select))
         return [ranking.candidates(own, list(itertools.islice(drafts, len(own))), most) for own in options]
 
     def _parse(self, sentences: list[tuple[Source, Sequence[str]]]) -> list[Tree]:

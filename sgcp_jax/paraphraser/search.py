@@ -19,6 +19,7 @@ from sgcp_jax.syntax.labels import LABELS, TAGS
 from sgcp_jax.text.subwords import END, UNKNOWN
 
 _POP = 1 << 30  # A joint gate's candidate is a token, plus this if the queue moves on after it.
+_STRAY_PENALTY = 8.0
 _SPARE = 2  # Further candidates, to stand in for those that steering puts down.
 
 
@@ -40,7 +41,7 @@ def search(
     beams: int,
     steps: int,
     steering: Steering | None = None,
-    word_starts: bytes = b"",  # For each piece, 1 if it begins a word. The leaf penalty needs it.
+    word_starts: bytes = b"",  # For each piece, 1 if it begins a word. With it, a whole parse gets one word a tag.
     products: str = "auto",
 ) -> Hypotheses:
     """Eq. 3. Marks are places in the queue. Of the vocabulary, only the first `pieces` ids are text."""
@@ -53,15 +54,17 @@ def search(
         previous, place = chosen % _POP, state.decoder.place + chosen // _POP
         held = jnp.zeros(place.shape, bool) if config.joint_gate else None
         prediction, after = run(memory, state.decoder._replace(place=place), previous, held, method=SGCP.step)
-        tokens, log_probs = likely_tokens(config, memory, prediction, beams + _SPARE * bool(steering), is_writable)
+        tokens, log_probs = likely_tokens(
+            config, memory, prediction, beams + _SPARE * bool(steering or word_starts), is_writable
+        )
         written = jnp.concatenate([previous[..., None], state.written], axis=-1)[..., : state.written.shape[-1]]
         scores = _steered(steering, memory, written, tokens, log_probs) if steering else log_probs
         if steering and steering.keep_bonus and config.placeholders:
             scores += steering.keep_bonus * _keeping(config.vocab_size, memory, written, tokens).astype(scores.dtype)
-        if steering and steering.leaf_penalty:
+        if word_starts:
             starts = jnp.append(np.frombuffer(word_starts, bool), config.placeholders)[jnp.minimum(tokens, pieces)]
             strays = _strays(memory, tokens, starts, place, place != state.place) & _reaches_tags(inputs)[:, None, None]
-            scores = jnp.where(strays, scores - steering.leaf_penalty, scores)
+            scores = jnp.where(strays, scores - _STRAY_PENALTY, scores)
         if config.joint_gate:
             may_pop = (place < memory.leaf_count[:, None] - 1)[..., None] & (tokens != END)
             logits = jnp.where(may_pop, run(prediction, tokens, method=SGCP.gate_logits), -jnp.inf)

@@ -34,8 +34,7 @@ def serving_files(spec: Spec, stored: Any) -> dict[str, bytes]:
         params = jax.tree.map(lambda array: jnp.asarray(array).astype(jnp.float32), stored)
         limits = {"pieces": len(pieces), "beams": DEFAULT_BEAM, "steps": spec.max_length + 1}
         model, inputs = SGCP(spec.config), Inputs(**arrays)
-        steered = {"steering": spec.steering, "word_starts": spec.subwords.word_starts}
-        return search(model, params, inputs, **limits, **steered, products="float32")._asdict()
+        return search(model, params, inputs, **limits, steering=spec.steering, products="float32")._asdict()
 
     scope = jax.export.SymbolicScope()
     arguments = {

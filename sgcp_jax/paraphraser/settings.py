@@ -2,14 +2,14 @@
 
 import dataclasses
 import numbers
-from typing import Literal
+from typing import Literal, get_args
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.text.arguments import check_count
 
-Selection = Literal["full", "rouge"]
+Selection = Literal["full", "rouge", "exact"]
 
-_MOST_BEAMS = 256
+MOST_BEAMS = 256
 
 
 @dataclasses.dataclass(frozen=True)
@@ -23,10 +23,10 @@ class Settings:
     seed: int | None = None
 
     def __post_init__(self) -> None:
-        if self.select not in (None, "full", "rouge"):
-            raise InputError(f"select is {self.select!r}. It must be 'full' or 'rouge'.")
-        check_count("n", self.n, _MOST_BEAMS)
-        for name, value, most in [("height", self.height, None), ("beam", self.beam, _MOST_BEAMS)]:
+        if self.select not in (None, *get_args(Selection)):
+            raise InputError(f"select is {self.select!r}. It must be 'full', 'rouge' or 'exact'.")
+        check_count("n", self.n, MOST_BEAMS)
+        for name, value, most in [("height", self.height, None), ("beam", self.beam, MOST_BEAMS)]:
             if value is not None:
                 check_count(name, value, most)
         if not isinstance(self.min_score, numbers.Real) or not 0 <= self.min_score <= 1:

@@ -34,7 +34,6 @@ def get_config() -> ConfigDict:
     config.search = ConfigDict()
     config.search.piece_bonus = 0.0  # For each piece written, against a search's taste for short outputs.
     config.search.repeat_penalty = 0.0  # For a piece written more often than once and than the source has it.
-    config.search.leaf_penalty = 0.0  # In a template that reaches its tags, for a leaf without exactly one word.
     config.search.keep_bonus = 0.0  # For writing a placeholder; and a penalty for repeating or omitting one.
     config.search.rerank = False  # Order a given template's outputs by their score, and not as the search did.
 

@@ -64,13 +64,15 @@ def test_steering():
     assert long[0] > plain[0] and long[1] > 0 == varied[1]
 
 
-def test_the_leaf_penalty_gives_each_tag_one_word_and_leaves_cut_templates_alone():
+def test_word_starts_give_each_tag_one_word_and_leave_cut_templates_alone():
     model, encoder, params = random_model(2, **ADDITIONS)
     tree = read_tree("(S (NP (DT a) (NN b)) (VP (VB a)))")
     inputs = batch([(source, tree, height) for height in (3, 2) for source, *_ in random_cases(0, 6)], encoder)[0]
     inputs = inputs._replace(source=np.minimum(inputs.source, len(PIECES) - 1))
-    limits = {"pieces": len(PIECES), "beams": 3, "steps": 6, "word_starts": bytes([1] * len(PIECES))}
-    free, held = (search(model, params, inputs, steering=Steering(leaf_penalty=cost), **limits) for cost in (0.0, 50.0))
+    limits = {"pieces": len(PIECES), "beams": 3, "steps": 6}
+    free, held = (
+        search(model, params, inputs, word_starts=starts, **limits) for starts in (b"", bytes([1] * len(PIECES)))
+    )
     assert ((np.asarray(held.tokens)[:6, 0] != END).sum(axis=-1) == 3).all()
     assert (np.asarray(held.marks)[:6, 0, :3] == [0, 1, 2]).all() and (held.tokens[:6] != free.tokens[:6]).any()
     assert (held.tokens[6:] == free.tokens[6:]).all()

@@ -74,13 +74,21 @@ def test_sgcp_r_keeps_to_the_heights_of_training(model, monkeypatch, least, grea
     spec = dataclasses.replace(model._rewriter.spec, least_height=least, greatest_height=greatest)
     monkeypatch.setattr(model._rewriter, "spec", spec)
 
-    def generate(requests, beams, bonus):
-        assert not bonus
+    def generate(requests, beams, select):
+        assert select == "rouge"
         return [[Draft([str(tree.height)], [0], -1.0, True)] for _, tree in requests]
 
     monkeypatch.setattr(model._rewriter.generator, "generate", generate)
     result = model.paraphrase(SOURCE, template=DEEP, select="rouge", n=9)
     assert ([item.height for item in result], bool(result.warnings)) == (heights, warns)
+
+
+def test_exact_takes_the_draft_whose_parse_is_nearest(model, monkeypatch):
+    texts = ["the farmer chased the old dog .", "the old dog was chased by the farmer in the garden ."]
+    drafts = [Draft(text.split(), [0] * len(text.split()), -rank, True) for rank, text in enumerate(texts)]
+    monkeypatch.setattr(model._rewriter.generator, "generate", lambda *_: [drafts])
+    for select, text in zip(["full", "exact"], texts, strict=True):
+        assert model.paraphrase(SOURCE, template=DEEP, select=select, tokenized=True)[0].text == text
 
 
 def test_failures_of_the_search_are_reported(model, monkeypatch):
@@ -149,7 +157,7 @@ def test_a_bad_row_spoils_no_other(model):
         ({"template": PASSIVE, "height": 0}, "height is 0"),
         ({"template": PASSIVE, "n": 1.5}, "n is 1.5"),
         ({"template": PASSIVE, "beam": 10**6}, "at most 256"),
-        ({"template": PASSIVE, "select": "bleu"}, "'full' or 'rouge'"),
+        ({"template": PASSIVE, "select": "bleu"}, "'full', 'rouge' or 'exact'"),
     ],
 )
 def test_mistakes(model, options, message):

@@ -39,6 +39,5 @@ class Steering(NamedTuple):
 
     piece_bonus: float = 0.0
     repeat_penalty: float = 0.0
-    leaf_penalty: float = 0.0
     keep_bonus: float = 0.0
     rerank: bool = False
