@@ -1,5 +1,6 @@
 import functools
 
+import jax.numpy as jnp
 import numpy as np
 import pytest
 
@@ -12,7 +13,7 @@ from tests.conftest import AWKWARD, FIXTURES
 
 CONFIG = f"--config={FIXTURES.parents[1] / 'configs/parser.py'}"
 PARSES = [
-    "(ROOT (S (NP (DT the) (NN dog)) (VP (VBD saw) (NP (PRP us))) (. .)))",
+    "(ROOT (S (NP (DT the) (NN cat)) (VP (VBD saw) (NP (PRP us))) (. .)))",
     "(ROOT (S (VP (VB try) (S (VP (TO to) (VP (VB go)))))))",
 ]
 
@@ -20,7 +21,7 @@ PARSES = [
 @pytest.mark.parity
 def test_cky_finds_the_best_of_all_trees_whatever_lies_past_the_end():
     scores = np.random.default_rng(0).normal(size=(7, 7, 7)).astype(np.float32)
-    for length, (own, splits) in enumerate(zip(scores, np.asarray(best_splits(scores)), strict=True), 1):
+    for length, (own, splits) in enumerate(zip(scores, np.asarray(best_splits(jnp.asarray(scores))), strict=True), 1):
 
         def totals(start, width, choices, own=own):
             below = [
