@@ -38,8 +38,8 @@ def statements(data: Path) -> Iterator[str]:
         yield from (line.removeprefix("# ::snt ") for line in TextFile(path) if line.startswith("# ::snt "))
 
 
-def cased_questions(data: Path) -> Iterator[str]:
-    return (cell for row in rows(data / "pairs/qqp-positive-cased.tsv") for cell in row[:2])
+def cased_questions(data: Path, tables: Iterable[str] = ("positive-cased",)) -> Iterator[str]:
+    return (cell for table in tables for row in rows(data / f"pairs/qqp-{table}.tsv") for cell in row[:2])
 
 
 def usable(sentences: Iterable[str], barred: set[str]) -> list[str]:

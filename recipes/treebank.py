@@ -1,4 +1,4 @@
-"""Writes CoreNLP's parses for the shipped models: RUNS/treebank/{questions,statements,cased}.trees.
+"""Writes CoreNLP's parses for the shipped models: RUNS/treebank/{questions,statements,cased,more-questions}.trees.
 
 RUNS/qqp-pos must be QQP-Pos, prepared with `--parser corenlp`. Parsing resumes where it stopped.
 """
@@ -32,9 +32,11 @@ def main() -> None:
 
     statements = corpora.usable(corpora.statements(args.data), barred)
     cased_questions = corpora.usable(sample(corpora.cased_questions(args.data), CASED_OF_EACH, seed=0), barred)
+    others = corpora.usable(corpora.cased_questions(args.data, ("positive-cased", "negative")), barred)
     wanted = {
         "statements": list(dict.fromkeys(text.lower() for text in statements)),
         "cased": [*sample((text for text in statements if not text.islower()), CASED_OF_EACH, 0), *cased_questions],
+        "more-questions": [text for text in dict.fromkeys(map(str.lower, others)) if text not in questions],
     }
     with contextlib.closing(open_parser("corenlp")) as parser:
         for name, sentences in wanted.items():

@@ -11,6 +11,7 @@ import pytest
 os.environ.update(
     JAX_PLATFORMS="cpu",
     JAX_NUM_CPU_DEVICES="1",
+    XLA_FLAGS="--xla_backend_optimization_level=0",  # Compiling takes far longer than running these small programs.
     JAX_NUMPY_RANK_PROMOTION="raise",
     JAX_NUMPY_DTYPE_PROMOTION="strict",
     HF_HUB_OFFLINE="1",

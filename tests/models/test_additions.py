@@ -69,7 +69,7 @@ def test_word_starts_give_each_tag_one_word_and_leave_cut_templates_alone():
     tree = read_tree("(S (NP (DT a) (NN b)) (VP (VB a)))")
     inputs = batch([(source, tree, height) for height in (3, 2) for source, *_ in random_cases(0, 6)], encoder)[0]
     inputs = inputs._replace(source=np.minimum(inputs.source, len(PIECES) - 1))
-    limits = {"pieces": len(PIECES), "beams": 3, "steps": 6}
+    limits = {"pieces": len(PIECES), "beams": len(PIECES), "steps": 6}  # So wide that the end is always a candidate.
     free, held = (
         search(model, params, inputs, word_starts=starts, **limits) for starts in (b"", bytes([1] * len(PIECES)))
     )

@@ -1,6 +1,7 @@
 """Several devices and hosts give what one does. The last batch of each epoch has 6 examples in place of 11."""
 
 import concurrent.futures
+import functools
 import multiprocessing
 import signal
 import socket
@@ -11,7 +12,8 @@ import pytest
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.models.sgcp.model import SGCP
-from sgcp_jax.paraphraser.search import search_on_all_devices
+from sgcp_jax.paraphraser.search import search
+from sgcp_jax.runtime.devices import row_parallel
 from sgcp_jax.training import steps
 from sgcp_jax.training.settings import read_config
 from sgcp_jax.training.sgcp import sgcp_task
@@ -85,8 +87,10 @@ def lowered_for_accelerators():
     model = SGCP(Spec.described_by(task.description, "").config)
     programs = {"train": (steps.training_step(task, config), state, batch)}
     for beams in (1, 4):
-        search = search_on_all_devices(model, pieces=model.config.vocab_size, beams=beams, steps=9, products="bfloat16")
-        programs[f"beam of {beams}"] = (search, state.params, batch.arrays[0])
+        one = functools.partial(
+            search, model, pieces=model.config.vocab_size, beams=beams, steps=9, products="bfloat16"
+        )
+        programs[f"beam of {beams}"] = (row_parallel(one), state.params, batch.arrays[0])
     return {
         (name, platform): jax.export.export(jax.jit(function), platforms=[platform])(*arguments).mlir_module()
         for name, (function, *arguments) in programs.items()
