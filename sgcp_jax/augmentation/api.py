@@ -1,5 +1,6 @@
 """`augment`, the Python form of `sgcp augment`."""
 
+import ast
 import contextlib
 import hashlib
 import itertools
@@ -20,6 +21,7 @@ from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser import Paraphraser, Result
 from sgcp_jax.paraphraser.api import fingerprint
 from sgcp_jax.parsers import DEFAULT_PARSER
+from sgcp_jax.text.arguments import strings
 from sgcp_jax.text.files import chunks, user_path
 from sgcp_jax.text.tokens import gist
 
@@ -58,9 +60,10 @@ def augment(
     Output.check_vacant(path)
     sheet = Sheet(os.fspath(table), str(column))
     sheet.check_kind(path)
-    slots = [sheet.find(str(name)) for name in ([keep_column] if isinstance(keep_column, str | int) else keep_column)]
+    named = [keep_column] if isinstance(keep_column, str | int) else keep_column or ()
+    slots = [sheet.find(str(name)) for name in named]
     label = None if label_column is None else sheet.find(str(label_column))
-    keep = [keep] if isinstance(keep, str) else list(keep)
+    keep = [keep] if isinstance(keep, str) else strings("keep", keep or ())
 
     with contextlib.ExitStack() as stack:
         if not isinstance(model, Paraphraser):
@@ -88,7 +91,7 @@ def augment(
             output.write("".join(parts), counts)
             bar.update(len(rows))
         output.finish()
-    return {name: output.counts[name] for name in _COUNTS}
+    return {name: int(output.counts[name]) for name in _COUNTS}
 
 
 def _survey(sheet: Sheet, label: int | None) -> tuple[int, dict[int, str | None]]:
@@ -110,15 +113,16 @@ def _slot_values(sheet: Sheet, record: Record, columns: list[int]) -> list[str]:
 
 
 def _phrases(value: Any) -> Iterator[str]:
-    """A cell may be one phrase, several between semicolons or bars, or a JSON list or object of them."""
-    if isinstance(value, str) and value.startswith(("[", "{")):
-        with contextlib.suppress(ValueError, RecursionError):
-            value = json.loads(value)
-    if isinstance(value, dict | list):
+    """A cell may be one phrase, several with `;`, `|` or `,` between, or a list or object as JSON or Python has it."""
+    for read in (json.loads, ast.literal_eval):
+        if isinstance(value, str) and value.startswith(("[", "{")):
+            with contextlib.suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+                value = read(value)
+    if isinstance(value, dict | list | tuple | set):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _phrases(item)
     elif isinstance(value, str):
-        yield from dict.fromkeys([value, *re.split(r"[;|]", value)])
+        yield from dict.fromkeys([value, *re.split(r"[;|,]", value)])
 
 
 def _new_rows(

@@ -4,14 +4,17 @@ import csv
 import io
 import itertools
 import json
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sgcp_jax.errors import InputError
+from sgcp_jax.text.files import TextFile
 from sgcp_jax.text.tables import Nested, Row, Table, inert, read_table
 
+_log = logging.getLogger(__name__)
 _MARK = "paraphrase_of"
 _KINDS = {
     ".csv": "CSV",
@@ -33,10 +36,12 @@ class Record(NamedTuple):
 
 class Sheet:
     def __init__(self, path: str | Path, column: str) -> None:
-        self._path, self._wanted = path, column
+        self._path, self._wanted, self.lines = path, column, TextFile(path)
+        self.lines.check_lossless()
         self._table = table = self._read()
-        assert table.lines is not None
-        self.lines, self.column = table.lines, self.find(column)
+        self.column = self.find(column)
+        if column.isdecimal() and table.delimiter:
+            _log.info("%s: its first row is read as %s", path, "a header" if table.header else "data, not as a header")
         first = next(self.lines.verbatim())
         self._end = first[len(first.rstrip("\r\n")) :] or "\n"
         names = (_MARK + f"_{number}" * (number > 1) for number in itertools.count(1))
@@ -44,7 +49,9 @@ class Sheet:
 
     def _read(self) -> Table:
         name = self._wanted.strip().casefold()
-        return read_table(self._path, lambda cells: not name.isdecimal() and name in map(str.casefold, cells))
+        return read_table(
+            self.lines, lambda cells: not name.isdecimal() and name in map(str.casefold, cells), trusts_quotes=True
+        )
 
     def find(self, column: str) -> int:
         """By its name, or by its number from 1."""
@@ -102,13 +109,19 @@ class Sheet:
         table = self._table
         if not table.delimiter:
             return _with_values(record.text, table.columns[self.column], text, self._mark, record.number) + self._end
-        cells = [*self._cells(record.text), *[""] * table.width][: table.width]
+        own = self._cells(record.text)
+        cells = [*own, *[""] * table.width][: table.width]
         cells[self.column] = inert(text if table.is_quoted else " ".join(text.split()))
         if not table.is_quoted:
             return "\t".join([*cells, str(record.number)]) + self._end
+        quotes_all = self._joined(own, True) == record.text != self._joined(own, False)
+        return self._joined([*cells, str(record.number)], quotes_all) + self._end
+
+    def _joined(self, cells: list[str], quotes_all: bool) -> str:
         line = io.StringIO()
-        csv.writer(line, delimiter=table.delimiter, lineterminator="\r\n").writerow([*cells, record.number])
-        return line.getvalue().removesuffix("\r\n") + self._end
+        quoting: Any = csv.QUOTE_ALL if quotes_all else csv.QUOTE_MINIMAL
+        csv.writer(line, delimiter=self._table.delimiter, lineterminator="\r\n", quoting=quoting).writerow(cells)
+        return line.getvalue().removesuffix("\r\n")
 
     def _marked(self, text: str, mark: str) -> str:
         delimiter, lacking = self._table.delimiter, self._table.width - len(self._cells(text))
@@ -117,16 +130,18 @@ class Sheet:
         return text + delimiter + mark + self._end
 
     def _cells(self, text: str) -> list[str]:
+        text = text.replace("\ufeff", "")  # As the table's reader does.
         if not self._table.is_quoted:
             return text.split("\t")
         # A space before a cell is its own, unless it stands before a quotation mark.
-        spaced = re.search(f'(^|{re.escape(self._table.delimiter)}) +"', text) is not None
+        unquoted = re.sub(r'"[^"]*"', '"', text)
+        spaced = re.search(f'(^|{re.escape(self._table.delimiter)}) +"', unquoted) is not None
         return next(csv.reader(io.StringIO(text, newline=""), delimiter=self._table.delimiter, skipinitialspace=spaced))
 
 
 def _with_values(line: str, key: str, text: str, mark: str, number: int) -> str:
     """Edits a JSON object's text, so that its other values keep every digit and escape."""
-    decoder, place, found = json.JSONDecoder(), 0, (0, 0)
+    decoder, place, found, old = json.JSONDecoder(), 0, (0, 0), None
 
     def take() -> tuple[Any, int, int]:
         start = _JSON_PUNCTUATION.match(line, place).end()  # type: ignore[union-attr]
@@ -135,7 +150,9 @@ def _with_values(line: str, key: str, text: str, mark: str, number: int) -> str:
 
     while not line[place:].replace("\ufeff", "").lstrip().startswith("}"):
         name, _, place = take()
-        _, start, place = take()
-        found = (start, place) if name == key else found
-    spelt = json.dumps(text, ensure_ascii=line.isascii())
+        value, start, place = take()
+        if name == key:
+            found, old = (start, place), value
+    new = text if not isinstance(old, list) else text.split() if len(old) > 1 else [text]
+    spelt = json.dumps(new, ensure_ascii=line.isascii())
     return f'{line[: found[0]]}{spelt}{line[found[1] : place]}, "{mark}": {number}}}'.removeprefix("\ufeff")

@@ -54,8 +54,7 @@ def run(args: argparse.Namespace) -> None:
     from sgcp_jax.paraphraser.drawing import draw
     from sgcp_jax.runtime import devices, hosts
 
-    if not args.tokenized:
-        rewriting.import_nltk_lightly()
+    rewriting.import_nltk_lightly()
     if len(texts) >= options.LEAST_BULK:
         devices.split_cpu_into_devices()
     options.start_job(args, preemptible=False)

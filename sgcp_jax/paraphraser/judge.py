@@ -41,6 +41,7 @@ def evidence(source: Tree, template: Tree, draft: Draft, output: Tree) -> Eviden
 def judge(source: Tree, template: Tree, draft: Draft, output: Tree, lost: Sequence[str]) -> Verdict:
     """`source` and `output` are parses; `lost` are the protected phrases that the output lacks."""
     score = evidence(source, template, draft, output).score
+    lost = [*lost, *meaning.lost_numbers(source, output)]
     moods = meaning.mood(source), meaning.mood(output)
     negations = meaning.negations(output) - meaning.negations(source)
     faults = {

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from sgcp_jax.syntax.tree import Tree
+from sgcp_jax.text import stems
 from sgcp_jax.text.placeholders import is_placeholder
 
 BE = frozenset("be am is are was were been being 's 'm 're".split())  # noqa: SIM905
@@ -15,7 +16,16 @@ LINKS = {
     **{link: link for link in ("if", "unless", "before", "after", "until")},
 }
 
-_NEGATIONS = frozenset("not n't no never nothing nobody none neither nor nowhere cannot without".split())  # noqa: SIM905
+_NEGATIONS = frozenset(
+    """not n't no never nothing nobody none neither nor nowhere cannot without unable hardly barely
+    aint arent cant couldnt didnt doesnt dont hadnt hasnt havent isnt shouldnt wasnt werent wont wouldnt
+    """.split()  # noqa: SIM905
+)
+_NUMBERS = frozenset(
+    """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen
+    nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion trillion
+    """.split()  # noqa: SIM905
+)
 # Function words, and those that frames such as "what is the best way to" and "i would like" bring with them.
 _LIGHT = BE | _NEGATIONS | frozenset(
     """a an the some any this that these those there it its i me my we us our you your one someone do does did have has
@@ -25,7 +35,6 @@ _LIGHT = BE | _NEGATIONS | frozenset(
 )  # fmt: skip
 _SAME = {"him": "he", "her": "she", "them": "they", "whom": "who", "reason": "why", "reasons": "why", **LINKS}
 _QUESTION_WORDS = frozenset("what which how why who whom whose where".split())  # noqa: SIM905
-_ENDING = re.compile(r"(?<=...)(?:ing|ed|en|es|ly|s|e|y)$")
 
 
 class Content(NamedTuple):
@@ -34,7 +43,7 @@ class Content(NamedTuple):
 
 
 def stem(word: str) -> str:
-    return _SAME.get(word) or _ENDING.sub("", word)[:6]
+    return _SAME.get(word) or stems.stem(word)
 
 
 def is_content(word: str) -> bool:
@@ -43,10 +52,13 @@ def is_content(word: str) -> bool:
 
 def content(source: Tree, output: Tree) -> Content:
     before, after = (Counter(map(stem, filter(is_content, tree.tokens()))) for tree in (source, output))
-    # Irregular verbs, such as "saw" and "seen", share little more than their first letter.
-    changed = _verb_initials(source, before - after) & _verb_initials(output, after - before)
-    kept, founded = len(before.keys() & after.keys()) + changed.total(), (before & after).total() + changed.total()
-    return Content(min(1, (kept + 1) / (len(before) + 1)), min(1, (founded + 1) / (after.total() + 1)))
+    kept, founded = len(before.keys() & after.keys()), (before & after).total()
+    return Content((kept + 1) / (len(before) + 1), (founded + 1) / (after.total() + 1))
+
+
+def lost_numbers(source: Tree, output: Tree) -> list[str]:
+    """Those written as words; digits are protected."""
+    return sorted(_NUMBERS.intersection(source.tokens()).difference(output.tokens()))
 
 
 def negations(parse: Tree) -> int:
@@ -63,9 +75,5 @@ def mood(parse: Tree) -> str:
         return "question"
     if words[-1] not in (".", "!") and (top.label in ("SBARQ", "SQ") or words[0] in _QUESTION_WORDS):
         return "question"
-    return "statement" if any(child.label in ("NP", "S") for child in top.children) else "request"
-
-
-def _verb_initials(parse: Tree, stems: Counter[str]) -> Counter[str]:
-    verbs = (leaf.words[0] for leaf in parse.leaves() if leaf.label.startswith("VB"))
-    return Counter(verb[0] for verb in verbs if is_content(verb) and stem(verb) in stems)
+    has_subject = words[0] == "i" or any(child.label in ("NP", "S") for child in top.children)
+    return "statement" if has_subject else "request"

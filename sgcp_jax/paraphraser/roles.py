@@ -1,7 +1,7 @@
 """Tells from two lower-cased parses whether who did what to whom has been swapped."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sgcp_jax.paraphraser.meaning import BE, LINKS, is_content, stem
@@ -9,13 +9,15 @@ from sgcp_jax.syntax.tree import Tree
 
 _PERSONS = {"i": "i", "me": "i", "we": "we", "us": "we", "you": "you"}
 _DIRECTED = ("to", "from", "into", "than", "over")
+_DETERMINERS = ("a", "an", "the", "my", "your", "our")
+_SYMMETRIC = frozenset(["and", "or", "nor", ",", "&", "/", "vs", "vs.", "versus", "with"])
 _COORDINATING = ("so", "but")  # The clause before these plays the part of the one after "because" and "although".
 
 
 class _Role(NamedTuple):
     word: str
     part: str  # "agent", "patient" or a preposition.
-    verb: str = ""  # Its first letter, which all its forms share.
+    verb: str = ""
 
 
 def are_swapped(source: Tree, output: Tree) -> bool:
@@ -26,7 +28,21 @@ def are_swapped(source: Tree, output: Tree) -> bool:
     exchanged = {(old, new) for old, new, _ in moves if old != new}
     clauses, others = _linked_clauses(source), _linked_clauses(output)
     reversed_link = any(link in others and words.isdisjoint(others[link]) for link, words in clauses.items())
-    return turned or reversed_link or any((new, old) in exchanged for old, new in exchanged)
+    crossed = any((new, old) in exchanged for old, new in exchanged)
+    return turned or reversed_link or crossed or _traded_places(source.tokens(), output.tokens())
+
+
+def _traded_places(source: Sequence[str], output: Sequence[str]) -> bool:
+    """Whether two content words each follow the word that the other did. This needs no parse."""
+    before, after = _predecessors(source), _predecessors(output)
+    moves = {(old, after[word]) for word, old in before.items() if after.get(word, old) != old}
+    return any((new, old) in moves and _SYMMETRIC.isdisjoint([old, new]) for old, new in moves)
+
+
+def _predecessors(words: Sequence[str]) -> dict[str, str]:
+    """Of each content word that occurs once."""
+    words = [word for word in words if word not in _DETERMINERS]
+    return {word: old for old, word in itertools.pairwise(["", *words]) if is_content(word) and words.count(word) == 1}
 
 
 def _roles(node: Tree) -> Iterator[_Role]:
@@ -39,7 +55,7 @@ def _roles(node: Tree) -> Iterator[_Role]:
 
 
 def _of_clause(clause: Tree) -> Iterator[_Role]:
-    subject, verbs, last = _first(clause, "NP"), list[Tree](), clause
+    subject, verbs, last = _first(clause, "NP") or _first(clause, "LST"), list[Tree](), clause
     inner: Tree | None = clause
     while inner:
         verbs += [child for child in inner.children if child.label.startswith("VB")]
@@ -52,7 +68,7 @@ def _of_clause(clause: Tree) -> Iterator[_Role]:
     parts = (doer and _first(doer, "NP"), subject) if is_passive else (subject, _first(last, "NP"))
     for part, phrase in zip(("agent", "patient"), parts, strict=True):
         if part == "agent" or last is not clause:
-            yield from (_Role(word, part, verbs[-1].words[0][0]) for word in _head(phrase))
+            yield from (_Role(word, part, stem(verbs[-1].words[0])) for word in _head(phrase))
 
 
 def _first(node: Tree, label: str) -> Tree | None:
@@ -75,7 +91,15 @@ def _linked_clauses(parse: Tree) -> dict[str, set[str]]:
     for place, word in enumerate(words):
         if word in LINKS:
             is_after = word not in _COORDINATING
-            clause = itertools.takewhile(lambda other: other != ",", words[place + 1 :]) if is_after else words[:place]
+            rest = _subordinate(parse, word) or words[place + 1 :]
+            clause = itertools.takewhile(lambda other: other != ",", rest) if is_after else words[:place]
             if stems := set(map(stem, filter(is_content, clause))):
                 found[LINKS[word]] = stems
     return found
+
+
+def _subordinate(node: Tree, link: str) -> tuple[str, ...]:
+    """The words of the first clause that `link` opens."""
+    if node.label == "SBAR" and node.tokens()[0] == link:
+        return node.tokens()[1:]
+    return next(filter(None, (_subordinate(child, link) for child in node.children)), ())

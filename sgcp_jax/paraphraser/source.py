@@ -10,7 +10,7 @@ from sgcp_jax.syntax.brackets import unescape
 from sgcp_jax.text.placeholders import is_placeholder, placeholder
 from sgcp_jax.text.protect import first_word, might_open_with_a_name, protected
 from sgcp_jax.text.restore import Restorer
-from sgcp_jax.text.tokens import Token, locate_tokens
+from sgcp_jax.text.tokens import DOTTED, FINAL_ABBREVIATIONS, Token, locate_tokens
 
 
 class Source:
@@ -18,7 +18,7 @@ class Source:
         self._is_tokenized = tokenized
         self._text = unescape(text) if tokenized else text  # As in training.
         spaced = (Token(match[0], *match.span()) for match in re.finditer(r"\S+", self._text))
-        self._tokens = list(spaced) if tokenized else locate_tokens(text)
+        self._tokens = list(spaced) if tokenized else _with_a_final_abbreviation(locate_tokens(text))
         self._opens_with_a_name = might_open_with_a_name(self._tokens)
         self._phrases: dict[str, str] = {}  # By their placeholders, as are the next.
         self._stand_ins: dict[str, str] = {}
@@ -44,7 +44,8 @@ class Source:
             for places, phrase in reversed(list(zip(found, self._kept, strict=True))):
                 own = tokens[places.start : places.stop]
                 tokens[places.start : places.stop] = [Token(masks[phrase], own[0].start, own[-1].end)]
-                self._stand_ins[masks[phrase]] = max((token.word.lower() for token in own), key=len)
+                longest = max((token.word for token in own), key=len)
+                self._stand_ins[masks[phrase]] = longest.lower() if self._is_tokenized else longest
             self._tokens = tokens
         self._phrases = {mask: phrase for phrase, mask in masks.items()}
 
@@ -60,7 +61,7 @@ class Source:
         return [phrase for phrase in dict.fromkeys(self._kept) if not is_in(phrase)]
 
     def for_parser(self, words: Sequence[str]) -> list[str]:
-        """With one word of its phrase for each placeholder."""
+        """With one word of its phrase for each placeholder. Its capital tells the parser that it is a name."""
         return [self._stand_ins.get(word, word) for word in words]
 
     def write(self, words: Sequence[str]) -> list[str]:
@@ -83,3 +84,11 @@ class Source:
                 first, *later = parse.leaves()[first_word(source._tokens) :]
                 is_repeated = any(leaf.words == first.words for leaf in later)
                 source._opens_with_a_name = first.label.startswith("NNP") or is_repeated
+
+
+def _with_a_final_abbreviation(tokens: list[Token]) -> list[Token]:
+    """The dot that ends "in the U.S." belongs to the word as well as to the sentence."""
+    if len(tokens) > 1 and tokens[-1].word == "." and (last := tokens[-2]).end == tokens[-1].start:
+        is_abbreviation = last.word.lower() in FINAL_ABBREVIATIONS or DOTTED.fullmatch(last.word)
+        tokens[-2] = Token(f"{last.word}.", last.start, last.end + 1) if is_abbreviation else last
+    return tokens

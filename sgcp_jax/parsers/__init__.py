@@ -11,8 +11,10 @@ from sgcp_jax.text.files import user_path
 DEFAULT_PARSER = "chart"
 
 
-def open_parser(name: str = DEFAULT_PARSER) -> Parser:
+def open_parser(name: str | os.PathLike[str] = DEFAULT_PARSER) -> Parser:
     """The parser of that name, or in that exported folder. Nothing is read or started until it is needed."""
+    if isinstance(name, os.PathLike):
+        name = str(user_path(os.fspath(name)).absolute())
     if name == "corenlp":
         url = os.environ.get("CORENLP_URL")
         return CoreNLPServer(url) if url else CoreNLPProcess()

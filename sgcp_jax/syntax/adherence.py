@@ -17,11 +17,15 @@ def _compare(node: Tree, wanted: Tree) -> tuple[float, float]:
     if not wanted.children:
         return 0, 0
     agreed = total = 0.0
-    labels = ([child.label for child in tree.children] for tree in (node, wanted))
+    labels = [list(map(_label, tree.children)) for tree in (node, wanted)]
     for _, start, end, wanted_start, wanted_end in Levenshtein.opcodes(*labels).as_list():
         total += max(end - start, wanted_end - wanted_start)
         for child, other in zip(node.children[start:end], wanted.children[wanted_start:wanted_end], strict=False):
             below = _compare(child, other)
-            agreed += (child.label == other.label or (child.label[0] == other.label[0]) / 2) + _DISCOUNT * below[0]
+            agreed += (_label(child) == _label(other) or (child.label[0] == other.label[0]) / 2) + _DISCOUNT * below[0]
             total += _DISCOUNT * below[1]
     return agreed, total
+
+
+def _label(node: Tree) -> str:
+    return "NP" if node.label == "LST" else node.label  # Parsers take a lower-case "i" for a list's marker.

@@ -45,7 +45,7 @@ class TextFile:
     """
 
     def __init__(self, path: str | Path) -> None:
-        self._path = path
+        self.path = path
         self._file = _open_seekable(path)
         weakref.finalize(self, self._file.close)
         self._size = self._file.seek(0, os.SEEK_END)  # What is appended later, perhaps our own output, is not read.
@@ -85,12 +85,17 @@ class TextFile:
     def is_plain_utf8(self) -> bool:
         return self._encoding == "utf-8"
 
+    def check_lossless(self) -> None:
+        """Refuses a file with bytes that its encoding lacks, and that are read as U+FFFD."""
+        if self._encoding == "cp1252" and (line := _first_invalid_line(self._blocks(), self._encoding)):
+            raise InputError(f"{self.path}, line {line}: neither UTF-8 nor Windows-1252. Save the file as UTF-8.")
+
     def _blocks(self) -> Iterator[bytes]:
         for start in range(0, self._size, _BLOCK):
             self._file.seek(start)  # Several loops may be under way.
             size = min(_BLOCK, self._size - start)
             if len(block := self._file.read(size)) < size:
-                raise InputError(f"{self._path} shrank while it was being read. Give a file that nothing is writing.")
+                raise InputError(f"{self.path} shrank while it was being read. Give a file that nothing is writing.")
             yield block
 
     def _texts(self, encoding: str, errors: str) -> Iterator[str]:
@@ -100,15 +105,15 @@ class TextFile:
         self._file.seek(0)
         head = self._file.read(4096)
         if head.startswith(_BINARY_MARKS):
-            raise InputError(f"{self._path} is a workbook, archive or other binary file. Save it as CSV or plain text.")
+            raise InputError(f"{self.path} is a workbook, archive or other binary file. Save it as CSV or plain text.")
         encoding = _encoding(head)
         line = _first_invalid_line(self._blocks(), encoding)
         if line is None:
             return encoding
         # A file that has any valid multi-byte character is damaged UTF-8, not another encoding.
         if encoding != "utf-8" or not all(text.isascii() for text in self._texts("utf-8", "ignore")):
-            raise InputError(f"{self._path}, line {line}: not valid {encoding}. Save the file as UTF-8.")
-        _log.warning("%s is not UTF-8; reading it as Windows-1252.", self._path)
+            raise InputError(f"{self.path}, line {line}: not valid {encoding}. Save the file as UTF-8.")
+        _log.warning("%s is not UTF-8; reading it as Windows-1252.", self.path)
         return "cp1252"
 
     def _refuse_nul(self) -> None:
@@ -118,7 +123,7 @@ class TextFile:
             line += before.count("\n")
             if nul:
                 raise InputError(
-                    f"{self._path}, line {line}: holds a NUL byte, so it is not text. Save the file as UTF-8."
+                    f"{self.path}, line {line}: holds a NUL byte, so it is not text. Save the file as UTF-8."
                 )
 
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from sgcp_jax.text.tokens import Token
+from sgcp_jax.text.tokens import PLAIN_QUOTES, Token
 
 _ORDINARY = re.compile(r"[A-Za-z]+(?:[-'/][A-Za-z]+)*'?|'[A-Za-z]{1,2}|[.,;:?!]+|[()\[\]{}\"'`&/–—…-]|--|``|''")
 _OUTSIDE = frozenset([*".,;:?!'`–—…", "...", "--", "``", "''", "'s", "n't", "'m", "'re", "'ve", "'ll", "'d"])
+_BRACKETS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 _BEFORE_A_CAPITAL = frozenset([*".?!:`(", "``"])
 # Words whose capital at the start of a sentence is hardly ever that of a name.
 _OPENERS = frozenset(
@@ -14,10 +15,12 @@ _OPENERS = frozenset(
     during each every for from had has have he her here his how i if in is it its many most my no not of on once
     one our please she should since so some that the their there these they this those though to until was we
     were what when where whether which while who whom whose why will with wo would you your
-    add am cancel check describe explain find get give help let list make may might must name open play remind send
-    set shall show suggest take tell turn write""".split()  # noqa: SIM905
+    add am ask book buy call cancel check describe email explain find get give help let list make may meet might must
+    name open order pay play remind send set shall show suggest take tell text turn visit write
+    later now then today tomorrow tonight yesterday""".split()  # noqa: SIM905
 )
 _ALSO_NAMES = frozenset(["Will", "May"])
+_SCALES = frozenset(["hundred", "thousand", "million", "billion", "trillion", "lakh", "crore", "percent"])
 
 
 def first_word(tokens: Sequence[Token]) -> int | None:
@@ -27,14 +30,18 @@ def first_word(tokens: Sequence[Token]) -> int | None:
 def might_open_with_a_name(tokens: Sequence[Token]) -> bool:
     """Whether the first word's capital may be its own. "Will Smith" is a name, and "Is Paris" is not."""
     first, second, *_ = [*(token.word for token in tokens[first_word(tokens) :]), "", ""]
-    return first[:1].isupper() and (first.lower() not in _OPENERS or (first in _ALSO_NAMES and second.istitle()))
+    return first[:1].isupper() and (
+        first.lower() not in _OPENERS or (first in _ALSO_NAMES and second.istitle() and second != "I")
+    )
 
 
 def protected(sentence: str, tokens: Sequence[Token], keep: Sequence[str], opens_with_a_name: bool) -> list[range]:
     """The places in `tokens` of each phrase to copy, from left to right."""
     words = [token.word for token in tokens]
     marked = [not _ORDINARY.fullmatch(word) for word in words]
-    if not _is_all_capitalised(words):
+    for index in range(1, len(words)):
+        marked[index] |= words[index] in _SCALES and words[index - 1][-1].isdigit()
+    if not is_all_capitalised(words):
         first = first_word(tokens)
         for index, word in enumerate(words):
             if index == first:
@@ -46,8 +53,8 @@ def protected(sentence: str, tokens: Sequence[Token], keep: Sequence[str], opens
     # Neighbours are one phrase, but a number does not join the name after it: "in 2005 Google".
     joins = [marked[i - 1] and not (words[i - 1].isdecimal() and word.istitle()) for i, word in enumerate(words)]
     for phrase in filter(str.split, keep):
-        pattern = r"(?<!\w)" + r"\s+".join(map(re.escape, phrase.split())) + r"(?!\w)"
-        for match in re.finditer(pattern, sentence, re.IGNORECASE):
+        pattern = r"(?<!\w)" + r"\s+".join(map(re.escape, phrase.translate(PLAIN_QUOTES).split())) + r"(?!\w)"
+        for match in re.finditer(pattern, sentence.translate(PLAIN_QUOTES), re.IGNORECASE):
             inside = [i for i, token in enumerate(tokens) if token.start < match.end() and token.end > match.start()]
             for index in inside:
                 joins[index] = index != inside[0] or (marked[index] and joins[index])
@@ -60,10 +67,10 @@ def protected(sentence: str, tokens: Sequence[Token], keep: Sequence[str], opens
     return found
 
 
-def _is_all_capitalised(words: Sequence[str]) -> bool:
+def is_all_capitalised(words: Sequence[str]) -> bool:
     """In upper case or Title Case, capitals say nothing of names."""
     later = [word for word in words if word.isalpha() and word != "I"][1:]
-    common = [word for word in later if word.lower() in _OPENERS and word[0].isupper()]
+    common = [word for word in later if word.lower() in _OPENERS and word[0].isupper() and word not in _ALSO_NAMES]
     return bool(common) and sum(word[0].isupper() for word in later) > 0.8 * len(later)
 
 
@@ -71,13 +78,13 @@ def _mark_attached(tokens: Sequence[Token], marked: list[bool]) -> None:
     """Extends each mark over what is written with it as one word, as in `=SUM(A1:A3)`."""
     starts = [i for i, token in enumerate(tokens) if i == 0 or tokens[i - 1].end < token.start]
     for start, end in zip(starts, [*starts[1:], len(tokens)], strict=False):
-        while start < end and any(marked[start:end]):
-            words = [token.word.lower() for token in tokens[start:end]]
-            unclosed = sum(word in "([{" for word in words) - sum(word in ")]}" for word in words)
-            if words[0] in _OUTSIDE or (unclosed > 0 and words[0] in "([{"):
-                start += 1
-            elif words[-1] in _OUTSIDE or (unclosed < 0 and words[-1] in ")]}"):
-                end -= 1
+        words = {index: tokens[index].word.lower() for index in range(start, end)}
+        unclosed = sum(_BRACKETS.get(word, 0) for word in words.values())
+        while start < end:
+            if words[start] in _OUTSIDE or (unclosed > 0 and _BRACKETS.get(words[start]) == 1):
+                unclosed, start = unclosed - _BRACKETS.get(words[start], 0), start + 1
+            elif words[end - 1] in _OUTSIDE or (unclosed < 0 and _BRACKETS.get(words[end - 1]) == -1):
+                unclosed, end = unclosed - _BRACKETS.get(words[end - 1], 0), end - 1
             else:
-                marked[start:end] = [True] * (end - start)
                 break
+        marked[start:end] = [any(marked[start:end])] * (end - start)

@@ -34,19 +34,22 @@ class Table(NamedTuple):
     columns: Sequence[str]  # Empty where the file has no header.
     rows: Iterable[Row]  # Read as they are needed, and only once.
     width: int
-    lines: TextFile | None = None  # The file that it was read from, if any.
     delimiter: str = ""  # Empty for JSON Lines.
     is_quoted: bool = False
     header: Row | None = None
 
 
-def read_table(path: str | Path, is_header: Callable[[Sequence[str]], bool]) -> Table:
+def read_table(
+    file: str | Path | TextFile, is_header: Callable[[Sequence[str]], bool], trusts_quotes: bool = False
+) -> Table:
     """Reads a table, whose kind is told from its content. Blank rows and those above the header are skipped.
 
     `is_header` recognises the header by the column names that the caller expects. If no row satisfies it,
-    the first full row is the header when it looks like names, not sentences.
+    the first full row is the header when it looks like names, not sentences. With `trusts_quotes`, a validly quoted
+    row is never taken for several with stray quotes.
     """
-    lines = TextFile(path)
+    lines = file if isinstance(file, TextFile) else TextFile(file)
+    path = lines.path
     first = next((line.strip() for line in lines if line.strip()), None)
     if first is None:
         raise InputError(f"{path} is empty. Give a table with at least one row.")
@@ -54,12 +57,12 @@ def read_table(path: str | Path, is_header: Callable[[Sequence[str]], bool]) -> 
         raise InputError(f"{path} is one JSON array. Save it as JSON Lines, with one object on each line.")
     if re.match(r'\{\s*("|$)', first) or Path(path).suffix.lower() in (".jsonl", ".ndjson"):
         return _read_json_lines(lines)
-    return _read_delimited(lines, is_header, Path(path).suffix.lower() == ".csv")
+    return _read_delimited(lines, is_header, Path(path).suffix.lower() == ".csv", trusts_quotes)
 
 
 def inert(text: str) -> str:
     """`text` as a cell that no spreadsheet runs as a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return f"'{text}" if re.match(r'[\s"]*[-=+@]', text) else text
 
 
 def _read_json_lines(lines: TextFile) -> Table:
@@ -71,7 +74,7 @@ def _read_json_lines(lines: TextFile) -> Table:
         for number, line in enumerate(lines, 1)
         if line.strip()
     )
-    return Table(columns, rows, len(columns), lines)
+    return Table(columns, rows, len(columns))
 
 
 def _json_object(line: str) -> dict[str, Any] | None:
@@ -91,19 +94,21 @@ def _json_cell(value: Any) -> str:
     return "" if value is None else str(value).encode("utf-8", "replace").decode().strip()
 
 
-def _read_delimited(lines: TextFile, is_header: Callable[[Sequence[str]], bool], is_csv: bool) -> Table:
+def _read_delimited(
+    lines: TextFile, is_header: Callable[[Sequence[str]], bool], is_csv: bool, trusts_quotes: bool
+) -> Table:
     tsv_is_quoted = _tsv_is_quoted(lines)
 
     def is_quoted(delimiter: str) -> bool:
         return delimiter != "\t" or tsv_is_quoted
 
-    def split(delimiter: str) -> Iterator[Row]:
-        return _stripped(_split_quoted(lines, delimiter) if is_quoted(delimiter) else _split_at_tabs(lines))
+    def split(delimiter: str, trusting: bool = False) -> Iterator[Row]:
+        return _stripped(_split_quoted(lines, delimiter, trusting) if is_quoted(delimiter) else _split_at_tabs(lines))
 
     def table(delimiter: str, width: int, header: Row | None) -> Table:
         columns = [*header.cells, *[""] * width][:width] if header else []
-        rows = _body(split(delimiter), delimiter, width, header)
-        return Table(columns, rows, width, lines, delimiter, is_quoted(delimiter), header)
+        rows = _body(split(delimiter, trusts_quotes), delimiter, width, header)
+        return Table(columns, rows, width, delimiter, is_quoted(delimiter), header)
 
     samples = {d: list(itertools.islice(split(d), _SAMPLE_ROWS)) for d in _DELIMITERS}
     headers = {d: row for d, sample in samples.items() for row in reversed(sample) if is_header(row.cells)}
@@ -152,7 +157,7 @@ def _split_at_tabs(lines: TextFile) -> Iterator[Row]:
     return (Row(number, line.split("\t")) for number, line in enumerate(lines, 1))
 
 
-def _split_quoted(lines: TextFile, delimiter: str) -> Iterator[Row]:
+def _split_quoted(lines: TextFile, delimiter: str, trusts_quotes: bool = False) -> Iterator[Row]:
     """CSV rows. A row with a stray quote is reported alone and does not swallow those after it."""
     unread, number = iter(lines), 1
     returned: deque[str] = deque()  # Lines that a broken row ran into, which are read again.
@@ -164,14 +169,20 @@ def _split_quoted(lines: TextFile, delimiter: str) -> Iterator[Row]:
             taken.append(line)
             length += len(line) + 1
             yield line.rstrip(" ") + "\n"
+        if trusts_quotes and length >= _LONGEST_ROW:
+            raise InputError(
+                f"{lines.path}, line {number}: a quote is not closed within {_LONGEST_ROW:,} characters. Close it, or "
+                "shorten the cell."
+            )
 
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * _LONGEST_ROW))
     while True:
         taken.clear()
         try:
             cells = next(csv.reader(take(), delimiter=delimiter, strict=True, skipinitialspace=True), None)
             if cells is None:
                 return
-            if len(taken) > 1 and {line.count(delimiter) + 1 for line in taken} == {len(cells)}:
+            if not trusts_quotes and len(taken) > 1 and {line.count(delimiter) + 1 for line in taken} == {len(cells)}:
                 raise csv.Error("a quote is not closed")  # Whole rows, between two stray quotes.
             row = Row(number, cells, line_count=len(taken))
         except csv.Error as error:

@@ -9,15 +9,16 @@ MAX_CHARACTERS = 10_000  # Callers refuse a longer sentence without tokenising i
 MAX_LINE = 100_000  # Of a text that may hold many sentences.
 LINE_TOO_LONG = f"the text is over the limit of {MAX_LINE:,} characters. Give one paragraph at a time."
 
-_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
-# Stretches that the Treebank's rules would cut up: addresses, `paper(s)`, `A1:A3`, `<tag>`, `R&D`, `C#`.
+PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+# Stretches that the Treebank's rules would cut up: addresses, `paper(s)`, `A1:A3`, `<tag>`, `R&D`, `C#`, `--force`.
 _WHOLE = re.compile(
-    r"(?:\bhttps?://|\bwww\.)\S*[\w/]|(?<![\w.+-])[\w.+-]+@\w[\w.-]*\w|</?\w+>|(?<=\w)\(e?s\)"
-    r"|(?<=\w)[&:](?=\w)|#(?=\w)|(?<=\w)#"
+    r"(?:\bhttps?://|\bwww\.)(?:[^\s()]|\([^\s()]*\))*(?:[\w/]|\([^\s()]*\))|(?<![\w.+-])[\w.+-]+@\w[\w.-]*\w"
+    r"|</?\w+>|(?<=\w)\(e?s\)|(?<=\w)[&:](?=\w)|#(?=\w)|(?<=\w)#|(?<!\S)--(?=[a-z])|\b(?i:gonna|wanna|gotta)\b"
 )
-ABBREVIATIONS = frozenset(
-    "mr mrs ms dr prof st mt jr sr vs etc inc ltd co corp rs gen gov sen rep".split()  # noqa: SIM905
-)
+_TITLES = "mr mrs ms dr prof st mt vs rs gen gov sen rep capt lt sgt col cmdr rev cf"
+FINAL_ABBREVIATIONS = frozenset("jr sr etc inc ltd co corp dept ave blvd lbs".split())  # noqa: SIM905 (may end a sentence)
+ABBREVIATIONS = FINAL_ABBREVIATIONS.union(_TITLES.split())
+DOTTED = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]")  # Such as U.S. and p.m., without the last dot.
 
 
 class Token(NamedTuple):
@@ -38,13 +39,13 @@ def gist(text: str) -> str:
 
 @functools.cache
 def _treebank() -> Any:
-    from nltk.tokenize import NLTKWordTokenizer  # Takes seconds, and tokenised input never needs it.
+    from nltk.tokenize import NLTKWordTokenizer  # Its imports are slow.
 
     return NLTKWordTokenizer()
 
 
 def locate_tokens(sentence: str) -> list[Token]:
-    plain = sentence.translate(_PLAIN_QUOTES)
+    plain = sentence.translate(PLAIN_QUOTES)
     # NLTK sees a copy of the same length, masked so that it rewrites nothing and its tokens can be located.
     masked = _WHOLE.sub(lambda match: "x" * len(match[0]), plain)
     masked = re.sub(r'(?<=\S)"(?!\w)', ")", masked)  # A closing quote, which a final full stop may precede.

@@ -47,6 +47,11 @@ def run(tmp_path, monkeypatch):
             'id,text,note,paraphrase_of\r\n007, a b ,"x\r\n""y""",\r\n007,b a,"x\r\n""y""",1\r\n\r\n=1,one,,\r\n'
             '2,"c, =d",z,\r\n2,"\'=d c,",z,3\r\n',
         ),
+        ("a.csv", 'text,n\n"a,\nb c",1\n', 'text,n,paraphrase_of\n"a,\nb c",1,\n"c a,\nb",1,1\n'),
+        ("a.csv", '"text","n"\n"a b","007"\n', '"text","n",paraphrase_of\n"a b","007",\n"b a","007","1"\n'),
+        ("a.csv", 'n,text\n\ufeff"2,3",a b\n', 'n,text,paraphrase_of\n\ufeff"2,3",a b,\n"2,3",b a,1\n'),
+        ("a.tsv", 'text\tn\na "=1"\t1\n', 'text\tn\tparaphrase_of\na "=1"\t1\t\n\'"=1" a\t1\t1\n'),
+        ("a.jsonl", '{"text": ["a", "b"]}\n', '{"text": ["a", "b"]}\n{"text": ["b", "a"], "paraphrase_of": 1}\n'),
         ("a.csv", 'text\n"a, b"\n', 'text,paraphrase_of\n"a, b",\n"b a,",1\n'),
         ("a.csv", "Title\nText;n\na b;1,5\n", "Title\nText;n;paraphrase_of\na b;1,5;\nb a;1,5;1\n"),
         ("a.tsv", 'text\tn\n"a" -b\t 1\n', 'text\tn\tparaphrase_of\n"a" -b\t 1\t\n\'-b "a"\t 1\t1\n'),
@@ -68,6 +73,15 @@ def test_a_table_without_a_header_and_one_from_excel(run):
     assert run("b.csv", "text,n\r\né b,1\r\n", "utf-16")[0] == "\ufefftext,n,paraphrase_of\r\né b,1,\r\nb é,1,1\r\n"
 
 
+def test_a_long_cell_stays_whole_and_what_cannot_be_copied_is_refused(run):
+    cell = '"' + "a b c d,\n" * 20_000 + '"'
+    assert run("a.csv", f"text,doc\na b,{cell}\n")[0] == f"text,doc,paraphrase_of\na b,{cell},\nb a,{cell},1\n"
+    with pytest.raises(InputError, match="line 2: a quote is not closed"):
+        run("b.csv", f'text,doc\na b,"{cell[1:-1] * 6}"\n')
+    with pytest.raises(InputError, match="line 2: neither UTF-8"):
+        run("c.csv", "text,n\na \x81,1\n", "latin-1")
+
+
 def test_what_is_left_out_is_counted(run):
     rows = "text,label\na b,x\nB a!,y\nc d,x\nd c,x\nrisky one,x\nsame same,x\nword,x\nno,such,cell\n"
     written, counts = run("a.csv", rows, label_column="label")
@@ -83,9 +97,16 @@ def test_slot_values_are_kept_for_their_own_row(run):
         {"text": "a b", "slots": ["x", "y"]},
         {"text": "c d", "slots": {"to": "new york"}},
         {"text": "e", "s": "p|q"},
+        {"text": "f", "s": "['new york', 'monday']"},
     ]
     run("a.jsonl", "\n".join(map(json.dumps, rows)), model=model, keep="all", keep_column=["slots", "s"])
-    assert model.kept[-3:] == [["all", "x", "y"], ["all", "new york"], ["all", "p|q", "p", "q"]]
+    assert [phrases[1:] for phrases in model.kept[-4:]] == [
+        ["x", "y"],
+        ["new york"],
+        ["p|q", "p", "q"],
+        ["new york", "monday"],
+    ]
+    assert model.kept[-1][0] == "all"
 
 
 KILLED = """

@@ -28,6 +28,11 @@ def so(cause, effect):
     return f"(S (S (NP (PRP it)) (VP (VBD {cause}))) (, ,) (CC so) (S (NP (PRP it)) (VP (VBD {effect}))) (. .))"
 
 
+def flat(text):
+    """A parse that tells nothing."""
+    return f"(S {' '.join(f'(FW {word})' for word in text.split())} (. .))"
+
+
 def verdict(source, output, template=None, log_probability=-1.0, lost=()):
     parse = read_tree(output)
     draft = Draft(list(parse.tokens()), [], log_probability, True)
@@ -41,6 +46,12 @@ def verdict(source, output, template=None, log_probability=-1.0, lost=()):
         (active("dog", "cat"), passive("cat", "dog"), "roles"),
         (active("dog", "cat"), active("cat", "dog"), "roles"),
         (trip("rome", "oslo"), trip("oslo", "rome"), "roles"),
+        (flat("move cash from savings to checking"), flat("move cash from checking to savings"), "roles"),
+        (flat("maria works for tom"), flat("tom works for maria"), "roles"),
+        (flat("maria and tom work"), flat("tom and maria work"), None),
+        (flat("my card doesnt work"), flat("my card does work"), "negation was lost"),
+        (flat("book two late tickets"), flat("book late tickets"), "lacks 'two'"),
+        (flat("i lost my card"), flat("how do i lost my card ?"), "into a question"),
         (because("rained", "flooded"), so("rained", "flooded"), None),
         (because("rained", "flooded"), so("flooded", "rained"), "roles"),
         (passive("dog", "cat", "(RB n't)"), passive("dog", "cat", "(RB not)"), None),
@@ -71,6 +82,11 @@ def test_each_factor_lowers_the_score():
     ]
     assert all(0 < found.score < verdict(source, good).score <= 1 for found in worse)
     assert worse[-1].warnings == ("the output lacks 'Tom'.",)
+
+
+def test_forms_of_a_verb_are_one_word_and_other_verbs_are_not():
+    same, other = (verdict(flat("we buy a house"), flat(f"we {verb} a house")).score for verb in ("bought", "burn"))
+    assert same == verdict(flat("we buy a house"), flat("we buy a house")).score > 1.5 * other
 
 
 def test_adherence_looks_only_as_far_as_the_template():

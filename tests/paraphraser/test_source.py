@@ -29,6 +29,14 @@ def source(text, keep=(), placeholders=True, tokenized=False):
         ("=SUM(A1:A3) gives an error.", ["=SUM(A1:A3)"]),
         ("Please cancel order #A-1093.", ["#A-1093"]),
         ("In 2005 Google said: “The end is near.”", ["2005", "Google"]),
+        (
+            "Is https://example.com/Java_(island) up (or www.example.com/a)?",
+            ["https://example.com/Java_(island)", "www.example.com/a"],
+        ),
+        ("Meet me at 5 p.m.", ["5 p.m."]),
+        ("Is Will Smith rich with $5 million?", ["Will Smith", "$5 million"]),
+        ("May I run git push --force?", ["--force"]),
+        ("Yesterday Maria left.", ["Maria"]),
         ("WHY IS MY PHONE SO SLOW?", []),
         ("How Do I Fix A Leaking Tap?", []),
         ("I can't find a well-known one.", []),
@@ -42,6 +50,15 @@ def test_a_kept_phrase_is_whole_words_in_any_case():
     found = source("I pay the credit  card bill, not the cardigan.", keep=["Credit card", "card", "", "(", "absent"])
     assert found.lost_from("") == ["credit  card"]
     assert list(map(is_placeholder, found.words)).count(True) == 1
+
+
+def test_a_kept_phrase_may_have_either_apostrophe():
+    assert source("Play don’t stop.", keep=["don't stop"]).lost_from("") == ["don’t stop"]
+
+
+def test_a_sentence_that_opens_with_a_number_gets_a_capital():
+    found = source("3 dogs saw it.")
+    assert "".join(found.write(["it", "saw", *found.words[:2], "."])) == "It saw 3 dogs."
 
 
 def test_part_of_a_longer_number_is_not_the_number():
@@ -70,6 +87,12 @@ def test_a_copied_sentence_is_written_as_it_was(text, placeholders):
         ("Why won’t it go?", "it will n't go .", "It won’t go."),
         ("They're here.", "the men 're here .", "The men are here."),
         ("I ate the old apple.", "i ate a apple and an pear .", "I ate an apple and a pear."),
+        ("I live in the U.S.", "do i live in the u.s. ?", "Do I live in the U.S.?"),
+        ("The U.S. is big.", "it is big , the u.s. .", "It is big, the U.S."),
+        ("He's happy.", "'s he happy ?", "Is he happy?"),
+        ("I’d go to Tom’s.", "'d i go to the men 's ?", "Would I go to the men’s?"),
+        ("The FBI saw the UFO.", "a fbi man saw an ufo .", "An FBI man saw a UFO."),
+        ("How To Learn It Fast?", "what is the way to learn it ?", "What Is The Way To Learn It?"),
         ("IS IT SO?", "why is it ?", "WHY IS IT?"),
     ],
 )

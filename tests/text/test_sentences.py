@@ -15,6 +15,8 @@ from sgcp_jax.text.sentences import split_sentences
         '"Why?" he asked.| Yahoo! said no... and left.',
         "See example.com/a?b=1.| Then stop.",
         "1. Open the door.",
+        "Capt. Kirk is 5 ft. tall, cf. Lee et al. (2020), p. 5.| He lives in the U.S.| It is big.",
+        'He said "Stop. Go home." and left (at last. Really).| A 5" nail.| It bent.',
         "So do I.| You do too.",
         "A title|\n\nA line that is\nwrapped.  ",
         "",
