@@ -43,6 +43,7 @@ def judge(source: Tree, template: Tree, draft: Draft, output: Tree, lost: Sequen
     score = evidence(source, template, draft, output).score
     lost = [*lost, *meaning.lost_numbers(source, output)]
     moods = meaning.mood(source), meaning.mood(output)
+    kinds = {meaning.asks_yes_or_no(parse) for parse in (source, output) if set(moods) == {"question"}}
     negations = meaning.negations(output) - meaning.negations(source)
     faults = {
         "the output reached the model's length limit and is cut short.": not draft.finished,
@@ -50,6 +51,7 @@ def judge(source: Tree, template: Tree, draft: Draft, output: Tree, lost: Sequen
         f"a negation was {'lost' if negations < 0 else 'added'}.": negations != 0,
         "the roles seem swapped: check who does what to whom.": are_swapped(source, output),
         "the template fits poorly: it turns a {} into a {}.".format(*moods): set(moods) == {"question", "statement"},
+        "the template fits poorly: only one of the two questions asks for yes or no.": kinds == {True, False},
         "the template fits poorly: the output may have lost meaning or grammar.": score < _POOR_FIT,
     }
     warnings = tuple(warning for warning, is_found in faults.items() if is_found)

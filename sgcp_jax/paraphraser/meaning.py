@@ -34,6 +34,7 @@ _LIGHT = BE | _NEGATIONS | frozenset(
     up out just""".split()  # noqa: SIM905
 )  # fmt: skip
 _SAME = {"him": "he", "her": "she", "them": "they", "whom": "who", "reason": "why", "reasons": "why", **LINKS}
+_AUXILIARIES = BE.union("do does did has have can ca could will wo would should may must".split())  # noqa: SIM905
 _QUESTION_WORDS = frozenset("what which how why who whom whose where".split())  # noqa: SIM905
 
 
@@ -63,6 +64,14 @@ def lost_numbers(source: Tree, output: Tree) -> list[str]:
 
 def negations(parse: Tree) -> int:
     return sum(word in _NEGATIONS for word in parse.tokens())
+
+
+def asks_yes_or_no(question: Tree) -> bool | None:
+    """None for one like "is there a way to", which may be put either way."""
+    words = question.tokens()
+    if re.match(r"(is|are) there|\w+ (any|some)(one|body)|do you know", " ".join(words[:3])):
+        return None
+    return words[0] in _AUXILIARIES or _QUESTION_WORDS.union(["when"]).isdisjoint(words)
 
 
 def mood(parse: Tree) -> str:

@@ -49,6 +49,8 @@ def verdict(source, output, template=None, log_probability=-1.0, lost=()):
         (flat("move cash from savings to checking"), flat("move cash from checking to savings"), "roles"),
         (flat("maria works for tom"), flat("tom works for maria"), "roles"),
         (flat("maria and tom work"), flat("tom and maria work"), None),
+        (flat("is tom rich ?"), flat("how is tom rich ?"), "yes or no"),
+        (flat("is there a way to swim ?"), flat("how do i swim ?"), None),
         (flat("my card doesnt work"), flat("my card does work"), "negation was lost"),
         (flat("book two late tickets"), flat("book late tickets"), "lacks 'two'"),
         (flat("i lost my card"), flat("how do i lost my card ?"), "into a question"),
