@@ -1,11 +1,11 @@
-"""Greedy and beam search, batched and fit for `jax.jit`."""
+"""Greedy search, sampling and beam search, batched and fit for `jax.jit`."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float, Int
+from jaxtyping import Array, Bool, Float, Int, Key
 
 
 class Candidates(NamedTuple):
@@ -39,18 +39,42 @@ class _Search(NamedTuple):
 
 def greedy_search(step: Step, state: Any, *, steps: int, start_id: int, end_id: int) -> Hypotheses:
     """Takes the likeliest token at each step. `state` has a beam axis of length 1."""
+    return _follow(step, _begin(step, state, steps, start_id, end_id), lambda log_probs, _: log_probs, end_id)
+
+
+def sample(
+    step: Step, state: Any, keys: Key[Array, " batch"], temperature: float, *, steps: int, start_id: int, end_id: int
+) -> Hypotheses:
+    """Draws each beam on its own, from all the candidates, so the beams come in no order.
+
+    A draw depends on the row's key and on the candidate's place, and not on how many candidates follow it.
+    """
+
+    def perturbed(log_probs: Array, time: Array) -> Array:
+        def noise(key: Array) -> Array:  # [beam, candidate]. JAX draws a longer array by extending a shorter one.
+            return jax.random.gumbel(jax.random.fold_in(key, time), log_probs.shape[:0:-1], log_probs.dtype).T
+
+        return log_probs / temperature + jax.vmap(noise)(keys)
+
+    search = _begin(step, state, steps, start_id, end_id)
+    found = search.found._replace(scores=jnp.zeros_like(search.found.scores))
+    return _follow(step, search._replace(found=found), perturbed, end_id)
+
+
+def _follow(step: Step, search: _Search, merit: Callable[[Array, Array], Array], end_id: int) -> Hypotheses:
+    """Extends each beam by the candidate of the greatest merit, which is told its log-probability and the time."""
 
     def extend(search: _Search) -> _Search:
         (tokens, log_probs, marks), state = step(search.state, search.previous)
-        found, best = search.found, log_probs.argmax(axis=-1, keepdims=True)
-        tokens = jnp.where(found.finished, end_id, jnp.take_along_axis(tokens, best, axis=-1)[..., 0])
-        scores = found.scores + jnp.where(found.finished, 0, log_probs.max(axis=-1))
-        return _append(search._replace(state=state), tokens, marks, scores, end_id)
+        found, best = search.found, merit(log_probs, search.time).argmax(axis=-1, keepdims=True)
+        tokens, log_probs = (jnp.take_along_axis(array, best, axis=-1)[..., 0] for array in (tokens, log_probs))
+        scores = found.scores + jnp.where(found.finished, 0, log_probs)
+        return _append(search._replace(state=state), jnp.where(found.finished, end_id, tokens), marks, scores, end_id)
 
     def scan_step(search: _Search, _: None) -> tuple[_Search, None]:
         return jax.lax.cond(search.found.finished.all(), lambda done: done, extend, search), None
 
-    return jax.lax.scan(scan_step, _begin(step, state, steps, start_id, end_id), length=steps)[0].found
+    return jax.lax.scan(scan_step, search, length=search.found.tokens.shape[-1])[0].found
 
 
 def beam_search(step: Step, state: Any, *, steps: int, start_id: int, end_id: int) -> Hypotheses:

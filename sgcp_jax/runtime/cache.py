@@ -1,12 +1,15 @@
 """Where the commands keep what they can make again: compiled programs, encoded examples and copies of buckets."""
 
 import atexit
+import contextlib
 import functools
+import hashlib
 import os
 import re
 import shutil
 import tempfile
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +29,19 @@ def cache_folder(name: str) -> Path:
     except OSError:
         return _temporary(name)
     return folder
+
+
+def remembered(name: str, key: object, make: Callable[[], bytes]) -> bytes:
+    """What `make` gave for that key before, if that is still there and whole. It spares a resumed run a pass."""
+    path = cache_folder(name) / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
+    with contextlib.suppress(OSError):
+        checksum, _, content = path.read_bytes().partition(b"\n")
+        if checksum.decode("latin-1") == hashlib.sha256(content).hexdigest():
+            return content
+    content, staged = make(), path.with_suffix(f".{os.getpid()}")
+    staged.write_bytes(f"{hashlib.sha256(content).hexdigest()}\n".encode() + content)
+    staged.replace(path)
+    return content
 
 
 @functools.cache

@@ -77,4 +77,5 @@ def product_precision(choice: str) -> str:
 
 
 def _by_device(batch: Any) -> Any:
-    return jax.tree.map(lambda rows: rows.reshape(jax.local_device_count(), -1, *rows.shape[1:]), batch)
+    count = jax.local_device_count()
+    return jax.tree.map(lambda rows: rows.reshape(count, len(rows) // count, *rows.shape[1:]), batch)

@@ -12,7 +12,7 @@ def find_model(location: str | Path, files: list[str] | None = None) -> Path:
     """Of a repository, only `files` are downloaded, if they are given."""
     path = user_path(location)
     # A shipped name wins over a folder here, which `./name` reaches.
-    if isinstance(location, str) and location.isidentifier() and (_SHIPPED / location).is_dir():
+    if isinstance(location, str) and location.replace("-", "_").isidentifier() and (_SHIPPED / location).is_dir():
         return _SHIPPED / location
     # `owner/name` is a Hugging Face id unless `owner` is a folder here, which suggests a mistyped path.
     if not isinstance(location, str) or len(path.parts) != 2 or path.parent.exists() or location[0] == ".":

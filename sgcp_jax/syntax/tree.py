@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sgcp_jax.syntax.labels import CLAUSE_PARTS
+from sgcp_jax.syntax.labels import CLAUSE_PARTS, TAGS
 
 
 class Tree(NamedTuple):
@@ -17,6 +17,11 @@ class Tree(NamedTuple):
     def height(self) -> int:
         """Levels below this node, which for `ROOT` is the paper's H."""
         return 1 + max(child.height for child in self.children) if self.children else 0
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it reaches a part-of-speech tag everywhere."""
+        return all(leaf.label in TAGS for leaf in self.leaves())
 
     def leaves(self) -> list["Tree"]:
         """The childless nodes from left to right: the order of the decoder's queue."""

@@ -1,0 +1,1 @@
+"""From examples in words to the Transformer's arrays and back, for every model that is built on it."""
