@@ -28,7 +28,8 @@ from synthetic import SyntheticCorpus
 
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.sgcp.spec import Spec
-from sgcp_jax.paraphraser.generator import Generator
+from sgcp_jax.paraphraser.settings import Settings
+from sgcp_jax.paraphraser.sgcp.generator import SgcpGenerator
 from sgcp_jax.runtime import devices
 from sgcp_jax.runtime.memory import reuse_freed_memory
 from sgcp_jax.runtime.model_folder import write_model
@@ -122,8 +123,8 @@ def generation(spec: Spec, params: Any, corpus: Any, count: int) -> dict:
     pairs = list(itertools.islice(corpus.pairs("train"), count))
     trees = [read_tree(pair.target.parse).pruned(TEMPLATE_HEIGHT).without_words() for pair in pairs]
     requests = [(pair.source.text.split(), tree) for pair, tree in zip(pairs, trees, strict=True)]
-    generator, clock = Generator(spec, params, STEPS), Clock()
-    taken = clock.time(lambda: generator.generate(requests, BEAMS))
+    generator, clock = SgcpGenerator(spec, params, STEPS), Clock()
+    taken = clock.time(lambda: generator.generate(requests, BEAMS, Settings()))
 
     def nodes(tree: Any) -> int:
         return 1 + sum(map(nodes, tree.children))
@@ -133,7 +134,7 @@ def generation(spec: Spec, params: Any, corpus: Any, count: int) -> dict:
     useful = Flops(spec.config, params).forward(pieces, list(map(nodes, trees)), 1 + (STEPS - 1) * BEAMS)
     figures = {"beam_sentences_per_second": len(requests) / taken, **clock.figures("beam", useful / taken)}
     typical = requests[pieces.index(statistics.median_low(pieces))]
-    return figures | {"beam_latency_seconds": clock.time(lambda: generator.generate([typical], BEAMS))}
+    return figures | {"beam_latency_seconds": clock.time(lambda: generator.generate([typical], BEAMS, Settings()))}
 
 
 def start_up(task: Task, params: Any, scratch: Path) -> dict:

@@ -83,7 +83,9 @@ def main() -> None:
         name: [[(text(tree), write_tree(tree)) for tree in pair] for pair in pairs if pair]
         for name, pairs in made.items()
     }
-    groups["questions"] = [list(pair[:2]) for pair in PreparedData(args.runs / "qqp-pos").pairs("train")]
+    groups["questions"] = [
+        [pair.source[:2], pair.target[:2]] for pair in PreparedData(args.runs / "qqp-pos").pairs("train")
+    ]
 
     files = args.data.glob("paranmt-small/*/*.txt")
     barred = {gist(line) for path in files for line in TextFile(path)}

@@ -27,7 +27,9 @@ def main() -> None:
     out, barred = args.runs / "treebank", corpora.held_out(args.data)
     out.mkdir(exist_ok=True)
 
-    questions = dict(sentence for pair in PreparedData(args.runs / "qqp-pos").pairs("train") for sentence in pair[:2])
+    questions = dict(
+        sentence[:2] for pair in PreparedData(args.runs / "qqp-pos").pairs("train") for sentence in pair[:2]
+    )
     _write(out / "questions.trees", (tree for text, tree in questions.items() if gist(text) not in barred))
 
     statements = corpora.usable(corpora.statements(args.data), barred)

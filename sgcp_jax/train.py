@@ -1,6 +1,7 @@
 """Train a model. The same command goes on from the latest checkpoint of an interrupted run."""
 
 import argparse
+import contextlib
 import logging
 import signal
 import sys
@@ -59,7 +60,9 @@ def _run(args: argparse.Namespace, overrides: list[str]) -> int:
     options.start_job(args, preemptible=True)
     with WorkFolder(args.workdir) as work:
         with hosts.together():
-            task = {"sgcp": _sgcp, "classifier": _classifier, "parser": _parser}[config.kind](args, config)
+            task = {"sgcp": _sgcp, "classifier": _classifier, "parser": _parser}.get(config.kind, _seq2seq)(
+                args, config
+            )
         finished = train(task, config, work)
     return 0 if finished else 128 + signal.SIGTERM
 
@@ -79,7 +82,21 @@ def _sgcp(args: argparse.Namespace, config: Any) -> "Task":
     if args.config is None:
         log.warning("no --config given: the default settings suit only the demo (see docs/training.md)")
     with buckets.reading(args.data[0], prepared.FORMAT) as folder:
-        return sgcp_task(config, prepared.PreparedData(folder), args.init_from)
+        if (corpus := prepared.PreparedData(folder)).has_graphs:
+            raise InputError(f"{args.data[0]} has single sentences, and SGCP needs pairs. Give an AMRPG --config.")
+        return sgcp_task(config, corpus, args.init_from)
+
+
+def _seq2seq(args: argparse.Namespace, config: Any) -> "Task":
+    from sgcp_jax.data import prepared
+    from sgcp_jax.runtime import buckets
+    from sgcp_jax.training.seq2seq import seq2seq_task
+
+    if args.data is None:
+        raise InputError("this model needs --data: one or more folders from `sgcp prepare`.")
+    with contextlib.ExitStack() as stack:
+        folders = [stack.enter_context(buckets.reading(location, prepared.FORMAT)) for location in args.data]
+        return seq2seq_task(config, list(map(prepared.PreparedData, folders)), args.init_from)
 
 
 def _classifier(args: argparse.Namespace, config: Any) -> "Task":

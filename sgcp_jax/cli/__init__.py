@@ -15,6 +15,7 @@ from sgcp_jax.cli import (
     prepare,
     rating_sheet,
     ratings,
+    robustness,
     templates,
 )
 from sgcp_jax.cli.console import run_command
@@ -30,6 +31,7 @@ _SUBCOMMANDS = {
     "compare": compare,
     "rating-sheet": rating_sheet,
     "ratings": ratings,
+    "robustness": robustness,
     "parse": parse,
     "install-corenlp": install_corenlp,
 }

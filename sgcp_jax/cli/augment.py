@@ -27,7 +27,8 @@ def run(args: argparse.Namespace) -> None:
 
     options.start_alone(options.LEAST_BULK)
     columns = {name: getattr(args, name) for name in ("column", "keep_column", "label_column")}
-    counts = augment(args.table, out=args.out, **columns, model=args.model, parser=args.parser, **settings)
+    with rewriting.load(args, args.model) as model:
+        counts = augment(args.table, out=args.out, **columns, model=model, **settings)
     _log.info("wrote %s: %d rows, and %d paraphrases of them", args.out, counts["rows"], counts["added"])
     for key, message in _LEFT_OUT.items():
         if counts[key]:

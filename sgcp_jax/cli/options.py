@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.parsers import DEFAULT_PARSER
+from sgcp_jax.parsers.amr import DEFAULT_AMR_PARSER
 from sgcp_jax.text.files import STDIN, Lines, TextFile
 
 LEAST_BULK = 256  # Fewer lines are done sooner on one CPU device, which shares each product among the cores.
@@ -31,6 +32,15 @@ def add_parser_name(parser: argparse.ArgumentParser) -> None:
         default=DEFAULT_PARSER,
         metavar="NAME",
         help="chart (the default, which is built in), corenlp, or the folder of an exported parser",
+    )
+
+
+def add_amr_parser_name(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--amr-parser",
+        default=DEFAULT_AMR_PARSER,
+        metavar="NAME",
+        help="amr (the default, which is built in), the folder of an exported AMR parser, or one of amrlib's",
     )
 
 

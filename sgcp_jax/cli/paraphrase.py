@@ -50,7 +50,6 @@ def run(args: argparse.Namespace) -> None:
 
     import jax
 
-    from sgcp_jax import Paraphraser
     from sgcp_jax.paraphraser.drawing import draw
     from sgcp_jax.runtime import devices, hosts
 
@@ -61,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
     if len(set(counts := hosts.gather(len(texts)))) > 1:
         raise InputError(f"the processes read {counts} lines. Give all of them the same file.")
     with hosts.together():
-        model = Paraphraser.load(args.model, parser=args.parser)
+        model = rewriting.load(args, args.model)
 
     drawn: list[Result] = []
     rows = zip(itertools.count(1), texts, shapes or itertools.repeat(""))

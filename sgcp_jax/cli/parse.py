@@ -1,4 +1,4 @@
-"""Print each sentence's constituency parse, one a line."""
+"""Print each sentence's constituency parse or AMR graph, one a line."""
 
 import argparse
 import contextlib
@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from sgcp_jax.cli import options
 from sgcp_jax.parsers import open_parser
+from sgcp_jax.parsers.amr import open_amr_parser
 from sgcp_jax.parsers.protocol import MAX_WORDS
 from sgcp_jax.syntax.brackets import write_tree
 from sgcp_jax.text.files import chunks
@@ -20,21 +21,28 @@ _CHUNK = 2000
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_sentences(parser)
     options.add_parser_name(parser)
+    parser.add_argument("--amr", action="store_true", help="print AMR graphs in PENMAN notation")
+    options.add_amr_parser_name(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     origin, texts = options.read_sentences(args)
-    if args.parser != "corenlp":
+    if args.parser != "corenlp" or args.amr:
         options.start_alone(len(texts))
+    amr_parser = open_amr_parser(args.amr_parser)
     progress = tqdm(total=len(texts), unit=" lines", disable=None if args.input else True)
     with contextlib.closing(open_parser(args.parser)) as parser, progress:
         for chunk in chunks(enumerate(texts, 1), _CHUNK):
             sentences = [tokenize(text, args.tokenized) if len(text) <= MAX_CHARACTERS else () for _, text in chunk]
-            for (line, text), tree in zip(chunk, parser.parse(sentences), strict=True):
-                if tree is None and text.strip():
+            trees = parser.parse(sentences)
+            parsed = list(filter(None, trees))
+            written = iter(amr_parser.parse(parsed) if args.amr else map(write_tree, parsed))
+            for (line, text), tree in zip(chunk, trees, strict=True):
+                output = next(written) if tree else None
+                if output is None and text.strip():
                     _log.warning(
                         "%s, line %d: no parse. A line may have up to %d words and %d characters.",
                         *(origin, line, MAX_WORDS, MAX_CHARACTERS),
                     )
-                print(write_tree(tree) if tree else "")
+                print(output or "")
             progress.update(len(chunk))

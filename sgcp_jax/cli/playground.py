@@ -20,9 +20,8 @@ def run(args: argparse.Namespace) -> None:
     if args.port >= 2**16:
         raise InputError(f"--port is {args.port}. It must be below {2**16}.")
 
-    from sgcp_jax import Paraphraser
     from sgcp_jax.playground import serve
 
     options.start_alone(1)
-    with Paraphraser.load(args.model, parser=args.parser) as model:
+    with rewriting.load(args, args.model) as model:
         serve(model, args.port)

@@ -1,16 +1,18 @@
-"""Parse a corpus of paraphrase pairs and write a data set to train on."""
+"""Parse a corpus of paraphrase pairs or of single sentences, and write a data set to train on."""
 
 import argparse
 
 from sgcp_jax.cli import options
 from sgcp_jax.parsers import open_parser
+from sgcp_jax.parsers.amr import open_amr_parser
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "input",
         metavar="INPUT",
-        help="a TSV, CSV or JSON Lines table, a folder in the SGCP authors' layout, or tfds:NAME",
+        help="pairs (a TSV, CSV or JSON Lines table, a folder in the SGCP authors' layout, or tfds:NAME), or sentences "
+        "(one a line, or a PENMAN file)",
     )
     parser.add_argument("--out", required=True, metavar="DIR", help="a new folder; it may be gs://...")
     for split in ("val", "test"):
@@ -34,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="for drawing splits (default: 0)")
     options.add_parser_name(parser)
+    options.add_amr_parser_name(parser)
     options.add_tokenized(parser)
 
 
@@ -50,6 +53,7 @@ def run(args: argparse.Namespace) -> None:
         columns=ColumnChoice(args.source_column, args.target_column),
         reader=SentenceReader(args.tokenized, args.max_words),
         parser=open_parser(args.parser),
+        amr_parser=open_amr_parser(args.amr_parser),
         seed=args.seed,
         mine_exemplars=args.mine_exemplars,
     )

@@ -3,11 +3,15 @@
 import argparse
 import importlib
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sgcp_jax.cli import options
 from sgcp_jax.errors import InputError
+from sgcp_jax.parsers import DEFAULT_PARSE_GENERATOR
 from sgcp_jax.syntax.named import read_template
+
+if TYPE_CHECKING:
+    from sgcp_jax import Paraphraser
 
 _SETTINGS = ("like", "template", "height", "select", "n", "beam", "keep", "min_score", "seed", "tokenized")
 
@@ -16,9 +20,26 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="M",
-        help="a folder from `sgcp export` (it may be gs://...) or a Hugging Face id (default: sgcp, the shipped model)",
+        help="sgcp (the default) or amrpg, which are built in; a folder from `sgcp export`; or a Hugging Face id",
     )
+    add_parsers(parser)
+
+
+def add_parsers(parser: argparse.ArgumentParser) -> None:
     options.add_parser_name(parser)
+    options.add_amr_parser_name(parser)
+    parser.add_argument(
+        "--parse-generator",
+        default=DEFAULT_PARSE_GENERATOR,
+        metavar="DIR",
+        help="an exported one, which expands templates for an AMRPG model (default: the built-in one)",
+    )
+
+
+def load(args: argparse.Namespace, model: str | None) -> "Paraphraser":
+    from sgcp_jax import Paraphraser
+
+    return Paraphraser.load(model, parser=args.parser, amr_parser=args.amr_parser, parse_generator=args.parse_generator)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> Any:
@@ -35,7 +56,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> Any:
     parser.add_argument("--beam", type=options.count, metavar="K", help="beam width; 1 is greedy")
     parser.add_argument("--keep", action="append", default=[], metavar="PHRASE", help="copy it whole; may be repeated")
     parser.add_argument("--min-score", type=float, default=0.0, metavar="X", help="reject lower scores; from 0 to 1")
-    parser.add_argument("--seed", type=int, metavar="S", help="draw the templates to try (default: the likeliest)")
+    parser.add_argument(
+        "--seed", type=int, metavar="S", help="draw the templates to try, and AMRPG's words (default: the likeliest)"
+    )
     shape = parser.add_mutually_exclusive_group()
     shape.add_argument("--like", metavar="SENTENCE", help="a sentence of the shape wanted")
     shape.add_argument(

@@ -19,6 +19,7 @@ from sgcp_jax.runtime.cache import cache_folder
 # A shape costs a compilation, which a bucket with fewer batches than this would not repay.
 _LEAST_BATCHES = 8
 _PLACE_BYTES = 16
+_SAMPLE = 100_000
 
 # Builds padded arrays from records, the padded sizes, and a random number from 0 to 1 for each record.
 Builder = Callable[[list[list[np.ndarray]], tuple[int, ...], Float[np.ndarray, " batch"]], Any]
@@ -61,6 +62,14 @@ class Batches:
         draws = np.random.default_rng([self._seed, step, 2]).random(count)[self._rows % count]
         arrays = self._build(self._store.read(bucket.places(members)), bucket.shape, draws)
         return Batch(arrays, self._rows, (self._rows < count).astype(np.float32))
+
+
+def even_buckets(store: Store, count: int) -> list[list[int]]:
+    """Limits that part the examples by size into `count` buckets, of which the last, for outliers, is left unsaid."""
+    stride = 1 + len(store) // _SAMPLE
+    sizes = np.concatenate([sizes[::stride].copy() for _, sizes in store.index()])
+    parts = np.array_split(sizes[np.argsort(sizes.sum(axis=1), kind="stable")], min(len(sizes), max(1, count - 1)))
+    return [np.percentile(part, 90, axis=0).astype(int).tolist() for part in parts][: count - 1]
 
 
 class _Bucket:

@@ -1,4 +1,4 @@
-"""Paraphrase pairs, and the rows of users' corpora that they come from."""
+"""Paraphrase pairs and single sentences, and the rows of users' corpora that they come from."""
 
 import difflib
 import re
@@ -21,11 +21,12 @@ _LEAST_LIKENESS = 0.8
 class Sentence(NamedTuple):
     text: str = ""  # Tokens, joined by spaces.
     parse: str = ""  # In brackets, with the words; empty until it is parsed.
+    graph: str = ""  # In PENMAN notation. Only a corpus without pairs has them.
 
 
 class Pair(NamedTuple):
     source: Sentence
-    target: Sentence
+    target: Sentence = Sentence()  # A corpus of single sentences has none.
     exemplar: Sentence = Sentence()  # Only evaluation sets have one.
 
 

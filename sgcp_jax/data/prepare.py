@@ -18,8 +18,8 @@ from sgcp_jax.data.sample import sample
 from sgcp_jax.data.spool import Spool
 from sgcp_jax.data.triples import write_triples
 from sgcp_jax.errors import InputError
-from sgcp_jax.parsers.cache import parsed
-from sgcp_jax.parsers.protocol import Parser
+from sgcp_jax.parsers.cache import graphed, parsed
+from sgcp_jax.parsers.protocol import GraphParser, Parser
 from sgcp_jax.runtime import buckets
 from sgcp_jax.runtime.folders import locked
 
@@ -42,6 +42,7 @@ def prepare(
     columns: ColumnChoice,
     reader: SentenceReader,
     parser: Parser,
+    amr_parser: GraphParser,
     seed: int,
     mine_exemplars: bool = False,
 ) -> None:
@@ -50,6 +51,7 @@ def prepare(
         FORMAT.check_vacant(out)
         corpus = _read(location, out, held_out, columns, reader)
         sizes = _draw_sizes(corpus, held_out)  # An impossible request should fail before the long parse.
+        is_single = _is_single(corpus, mine_exemplars)
         if mine_exemplars:
             _check_minable(sum(sizes[split] if split in sizes else corpus[split].kept for split in held_out))
 
@@ -58,6 +60,9 @@ def prepare(
             needs_parser = any(rows.unparsed for rows in corpus.values())
             if needs_parser:
                 _parse(corpus, out, parser)
+                _require_pairs(location, corpus["train"])
+            if is_single and any(not pair.source.graph for rows in corpus.values() for pair in rows.pairs()):
+                _add_graphs(corpus, out, amr_parser)
                 _require_pairs(location, corpus["train"])
             _draw(corpus, out, _draw_sizes(corpus, held_out), seed)
             if mine_exemplars:
@@ -68,7 +73,8 @@ def prepare(
             write_prepared(out, splits, {"left_out": left_out, "parser": parser.identity if needs_parser else None})
             (out / _PARSE_CACHE).unlink(missing_ok=True)
 
-    _log.info("wrote %s: %s pairs", destination, _tally({split: rows.kept for split, rows in splits.items()}))
+    counts = _tally({split: rows.kept for split, rows in splits.items()})
+    _log.info("wrote %s: %s %s", destination, counts, "sentences" if is_single else "pairs")
     if left_out:
         _log.info("left out %d rows (%s); see %s there", sum(left_out.values()), _tally(left_out), LEFT_OUT)
 
@@ -93,6 +99,16 @@ def _read(
     return corpus
 
 
+def _is_single(corpus: Corpus, mine_exemplars: bool) -> bool:
+    """Whether the rows are single sentences, and not pairs."""
+    kinds = {bool(rows.single) for rows in corpus.values() if rows.kept}
+    if len(kinds) > 1:
+        raise InputError("some splits are pairs, and others single sentences. Give files of one kind.")
+    if mine_exemplars and True in kinds:
+        raise InputError("--mine-exemplars needs pairs, and these are single sentences. Leave it out.")
+    return True in kinds
+
+
 def _tally(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.items())
 
@@ -102,16 +118,17 @@ def _require_pairs(location: str, rows: Spool) -> None:
         return
     first = next(iter(rows), None)
     if first is None:
-        raise InputError(f"{location} has no rows. Give a corpus with at least one pair.")
+        raise InputError(f"{location} has no rows. Give a corpus with at least one pair or sentence.")
     raise InputError(
-        f"{location} has no usable pair ({_tally(rows.reasons)}). Correct the rows or the choice of columns. "
+        f"{location} has no usable row ({_tally(rows.reasons)}). Correct the rows or the choice of columns. "
         f"The first is {first.file}, line {first.line}: {first.detail}"
     )
 
 
 def _parse(corpus: Corpus, out: Path, parser: Parser) -> None:
     splits = [split for split, rows in corpus.items() if rows.unparsed]
-    sentences = (text for split in splits for pair in corpus[split].pairs() for text, tree in pair if text and not tree)
+    pairs = (pair for split in splits for pair in corpus[split].pairs())
+    sentences = (text for pair in pairs for text, tree, _ in pair if text and not tree)
     with parsed(sentences, parser, out / _PARSE_CACHE) as parse_of:
         for split in splits:
             corpus[split] = Spool(out, (_with_parses(entry, parse_of) for entry in corpus[split]))
@@ -120,11 +137,25 @@ def _parse(corpus: Corpus, out: Path, parser: Parser) -> None:
 def _with_parses(entry: Entry, parse_of: Callable[[str], str]) -> Entry:
     if entry.reason:
         return entry
-    pair = Pair(*(Sentence(text, parse_of(text) if text and not parse else parse) for text, parse in entry.pair))
+    pair = Pair(*(own._replace(parse=parse_of(own.text)) if own.text and not own.parse else own for own in entry.pair))
     for role, sentence in pair._asdict().items():
         if sentence.text and not sentence.parse:
             return entry._replace(reason="unparsable", detail=f"the parser found no tree for the {role}")
     return entry._replace(pair=pair)
+
+
+def _add_graphs(corpus: Corpus, out: Path, parser: GraphParser) -> None:
+    def with_graph(entry: Entry) -> Entry:
+        source = entry.pair.source
+        if entry.reason or source.graph:
+            return entry
+        if graph := graph_of(source.parse):
+            return entry._replace(pair=Pair(source._replace(graph=graph)))
+        return entry._replace(reason="no graph", detail="the AMR parser found no graph")
+
+    parses = (pair.source.parse for rows in corpus.values() for pair in rows.pairs() if not pair.source.graph)
+    with graphed(parses, parser, out / _PARSE_CACHE) as graph_of:
+        corpus.update({split: Spool(out, map(with_graph, rows)) for split, rows in corpus.items()})
 
 
 def _identity(pair: Pair) -> str:

@@ -29,13 +29,14 @@ _MOST_SENTENCES = 150_000  # To learn the pieces from. SentencePiece holds them 
 
 def write_prepared(folder: Path, splits: Mapping[str, Spool], notes: Mapping[str, Any]) -> None:
     """Writes into a folder that the caller has claimed. `notes` go into the manifest."""
-    texts = (sentence.text for pair in splits["train"].pairs() for sentence in pair[:2])
+    texts = (sentence.text for pair in splits["train"].pairs() for sentence in pair[:2] if sentence.text)
     sentences = list(sample(texts, _MOST_SENTENCES, seed=0))
     # Training takes its words from the parses, where -LRB- means a bracket.
     subwords = Subwords.learn((unescape(text).split() for text in sentences), _MOST_PIECES)
     (folder / _SUBWORDS).write_bytes(subwords.serialized)
     manifest = {
         "pairs": {split: rows.kept for split, rows in splits.items()},
+        "graphs": bool(splits["train"].single),
         "cased": sum(text != text.lower() for text in sentences) > len(sentences) / 2,
         "fingerprint": _write_records(_records_folder(folder, FORMAT.version), splits),
     }
@@ -47,14 +48,15 @@ def _write_records(records: Path, splits: Mapping[str, Spool]) -> str:
     shutil.rmtree(records, ignore_errors=True)  # What an interrupted run left.
     records.mkdir(parents=True)
     identity = tfds.core.DatasetIdentity(_NAME, tfds.core.Version(records.name), str(records), __name__)
-    features = tfds.features.FeaturesDict({key: tfds.features.Text() for key in _record(Pair(Sentence(), Sentence()))})
+    keys = _record(next(splits["train"].pairs()))
+    features = tfds.features.FeaturesDict({key: tfds.features.Text() for key in keys})
     info = tfds.core.DatasetInfo(builder=identity, description="Parsed paraphrase pairs.", features=features)
     digest = hashlib.sha256()
 
     def examples(split: str) -> Iterator[dict[str, str]]:
         rows = splits[split]
         for pair in tqdm(rows.pairs(), f"writing {split}", rows.kept, unit=" pairs", leave=False, disable=None):
-            digest.update(f"{split}\t{pair.source.parse}\t{pair.target.parse}\n".encode())
+            digest.update(f"{split}\t{pair.source.parse}\t{pair.target.parse}{pair.source.graph}\n".encode())
             yield _record(pair)
 
     writer = tfds.core.SequentialWriter(info, _PAIRS_PER_SHARD, file_format="array_record")
@@ -72,14 +74,18 @@ class PreparedData:
         try:
             self._counts: dict[str, int] = manifest["pairs"]
             self.cased: bool = manifest["cased"]  # Whether the parser saw capitals, which changes its trees.
+            self.has_graphs: bool = manifest.get("graphs", False)  # If so, each "pair" is only a source.
             self.fingerprint: str = manifest["fingerprint"]
             self.subwords = Subwords((folder / _SUBWORDS).read_bytes())
             self._builder = tfds.builder_from_directory(_records_folder(folder, manifest["format_version"]))
         except (OSError, RuntimeError, ValueError, LookupError) as error:
             raise FORMAT.damaged(folder, error) from None
 
+    def count(self, split: str) -> int:
+        return self._counts.get(split, 0)
+
     def pairs(self, split: str) -> Iterator[Pair]:
-        count = self._counts.get(split, 0)
+        count = self.count(split)
         raw = tfds.decode.DeserializeMethod.RAW_BYTES  # TFDS's own decoding takes several times as long as `_pair`.
         try:
             # A source keeps the index of each shard that it has opened, so each shard gets its own.
@@ -95,7 +101,7 @@ def _records_folder(folder: Path, version: int) -> Path:
 
 
 def _record(pair: Pair) -> dict[str, str]:
-    return {
+    return ({"source_graph": pair.source.graph} if pair.source.graph else {}) | {
         key: value
         for role, sentence in pair._asdict().items()
         for key, value in ((role, sentence.text), (f"{role}_parse", sentence.parse))
@@ -106,6 +112,6 @@ def _pair(record: bytes) -> Pair:
     features = tf_example_pb2.Example.FromString(record).features.feature
 
     def text(key: str) -> str:
-        return features[key].bytes_list.value[0].decode()
+        return features[key].bytes_list.value[0].decode() if key in features else ""
 
-    return Pair(*(Sentence(text(role), text(f"{role}_parse")) for role in Pair._fields))
+    return Pair(*(Sentence(text(role), text(f"{role}_parse"), text(f"{role}_graph")) for role in Pair._fields))

@@ -26,6 +26,7 @@ class Spool:
         self._is_at_end = True
         self.kept = 0
         self.unparsed = 0  # Kept rows that lack a parse.
+        self.single = 0  # Kept rows that are one sentence, and no pair.
         self.reasons: Counter[str] = Counter()
         for entry in entries:
             self.append(entry)
@@ -39,7 +40,8 @@ class Spool:
             self.reasons[entry.reason] += 1
         else:
             self.kept += 1
-            self.unparsed += any(text and not parse for text, parse in entry.pair)
+            self.unparsed += any(text and not parse for text, parse, _ in entry.pair)
+            self.single += not entry.pair.target.text
 
     def __iter__(self) -> Iterator[Entry]:
         self._file.seek(0)

@@ -157,8 +157,10 @@ def _detection(classifier: str | Path) -> dict[str, Metric]:
     from sgcp_jax.evaluation.detection import Detector  # No other metric needs JAX.
 
     def metric(rows: Sequence[Row]) -> Measure:
-        verdicts = _best_of_pairs(detector.are_paraphrases, [[(row.source, row.output)] for row in rows])
+        verdicts = _best_of_pairs(
+            lambda pairs: detector.classes(pairs) == 1, [[(row.source, row.output)] for row in rows]
+        )
         return _mean(verdicts, f"share called paraphrases by {classifier}")
 
-    detector = Detector(classifier)
+    detector = Detector.load(classifier)
     return {"pds": metric}

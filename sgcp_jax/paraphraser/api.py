@@ -10,12 +10,17 @@ from typing import Any, Self
 from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser import paragraphs, shapes
+from sgcp_jax.paraphraser.amrpg import AmrpgGenerator
+from sgcp_jax.paraphraser.generator import Generator
 from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.paraphraser.rewriter import Request, Rewriter
 from sgcp_jax.paraphraser.settings import Selection, Settings
-from sgcp_jax.parsers import DEFAULT_PARSER, open_parser
+from sgcp_jax.paraphraser.sgcp.generator import SgcpGenerator
+from sgcp_jax.parsers import DEFAULT_PARSE_GENERATOR, DEFAULT_PARSER, open_parser
+from sgcp_jax.parsers.amr import DEFAULT_AMR_PARSER, open_amr_parser
+from sgcp_jax.parsers.parse_generator import ParseGenerator
 from sgcp_jax.runtime.model_folder import read_model
-from sgcp_jax.runtime.weights import digest
+from sgcp_jax.seq2seq.spec import AMRPG, Seq2SeqSpec
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.arguments import strings
 from sgcp_jax.text.files import chunks
@@ -30,19 +35,33 @@ _SENTENCES_AT_ONCE = 4096
 class Paraphraser:
     """Says a sentence in another syntactic shape. Get one from `Paraphraser.load`."""
 
-    def __init__(self, spec: Spec, params: Any, parser: str = DEFAULT_PARSER) -> None:
-        self._rewriter, self._params = Rewriter(spec, params, open_parser(parser)), params
+    def __init__(self, generator: Generator, parser: str = DEFAULT_PARSER) -> None:
+        self._rewriter = Rewriter(generator, open_parser(parser))
 
     @classmethod
-    def load(cls, model: str | os.PathLike[str] | None = None, *, parser: str = DEFAULT_PARSER) -> Self:
-        """Opens the shipped model, a folder written by `sgcp export`, or a Hugging Face repository that holds one.
+    def load(
+        cls,
+        model: str | os.PathLike[str] | None = None,
+        *,
+        parser: str = DEFAULT_PARSER,
+        amr_parser: str | os.PathLike[str] = DEFAULT_AMR_PARSER,
+        parse_generator: str | os.PathLike[str] = DEFAULT_PARSE_GENERATOR,
+    ) -> Self:
+        """Opens "sgcp" (the default) or "amrpg", a folder from `sgcp export`, or a Hugging Face repository of one.
 
         Args:
             parser: for exemplars, sources and outputs: "chart", "corenlp" or the folder of an exported parser.
+            amr_parser: for an AMRPG model: "amr", the folder of an exported AMR parser, or one of amrlib's.
+            parse_generator: for an AMRPG model: the shipped one, or the folder of an exported one.
         """
         location = DEFAULT_MODEL if model is None else model if isinstance(model, str) else Path(model)
         description, params = read_model(location)
-        return cls(Spec.described_by(description, location), params, parser)
+        if description.kind != AMRPG:
+            return cls(SgcpGenerator(Spec.described_by(description, location), params), parser)
+        spec = Seq2SeqSpec.described_by(description, AMRPG, location)
+        with description.of_kind(AMRPG, "", location):
+            generator = AmrpgGenerator(spec, params, open_amr_parser(amr_parser), ParseGenerator(parse_generator))
+        return cls(generator, parser)
 
     def paraphrase(
         self,
@@ -67,13 +86,14 @@ class Paraphraser:
             height: how many levels below ROOT to follow; all of them by default.
             select: "full" (SGCP-F) searches at that height. "rouge" (SGCP-R) searches at it and at up to four
                 lower ones, and ranks the best of each by ROUGE-1 against `text`. "exact" keeps closest to a whole
-                parse. The default is "full", except that the shipped model also tries looser cuts of an exemplar
+                parse. The default is "full", except that the shipped models also try looser cuts of an exemplar
                 if no height is given.
             n: the most paraphrases to return.
             beam: the width of the search; 1 is greedy.
             keep: phrases to copy whole, beside names, numbers and addresses.
             min_score: from 0 to 1. Paraphrases that score less are left out.
-            seed: draws the templates to try by their chances. Without one, the likeliest are tried.
+            seed: draws the templates to try by their chances. Without one, the likeliest are tried. An AMRPG
+                model also samples its words then, unless `beam` is given.
             tokenized: `text` and `like` are already split on spaces, and the output stays so, in lower case.
         """
         if not isinstance(text, str):
@@ -117,18 +137,19 @@ class Paraphraser:
         self.close()
 
     def _results(self, texts: list[str], like: Any, template: Any, keep: Any, settings: Settings) -> list[Result]:
-        rewriter, proposes = self._rewriter, like is None and template is None
+        rewriter, traits = self._rewriter, self._rewriter.generator.traits
+        proposes = like is None and template is None
         if proposes and settings.select not in (None, "full"):
             raise InputError(f"select={settings.select!r} works on one given shape. Give an exemplar or a template.")
         is_free = not (settings.select or settings.height or settings.tokenized)
-        loosens = like is not None and is_free and rewriter.reranks
+        loosens = like is not None and is_free and traits.reranks
 
         def cut(tree: Tree) -> Tree:
             tree = tree.pruned(settings.height or tree.height).without_words()
             rewriter.generator.check_template(tree)
             return tree
 
-        parse = functools.partial(shapes.parse_exemplars, rewriter.parser, rewriter.spec.cased, settings.tokenized)
+        parse = functools.partial(shapes.parse_exemplars, rewriter.parser, traits.cased, settings.tokenized)
         given = shapes.given_shapes(like, template, len(texts), parse, cut)
         split = split_sentences if proposes and not settings.tokenized else lambda text: [text]
         parts = [split(text) if len(text) <= MAX_LINE else [] for text in texts]
@@ -149,8 +170,7 @@ class Paraphraser:
 
 def fingerprint(model: Paraphraser) -> str:
     """Differs between paraphrasers that may write different things."""
-    rewriter = model._rewriter
-    return f"{digest(model._params)} {rewriter.spec.steering} {rewriter.parser.identity}"
+    return f"{model._rewriter.generator.identity} {model._rewriter.parser.identity}"
 
 
 def _phrases(keep: Any, count: int) -> list[list[str]]:

@@ -1,100 +1,49 @@
-"""Runs SGCP's search on tokenised sentences and templates, in batches of few shapes."""
+"""What the paraphraser needs of a model, whichever paper it comes from."""
 
-import functools
-import math
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
-from sgcp_jax.data.sgcp.arrays import Encoder, Example, Pieces
-from sgcp_jax.data.sgcp.spec import Spec
+from sgcp_jax.data.sgcp.bank import Bank
 from sgcp_jax.errors import InputError
-from sgcp_jax.models.sgcp.arrays import Inputs
-from sgcp_jax.models.sgcp.config import Steering
-from sgcp_jax.models.sgcp.model import SGCP
-from sgcp_jax.paraphraser.search import search
-from sgcp_jax.paraphraser.settings import Selection
-from sgcp_jax.runtime.batching import Batcher
+from sgcp_jax.paraphraser.settings import Settings
 from sgcp_jax.syntax.tree import Tree
-from sgcp_jax.text.subwords import END, join_pieces
 
 DEFAULT_BEAM = 4
 
-_LEAST_SIZE = 16  # Sources and templates are padded to this, doubled as often as they need.
-_SHALLOW = 6  # Levels that hold the usual cut templates, whose padding would otherwise cost as much as the search.
-_BATCH_BUDGET = 4096  # For one device: rows times beams times padded size.
-_LEAST_BUDGETED_BEAMS = 2
+
+class Traits(NamedTuple):
+    max_leaves: int
+    least_height: int  # The range of the templates that it was trained on.
+    greatest_height: int
+    cased: bool  # Whether those templates were parsed from text with capitals.
+    reranks: bool  # Whether a given template's outputs are ordered by their score, and not as the search did.
+    bank: Bank | None = None
 
 
 class Draft(NamedTuple):
     words: list[str]
-    leaves: list[int]  # For each word, the place in the queue at its first piece.
+    leaves: list[int]  # For each word, the template's leaf that it was written under.
     log_probability: float  # With the steering's penalties, but not its bonuses.
     finished: bool
 
 
-class Generator:
-    def __init__(self, spec: Spec, params: Any, steps: int | None = None) -> None:
-        self._spec, self._encoder = spec, Encoder(spec.subwords, spec.config.vocab_size)
-        limits = {"pieces": len(spec.subwords.pieces), "steps": steps or spec.max_length + 1}
-        self._batcher = Batcher(functools.partial(search, SGCP(spec.config), **limits), params)
+class Generator(Protocol):
+    traits: Traits
 
-    def check_template(self, template: Tree) -> None:
-        leaves, limit = len(template.leaves()), self._spec.max_length
-        if leaves > limit:
-            raise InputError(
-                f"the template has {leaves} leaves, and the model writes at most {limit} pieces. Use a smaller "
-                "template or a lower height."
-            )
+    @property
+    def identity(self) -> str:
+        """Differs between generators that may write different things."""
 
-    def check_source(self, words: Sequence[str]) -> None:
-        pieces, limit = len(self._encoder.pieces(words).ids), self._spec.max_length
-        if pieces > limit:
-            raise InputError(f"the sentence has {pieces} subword pieces, over the model's limit of {limit}.")
+    def takes_placeholders(self, template: Tree | None) -> bool:
+        """Whether each protected phrase is to be one word of the source. The template may be still unchosen."""
 
-    def generate(
-        self, requests: Sequence[tuple[Sequence[str], Tree]], beams: int, select: Selection | None = None
-    ) -> list[list[Draft]]:
-        """The drafts of each checked source and template, best first."""
-        steering = self._spec.steering
-        if steering and select == "rouge":  # Choosing by ROUGE-1 already favours long outputs.
-            steering = steering._replace(piece_bonus=0.0)
-        word_starts = self._spec.subwords.word_starts if select == "exact" else b""
-        settings = {"beams": beams, "steering": steering, "word_starts": word_starts}
-        sources = [self._encoder.pieces(words) for words, _ in requests]
-        leaves = [len(tree.leaves()) for _, tree in requests]
-        examples, by_size = [], defaultdict(list)
-        for index, (source, (_, tree)) in enumerate(zip(sources, requests, strict=True)):
-            nodes = self._encoder.nodes(tree)
-            examples.append(Example(self._encoder.extended(source, source), nodes.table, nodes.height))
-            needed = max(_LEAST_SIZE, len(source.ids), nodes.height + 1, nodes.width, -(-leaves[index] // 2))
-            by_size[1 << (needed - 1).bit_length()].append(index)
+    def check_template(self, template: Tree) -> None: ...
 
-        is_shallow, limit = all(example.height < _SHALLOW for example in examples), self._spec.max_length
+    def check_source(self, words: Sequence[str]) -> None: ...
 
-        def build(size: int, rows: list[int]) -> Inputs:
-            sizes = {"source": min(size, limit), "depth": _SHALLOW if is_shallow else size, "width": min(size, limit)}
-            return self._encoder.inputs([examples[row] for row in rows], **sizes, leaves=min(2 * size, limit))
+    def read(self, sources: Sequence[tuple[Tree, Sequence[str]]]) -> Sequence[Any | InputError]:
+        """What `generate` needs of each checked source, given its parse and its words with a stand-in for each
+        placeholder."""
 
-        drafts: list[list[Draft]] = [[] for _ in examples]
-        for size, rows in by_size.items():
-            # A batch runs until its longest output ends, so those that should be of like length go together.
-            rows.sort(key=lambda row: len(sources[row].ids) + leaves[row])
-            per_device = _BATCH_BUDGET // (size * max(beams, _LEAST_BUDGETED_BEAMS))
-            batches = functools.partial(build, size)
-            for row, hypotheses in self._batcher.run(rows, per_device, batches, **settings):
-                drafts[row] = self._drafts(sources[row], steering or Steering(), *hypotheses)
-        return drafts
-
-    def _drafts(self, source: Pieces, steering: Steering, *hypotheses: np.ndarray) -> list[Draft]:
-        config, drafts = self._spec.config, []
-        for tokens, places, score, finished in zip(*(array.tolist() for array in hypotheses), strict=True):
-            if math.isfinite(score):
-                ids = tokens[: tokens.index(END)] if finished else tokens
-                kept = sum(i >= config.vocab_size for i in ids) if config.placeholders else 0
-                score -= steering.piece_bonus * len(ids) + steering.keep_bonus * kept
-                words = join_pieces(self._encoder.spell(ids, source))
-                drafts.append(Draft([word for _, word in words], [places[at] for at, _ in words], score, finished))
-        return drafts
+    def generate(self, requests: Sequence[tuple[Any, Tree]], beams: int, settings: Settings) -> list[list[Draft]]:
+        """The drafts of each source as read and checked template, best first."""

@@ -13,7 +13,6 @@ from sgcp_jax.paraphraser.settings import Settings
 from sgcp_jax.paraphraser.shapes import Option
 from sgcp_jax.paraphraser.source import Source
 from sgcp_jax.syntax.brackets import write_tree
-from sgcp_jax.syntax.labels import TAGS
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.tokens import gist
 
@@ -61,8 +60,8 @@ def _cost(candidate: Candidate, output: Tree) -> float:
     from sgcp_jax.syntax.distance import edit_distance, flatten  # Its imports are slow.
 
     template = candidate.option.template
-    is_whole = all(leaf.label in TAGS for leaf in template.leaves())
-    distance = edit_distance(flatten(output if is_whole else output.pruned(template.height)), flatten(template))
+    compared = output if template.is_whole else output.pruned(template.height)
+    distance = edit_distance(flatten(compared), flatten(template))
     return _EDIT_COST * distance - candidate.draft.log_probability
 
 

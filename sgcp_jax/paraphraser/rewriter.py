@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser import ranking, shapes
 from sgcp_jax.paraphraser.generator import DEFAULT_BEAM, Generator
@@ -27,36 +26,30 @@ class Request(NamedTuple):
 
 
 class Rewriter:
-    def __init__(self, spec: Spec, params: Any, parser: Parser) -> None:
-        self.spec, self.generator, self.parser = spec, Generator(spec, params), parser
-
-    @property
-    def reranks(self) -> bool:
-        return bool(self.spec.steering and self.spec.steering.rerank)
+    def __init__(self, generator: Generator, parser: Parser) -> None:
+        self.generator, self.parser = generator, parser
 
     def rewrite(self, requests: Sequence[Request], settings: Settings, loosens: bool) -> list[Result]:
         """Either every request has a shape or none has. `loosens` is whether looser cuts of a shape are tried too."""
-        read = self._sources(requests, settings.tokenized)
+        read, traits = self._sources(requests, settings.tokenized, loosens), self.generator.traits
         sources = {index: source for index, source in enumerate(read) if isinstance(source, Source)}
         parses = self._parse([(source, source.words) for source in sources.values()])
-        options = [
-            shapes.cuts(shape, self.spec, settings, loosens)
-            if isinstance(shape := requests[index].shape, Tree)
-            else shapes.proposals(parse, self.spec, settings)
-            for index, parse in zip(sources, parses, strict=True)
-        ]
+        plain = (source.for_parser(source.words) for source in sources.values())
+        readings = self.generator.read(list(zip(parses, plain, strict=True)))
+        options: list[list[shapes.Option]] = []
+        for index, parse, reading in zip(sources, parses, readings, strict=True):
+            if isinstance(reading, InputError):
+                read[index] = f"{reading} {_LEFT}"
+                options.append([])
+            elif isinstance(shape := requests[index].shape, Tree):
+                options.append(shapes.cuts(shape, traits, settings, loosens))
+            else:
+                options.append(shapes.proposals(parse, traits, settings))
         proposes = any(request.shape is None for request in requests)
-        reorders = proposes or self.reranks or settings.select == "rouge"
-        found = self._candidates(list(sources.values()), options, settings, proposes)
-        outputs = iter(
-            self._parse(
-                [
-                    (source, item.draft.words)
-                    for source, own in zip(sources.values(), found, strict=True)
-                    for item in own
-                ]
-            )
-        )
+        reorders = proposes or traits.reranks or settings.select == "rouge"
+        found = self._candidates(readings, options, settings, proposes)
+        drafts = zip(sources.values(), found, strict=True)
+        outputs = iter(self._parse([(source, item.draft.words) for source, own in drafts for item in own]))
 
         results = {}
         for (index, source), parse, own in zip(sources.items(), parses, found, strict=True):
@@ -67,13 +60,14 @@ class Rewriter:
             for index, (request, source) in enumerate(zip(requests, read, strict=True))
         ]
 
-    def _sources(self, requests: Sequence[Request], tokenized: bool) -> list[Source | str]:
+    def _sources(self, requests: Sequence[Request], tokenized: bool, loosens: bool) -> list[Source | str]:
         """Each request's source, or why it cannot be rewritten."""
         read = [_source(request, tokenized) for request in requests]
         Source.settle_first_words([source for source in read if isinstance(source, Source)], self.parser)
         for index, (request, source) in enumerate(zip(requests, read, strict=True)):
             if isinstance(source, Source):
-                source.protect(request.keep, self.spec.config.placeholders)
+                template = request.shape if isinstance(request.shape, Tree) and not loosens else None
+                source.protect(request.keep, self.generator.takes_placeholders(template))
                 try:
                     self.generator.check_source(source.words)
                 except InputError as error:
@@ -83,20 +77,19 @@ class Rewriter:
         return read
 
     def _candidates(
-        self, sources: list[Source], options: list[list[shapes.Option]], settings: Settings, proposes: bool
+        self, readings: Sequence[Any], options: list[list[shapes.Option]], settings: Settings, proposes: bool
     ) -> list[list[ranking.Candidate]]:
         # With a joint gate several beams may spell one sentence, so there are more of them than paraphrases wanted.
-        usual, most = max(DEFAULT_BEAM, min(2 * settings.n, MOST_BEAMS)), None if self.reranks else 2 * settings.n - 1
+        usual = max(DEFAULT_BEAM, min(2 * settings.n, MOST_BEAMS))
+        most = None if self.generator.traits.reranks else 2 * settings.n - 1
         if proposes:
             usual, most = _PROPOSAL_BEAM, None
         elif settings.select == "rouge":
             usual, most = DEFAULT_BEAM, 1
         elif settings.select == "exact":
             usual, most = max(usual, _EXACT_BEAM), None
-        pairs = [
-            (source.words, option.template) for source, own in zip(sources, options, strict=True) for option in own
-        ]
-        drafts = iter(self.generator.generate(pairs, int(settings.beam or usual), settings.select))
+        pairs = [(reading, option.template) for reading, own in zip(readings, options, strict=True) for option in own]
+        drafts = iter(self.generator.generate(pairs, int(settings.beam or usual), settings))
         return [ranking.candidates(own, list(itertools.islice(drafts, len(own))), most) for own in options]
 
     def _parse(self, sentences: list[tuple[Source, Sequence[str]]]) -> list[Tree]:
@@ -110,7 +103,7 @@ class Rewriter:
         ]
 
     def _result(self, request: Request, paraphrases: list[Paraphrase], settings: Settings) -> Result:
-        warnings, least = [], self.spec.least_height
+        warnings, least = [], self.generator.traits.least_height
         if isinstance(request.shape, Tree) and request.shape.height < least:
             warnings += [
                 f"the template's height is {request.shape.height}, and the model was trained on {least} and above."

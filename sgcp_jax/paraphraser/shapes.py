@@ -5,8 +5,8 @@ import random
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.errors import InputError
+from sgcp_jax.paraphraser.generator import Traits
 from sgcp_jax.paraphraser.settings import Settings
 from sgcp_jax.parsers.protocol import MAX_WORDS, Parser
 from sgcp_jax.syntax.brackets import read_tree
@@ -62,11 +62,11 @@ def parse_exemplars(parser: Parser, cased: bool, tokenized: bool, exemplars: lis
     return parser.parse(sentences if cased else [[word.lower() for word in words] for words in sentences])
 
 
-def cuts(shape: Tree, spec: Spec, settings: Settings, loosens: bool) -> list[Option]:
-    if shape.height < spec.least_height:
+def cuts(shape: Tree, traits: Traits, settings: Settings, loosens: bool) -> list[Option]:
+    if shape.height < traits.least_height:
         return [Option(shape)]
     if settings.select == "rouge":
-        heights = range(min(shape.height, spec.greatest_height), spec.least_height - 1, -1)[:_ROUGE_HEIGHTS]
+        heights = range(min(shape.height, traits.greatest_height), traits.least_height - 1, -1)[:_ROUGE_HEIGHTS]
         return [Option(shape.pruned(height)) for height in heights]
     if not loosens:
         return [Option(shape)]
@@ -80,17 +80,17 @@ def cuts(shape: Tree, spec: Spec, settings: Settings, loosens: bool) -> list[Opt
     return [Option(tree, 1.0) for tree in dict.fromkeys(looser)]
 
 
-def proposals(parse: Tree, spec: Spec, settings: Settings) -> list[Option]:
+def proposals(parse: Tree, traits: Traits, settings: Settings) -> list[Option]:
     """The likeliest templates; or with a seed, a draw by their chances. Without a bank, the named ones."""
-    chances = spec.bank.chances(parse) if spec.bank else {}
+    chances = traits.bank.chances(parse) if traits.bank else {}
     chances = chances or dict.fromkeys((named.brackets for named in NAMED.values()), 1.0)
     rng = random.Random(repr((settings.seed, parse.tokens())))
     ranks = {tree: (1 if settings.seed is None else rng.expovariate(1)) / chance for tree, chance in chances.items()}
-    count = min(_LEAST_PROPOSALS + 2 * settings.n, _MOST_PROPOSALS)
+    count = min(_LEAST_PROPOSALS + 2 * settings.n, _MOST_PROPOSALS) if traits.bank else len(NAMED)
     options, greatest = dict[Tree, float](), max(chances.values())
     for spelling in sorted(ranks, key=ranks.__getitem__):
         tree = _read(spelling).pruned(settings.height) if settings.height else _read(spelling)
-        if len(tree.leaves()) <= spec.max_length:
+        if len(tree.leaves()) <= traits.max_leaves:
             options.setdefault(tree, chances[spelling] / greatest)
         if len(options) == count:
             break

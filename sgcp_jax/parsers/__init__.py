@@ -8,7 +8,7 @@ from sgcp_jax.parsers.corenlp.server import CoreNLPServer
 from sgcp_jax.parsers.protocol import Parser
 from sgcp_jax.text.files import user_path
 
-DEFAULT_PARSER = "chart"
+DEFAULT_PARSER, DEFAULT_PARSE_GENERATOR = "chart", "parse-generator"
 
 
 def open_parser(name: str | os.PathLike[str] = DEFAULT_PARSER) -> Parser:

@@ -1,4 +1,4 @@
-"""Parses a corpus, keeping each tree on disk so that no sentence is parsed twice, even across runs."""
+"""Parses a corpus, keeping each tree or graph on disk so that no sentence is parsed twice, even across runs."""
 
 import contextlib
 import logging
@@ -9,8 +9,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.parsers.protocol import Parser
-from sgcp_jax.syntax.brackets import write_tree
+from sgcp_jax.parsers.protocol import GraphParser, Parser
+from sgcp_jax.syntax.brackets import read_tree, write_tree
 
 _log = logging.getLogger(__name__)
 _CHUNK = 500  # The most work that an interruption can lose.
@@ -23,21 +23,41 @@ _SCHEMA = """
 """
 _MISSING = "NOT EXISTS (SELECT 1 FROM parses WHERE parses.sentence = wanted.sentence AND parser = ?)"
 
+Lookup = contextlib.AbstractContextManager[Callable[[str], str]]
+
+
+def parsed(sentences: Iterable[str], parser: Parser, cache: Path) -> Lookup:
+    """Gives a function from each of the tokenised sentences to its parse in brackets, or to "" if it has none."""
+
+    def parse(texts: list[str]) -> list[str]:
+        return [write_tree(tree) if tree else "" for tree in parser.parse([text.split() for text in texts])]
+
+    return _cached(sentences, parse, parser.identity, cache)
+
+
+def graphed(parses: Iterable[str], parser: GraphParser, cache: Path) -> Lookup:
+    """Likewise from each parse in brackets to its sentence's graph."""
+
+    def parse(texts: list[str]) -> list[str]:
+        return [graph or "" for graph in parser.parse(list(map(read_tree, texts)))]
+
+    return _cached(parses, parse, parser.identity, cache)
+
 
 @contextlib.contextmanager
-def parsed(sentences: Iterable[str], parser: Parser, cache: Path) -> Iterator[Callable[[str], str]]:
-    """Gives a function from each of the tokenised sentences to its parse in brackets, or to "" if it has none."""
-    identity = parser.identity
+def _cached(
+    sentences: Iterable[str], parse: Callable[[list[str]], list[str]], identity: str, cache: Path
+) -> Iterator[Callable[[str], str]]:
     with _opened(cache) as database:
         database.executescript(_SCHEMA)
         with database:
             database.executemany("INSERT OR IGNORE INTO wanted VALUES (?)", zip(sentences))
-        _parse_missing(database, parser, identity)
+        _parse_missing(database, parse, identity)
         query = "SELECT tree FROM parses WHERE sentence = ? AND parser = ?"
         yield lambda sentence: database.execute(query, [sentence, identity]).fetchone()[0]
 
 
-def _parse_missing(database: sqlite3.Connection, parser: Parser, identity: str) -> None:
+def _parse_missing(database: sqlite3.Connection, parse: Callable[[list[str]], list[str]], identity: str) -> None:
     total, missing = database.execute(f"SELECT count(*), total({_MISSING}) FROM wanted", [identity]).fetchone()
     done = total - int(missing)
     if done:
@@ -46,11 +66,8 @@ def _parse_missing(database: sqlite3.Connection, parser: Parser, identity: str) 
     last = 0
     with tqdm(total=total, initial=done, desc="parsing", unit=" sentences", disable=None) as bar:
         while chunk := database.execute(query, [last, identity, _CHUNK]).fetchall():
-            trees = parser.parse([sentence.split() for _, sentence in chunk])
-            rows = [
-                (identity, sentence, write_tree(tree) if tree else "")
-                for (_, sentence), tree in zip(chunk, trees, strict=True)
-            ]
+            texts = [sentence for _, sentence in chunk]
+            rows = [(identity, *row) for row in zip(texts, parse(texts), strict=True)]
             with database:
                 database.executemany("INSERT INTO parses VALUES (?, ?, ?)", rows)
             last = chunk[-1][0]

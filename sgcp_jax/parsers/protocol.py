@@ -1,4 +1,4 @@
-"""What every constituency parser offers."""
+"""What every constituency parser offers, and every AMR parser."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -20,3 +20,11 @@ class Parser(Protocol):
         """
 
     def close(self) -> None: ...
+
+
+class GraphParser(Protocol):
+    @property
+    def identity(self) -> str: ...
+
+    def parse(self, sentences: Sequence[Tree]) -> list[str | None]:
+        """For the words of each constituency parse, a graph in PENMAN notation on one line, or None if it failed."""

@@ -90,6 +90,87 @@ def parser_config() -> ConfigDict:
     return config
 
 
+def amrpg_config() -> ConfigDict:
+    """AMRPG's settings, and with another `model.semantics` those of its baselines. As they stand, the paper's."""
+    config = _transformer("amrpg")
+    config.model.semantics = "graph"  # Or "graph+words", "bag" (SynPG) or "sentence" (the T5 baseline).
+    config.model.pretrained = "google-t5/t5-small"  # A frozen T5 that reads the graph or sentence first; "" for none.
+    config.model.guided = False  # The aids for a small corpus (docs/amrpg.md).
+    config.model.feature_count = 50_000
+    config.model.token_count = 50_000
+    config.model.hidden_size = 512
+    config.model.wide_size = 2048
+    config.model.heads = 8
+    config.model.encoder_layers = config.model.syntax_layers = config.model.decoder_layers = 6
+
+    # Longer examples are left out, and the model refuses longer inputs.
+    config.data.max_parse = 160
+    config.data.max_graph = 250
+
+    # How the exported model searches. These do not affect training.
+    config.search = ConfigDict()
+    config.search.temperature = 0.5  # Of sampling, which a seed asks for.
+    config.search.copy_bonus = 0.0  # Added to the logit of copying a position that is still unused.
+    config.search.rerank = False  # Order a given template's outputs by their score, and not as the search did.
+
+    config.train.node_masking = 0.6
+    config.train.word_dropout = 0.4
+    config.train.dropout = 0.1
+    config.train.optimizer = "adam"
+    config.train.learning_rate = 1e-4
+    config.train.weight_decay = 1e-5
+    config.train.decay_share = 0.0
+    return config
+
+
+def amr_parser_config() -> ConfigDict:
+    """The settings of an AMR parser, which learns from a prepared PENMAN file."""
+    config = _transformer("amr-parser")
+    config.model.token_count = 800
+    config.model.encoder_layers = 3
+    config.train.feature_dropout = 0.1
+    config.train.dropout = 0.05
+    return config
+
+
+def parse_generator_config() -> ConfigDict:
+    """The settings of a parse generator, which learns from the parses of any prepared sentences."""
+    config = _transformer("parse-generator")
+    config.model.hidden_size = 64
+    config.model.wide_size = 128
+    config.model.encoder_layers = config.model.syntax_layers = 1
+    config.train.word_dropout = 0.1
+    return config
+
+
+def _transformer(kind: str) -> ConfigDict:
+    config = _shared(kind)
+
+    # With --init-from, the exported model's own values stand in for all of these.
+    config.model = ConfigDict()
+    config.model.feature_count = 8000  # The most words, labels and the like that it can tell apart in its input.
+    config.model.token_count = 1500  # The most that it can write without copying.
+    config.model.hidden_size = 128
+    config.model.wide_size = 256
+    config.model.heads = 4
+    config.model.encoder_layers = config.model.decoder_layers = 2
+
+    config.data = ConfigDict()
+    config.data.max_words = 40
+    config.data.shapes = 5  # The number of sizes to batch by. Each costs one compilation.
+
+    config.train.steps = 1500
+    config.train.batch_size = 96
+    config.train.word_dropout = 0.0
+    config.train.feature_dropout = 0.0  # The chance that a word's identity, ending or role is withheld.
+    config.train.optimizer = "muon"
+    config.train.learning_rate = 5e-3
+    config.train.weight_decay = 0.0
+    config.train.decay_share = 0.7
+    config.train.save_every = 250
+    return config
+
+
 def _shared(kind: str) -> ConfigDict:
     config = ConfigDict()
     config.kind = kind

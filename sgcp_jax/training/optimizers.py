@@ -21,7 +21,7 @@ def make_optimizer(train: ConfigDict) -> optax.GradientTransformation:
         rule = optax.contrib.muon(rate, consistent_rms=_MUON_RMS, muon_weight_dimension_numbers=_hidden_matrices)
     else:
         rule = optax.adam(rate)
-    return optax.chain(_clip_by_global_norm(train.clip_norm), rule)
+    return optax.chain(_clip_and_decay(train.clip_norm, train.get("weight_decay", 0)), rule)
 
 
 def _hidden_matrices(params: Any) -> Any:
@@ -42,12 +42,16 @@ def learning_rate(train: ConfigDict, step: Any) -> Array:
     return train.learning_rate * jnp.minimum(1, jnp.minimum(rising, falling))
 
 
-def _clip_by_global_norm(limit: float) -> optax.GradientTransformation:
-    """As Optax's, but row by row: XLA's CPU backend takes half a paper-size step to sum the largest array at once."""
+def _clip_and_decay(limit: float, decay: float) -> optax.GradientTransformation:
+    """Clips by the global norm, and adds the gradient of an L2 penalty, as PyTorch's Adam does for weight decay.
 
-    def clip(gradients: Any, _: Any) -> Any:
+    Unlike Optax it sums row by row: XLA's CPU backend takes half a paper-size step to sum the largest array at once.
+    """
+
+    def clip(gradients: Any, params: Any) -> Any:
         rows = jax.lax.optimization_barrier([jnp.square(array).sum(axis=-1) for array in jax.tree.leaves(gradients)])
         norm = jnp.sqrt(jnp.concatenate([sums.ravel() for sums in rows]).sum())
-        return optax.tree.scale(limit / jnp.maximum(norm, limit), gradients)
+        clipped = optax.tree.scale(limit / jnp.maximum(norm, limit), gradients)
+        return optax.tree.add_scale(clipped, decay, params) if decay else clipped
 
     return optax.stateless(clip)

@@ -1,10 +1,8 @@
 """SGCP as a task for the training loop."""
 
 import dataclasses
-import hashlib
 import itertools
 import logging
-import os
 from typing import Any
 
 import jax
@@ -25,7 +23,7 @@ from sgcp_jax.models.sgcp.config import Steering
 from sgcp_jax.models.sgcp.loss import losses
 from sgcp_jax.models.sgcp.model import SGCP
 from sgcp_jax.runtime import devices
-from sgcp_jax.runtime.cache import cache_folder
+from sgcp_jax.runtime.cache import remembered
 from sgcp_jax.runtime.model_folder import read_model
 from sgcp_jax.training.task import Task
 
@@ -89,14 +87,8 @@ def sgcp_task(config: ConfigDict, corpus: PreparedData | DemoCorpus, init_from: 
 
 
 def _bank(corpus: PreparedData | DemoCorpus, stride: int) -> Bank:
-    """Cached, so that a resumed run need not read the pairs again."""
-    path = cache_folder("banks") / hashlib.sha256(repr((LAYOUT, corpus.fingerprint, stride)).encode()).hexdigest()[:32]
-    try:
-        return Bank(path.read_bytes())
-    except (OSError, ValueError, LookupError):
+    def learn() -> bytes:
         pairs = itertools.islice(corpus.pairs("train"), 0, None, stride)
-        bank = Bank.learn(tqdm(pairs, desc="counting templates", unit=" pairs", leave=False, disable=None))
-    staged = path.with_suffix(f".{os.getpid()}")
-    staged.write_bytes(bank.serialized)
-    staged.replace(path)
-    return bank
+        return Bank.learn(tqdm(pairs, desc="counting templates", unit=" pairs", leave=False, disable=None)).serialized
+
+    return Bank(remembered("banks", (LAYOUT, corpus.fingerprint, stride), learn))

@@ -68,7 +68,8 @@ def _total(function: Callable[[Batch], Any], batch: Batch, train: ConfigDict) ->
     with jax.default_matmul_precision(devices.product_precision(train.products)):
         if train.accumulate == 1:
             return devices.sum_over_devices(function(batch))
-        parts = jax.tree.map(lambda rows: rows.reshape(train.accumulate, -1, *rows.shape[1:]), batch)
+        size = len(batch.rows) // train.accumulate
+        parts = jax.tree.map(lambda rows: rows.reshape(train.accumulate, size, *rows.shape[1:]), batch)
         function = jax.jit(function)  # To trace it once for both uses.
         zeros = optax.tree.zeros_like(jax.eval_shape(function, jax.tree.map(lambda rows: rows[0], parts)))
         total = jax.lax.scan(lambda total, part: (optax.tree.add(total, function(part)), None), zeros, parts)[0]

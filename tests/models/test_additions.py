@@ -9,7 +9,7 @@ import pytest
 from sgcp_jax.models.sgcp.arrays import Targets
 from sgcp_jax.models.sgcp.config import Steering
 from sgcp_jax.models.sgcp.loss import losses
-from sgcp_jax.paraphraser.search import search
+from sgcp_jax.paraphraser.sgcp.search import search
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.text.subwords import END
 from tests.models.cases import ADDITIONS, PIECES, batch, random_cases, random_model

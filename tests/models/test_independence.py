@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from sgcp_jax.models.sgcp.loss import _forced_steps, losses
-from sgcp_jax.paraphraser.search import search
+from sgcp_jax.paraphraser.sgcp.search import search
 from tests.models.cases import ADDITIONS, PIECES, batch, random_cases, random_model
 
 pytestmark = pytest.mark.usefixtures("float64")

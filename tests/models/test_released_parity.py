@@ -14,7 +14,7 @@ from sgcp_jax.models.sgcp.config import SGCPConfig
 from sgcp_jax.models.sgcp.loss import losses
 from sgcp_jax.models.sgcp.model import SGCP
 from sgcp_jax.models.sgcp.readout import token_log_probs
-from sgcp_jax.paraphraser.search import search
+from sgcp_jax.paraphraser.sgcp.search import search
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.labels import LABELS
 from tests.conftest import FIXTURES

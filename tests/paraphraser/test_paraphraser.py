@@ -8,6 +8,7 @@ from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.evaluation.rouge import rouge_n
 from sgcp_jax.paraphraser import api
 from sgcp_jax.paraphraser.generator import Draft
+from sgcp_jax.paraphraser.sgcp.generator import SgcpGenerator
 from sgcp_jax.runtime.model_folder import read_model
 from tests.conftest import AWKWARD
 from tests.stand_ins import FlatParser
@@ -71,8 +72,8 @@ def test_sgcp_r_is_the_closest_to_the_source_of_five_heights(model):
     [(1, 9, [6, 5, 4, 3, 2], False), (3, 5, [5, 4, 3], False), (7, 9, [6], True)],
 )
 def test_sgcp_r_keeps_to_the_heights_of_training(model, monkeypatch, least, greatest, heights, warns):
-    spec = dataclasses.replace(model._rewriter.spec, least_height=least, greatest_height=greatest)
-    monkeypatch.setattr(model._rewriter, "spec", spec)
+    traits = model._rewriter.generator.traits._replace(least_height=least, greatest_height=greatest)
+    monkeypatch.setattr(model._rewriter.generator, "traits", traits)
 
     def generate(requests, beams, select):
         assert select == "rouge"
@@ -123,7 +124,7 @@ def test_awkward_sentences_get_text_or_a_reason(model):
 def test_a_piece_outside_the_vocabulary_is_copied_in_its_own_spelling(demo_model):
     description, params = read_model(demo_model)
     params["heads"]["generate"]["bias"] = np.full(1, -99, np.float32)  # It can only copy.
-    copier = Paraphraser(Spec.described_by(description, demo_model), params)
+    copier = Paraphraser(SgcpGenerator(Spec.described_by(description, demo_model), params))
     text = " ".join(item.text for item in copier.paraphrase("東京 Ёж", template=PASSIVE, n=4))
     assert set(text) <= set("東京 Ёёж") and set(text) & set("東ж")
 

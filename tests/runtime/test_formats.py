@@ -52,7 +52,7 @@ def test_improved_model():
     model = Paraphraser.load(VERSION_1 / "improved")
     draft = best_draft(model, source, template)
     assert (draft.words, draft.log_probability) == (words, pytest.approx(score, abs=1e-3))
-    assert model._rewriter.reranks and model._rewriter.spec.bank
+    assert model._rewriter.generator.traits.reranks and model._rewriter.generator.traits.bank
 
 
 def test_parser():
@@ -62,7 +62,7 @@ def test_parser():
 
 def test_classifier():
     pairs, verdicts = RECORDED["classifier"]
-    assert Detector(VERSION_1 / "classifier").are_paraphrases(pairs).tolist() == verdicts and len(set(verdicts)) == 2
+    assert Detector.load(VERSION_1 / "classifier").classes(pairs).tolist() == verdicts and len(set(verdicts)) == 2
 
 
 def test_rating_study(sgcp, tmp_path):

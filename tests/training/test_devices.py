@@ -12,7 +12,7 @@ import pytest
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.models.sgcp.model import SGCP
-from sgcp_jax.paraphraser.search import search
+from sgcp_jax.paraphraser.sgcp.search import search
 from sgcp_jax.runtime.devices import row_parallel
 from sgcp_jax.training import steps
 from sgcp_jax.training.settings import read_config

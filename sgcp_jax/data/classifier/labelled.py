@@ -16,9 +16,8 @@ _log = logging.getLogger(__name__)
 
 
 class Labelled(NamedTuple):
-    first: str  # In normal form.
-    second: str
-    label: int  # 1 for a paraphrase.
+    texts: tuple[str, ...]  # One or two, in normal form.
+    label: int  # Of a pair, 1 for a paraphrase.
 
 
 def draw_labelled(
@@ -54,7 +53,7 @@ def _read(locations: Sequence[str]) -> tuple[dict[str, Labelled], dict[str, Labe
             if entry.reason not in ("", NOT_A_PARAPHRASE) or not (first and second):
                 unusable.append(f"line {entry.line}: {entry.detail or 'a sentence is empty'}")
             elif identity not in classes[1 - label]:
-                classes[label].setdefault(identity, Labelled(first, second, label))
+                classes[label].setdefault(identity, Labelled((first, second), label))
         if unusable:
             _log.warning("%s: left out %d rows. The first is %s", location, len(unusable), unusable[0])
     return classes

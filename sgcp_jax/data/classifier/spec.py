@@ -1,4 +1,4 @@
-"""All that defines a pair classifier but its weights, how that is stored, and how it turns text into tokens."""
+"""All that defines a classifier but its weights, how that is stored, and how it turns text into tokens."""
 
 import dataclasses
 import re
@@ -29,7 +29,8 @@ def normal_form(sentence: str) -> str:
 
 
 class ClassifierSpec:
-    def __init__(self, config: BertConfig, tokenizer: bytes, max_length: int) -> None:
+    def __init__(self, config: BertConfig, tokenizer: bytes, max_length: int, classes: int = 2) -> None:
+        self.classes = classes
         self.config, self._serialized, self._max_length = config, tokenizer, min(max_length, config.positions)
         try:
             self._tokenizer = Tokenizer.from_str(tokenizer.decode()).compile()
@@ -37,18 +38,22 @@ class ClassifierSpec:
             raise InputError(f"the model's {_TOKENIZER} is damaged ({error!s:.200}). Copy it again.") from None
 
     def describe(self) -> Description:
-        settings = {"config": dataclasses.asdict(self.config), "max_length": self._max_length}
+        settings = {"config": dataclasses.asdict(self.config), "max_length": self._max_length, "classes": self.classes}
         return Description(_KIND, settings, {_TOKENIZER: self._serialized})
 
     @classmethod
     def described_by(cls, description: Description, location: object) -> "ClassifierSpec":
         with description.of_kind(_KIND, "a classifier", location) as settings:
-            return cls(BertConfig(**settings["config"]), description.files[_TOKENIZER], settings["max_length"])
+            config, tokenizer = BertConfig(**settings["config"]), description.files[_TOKENIZER]
+            return cls(config, tokenizer, settings["max_length"], settings.get("classes", 2))
 
-    def encode(self, first: str, second: str) -> list[np.ndarray]:
-        """The ids and segments of two normal forms. Past the greatest length, the longer one is cut."""
+    def encode(self, *texts: str) -> list[np.ndarray]:
+        """The ids and segments of one or two normal forms. Past the greatest length, the longer one is cut."""
         found = self._tokenizer.encode(
-            (first, second), encode_special_tokens=True, padding=None, truncation=Truncation(self._max_length)
+            texts if texts[1:] else texts[0],
+            encode_special_tokens=True,
+            padding=None,
+            truncation=Truncation(self._max_length),
         )
         return [np.array(found.ids, np.int32), np.minimum(np.array(found.type_ids, np.int32), self.config.segments - 1)]
 

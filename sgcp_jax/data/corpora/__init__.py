@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from sgcp_jax.data.corpora.catalogue import PREFIX, read_catalogue
 from sgcp_jax.data.corpora.columns import ColumnChoice, table_entries
 from sgcp_jax.data.corpora.folder import read_folder
+from sgcp_jax.data.corpora.sentences import read_sentences
 from sgcp_jax.data.pairs import Entry, SentenceReader
-from sgcp_jax.text.files import user_path
+from sgcp_jax.text.files import TextFile, user_path
 from sgcp_jax.text.tables import read_table
 
 
@@ -20,4 +21,6 @@ def read_corpus(location: str, choice: ColumnChoice, reader: SentenceReader) -> 
         return {split: table_entries(name, table, choice, reader) for split, (name, table) in tables.items()}
     if (folder := user_path(location)).is_dir():
         return read_folder(folder, reader)
-    return {"train": table_entries(location, read_table(location, choice.is_header), choice, reader)}
+    lines = TextFile(location)
+    entries = read_sentences(lines, choice, reader)
+    return {"train": entries or table_entries(location, read_table(lines, choice.is_header), choice, reader)}

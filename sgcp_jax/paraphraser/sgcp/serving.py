@@ -11,7 +11,7 @@ from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.models.sgcp.arrays import Inputs
 from sgcp_jax.models.sgcp.model import SGCP
 from sgcp_jax.paraphraser.generator import DEFAULT_BEAM
-from sgcp_jax.paraphraser.search import search
+from sgcp_jax.paraphraser.sgcp.search import search
 from sgcp_jax.syntax.labels import LABELS
 
 _PLATFORMS = ("cpu", "cuda", "tpu")

@@ -1,0 +1,1 @@
+"""SGCP as a generator: its search, in batches and as a program of its own."""
