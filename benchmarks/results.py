@@ -4,7 +4,7 @@ import argparse
 import itertools
 from pathlib import Path
 
-from study import Scores, Study
+from study import Scores, Study, print_rows
 
 from sgcp_jax.evaluation.names import TITLES
 from sgcp_jax.runtime.cache import keep_compilations
@@ -57,14 +57,16 @@ def qqp(study: Study, args: argparse.Namespace) -> None:
         ("official", second, {"templates": test / "exemplar-h4.trees"}),
     ]:
         scores = study.scores(block, ALL_BUT_PDS, label, **files, **shape)
-        _print({name: study.bleu(path, "test") | scores[name] | detected.get(name, {}) for name, path in block.items()})
+        print_rows(
+            {name: study.bleu(path, "test") | scores[name] | detected.get(name, {}) for name, path in block.items()}
+        )
 
 
 def paranmt(study: Study, _: argparse.Namespace) -> None:
     test = study.data / "paranmt-small/test"
     files = {"sources": test / "src.txt", "references": test / "ref.txt", "templates": test / "exemplar-h4.trees"}
     systems = {"source": files["sources"]} | _peers(study, "paranmt-small")
-    _print(study.scores(systems, ALL_BUT_PDS, "paranmt", **files))
+    print_rows(study.scores(systems, ALL_BUT_PDS, "paranmt", **files))
 
 
 def ablation(study: Study, _: argparse.Namespace) -> None:
@@ -77,7 +79,7 @@ def ablation(study: Study, _: argparse.Namespace) -> None:
                 f"ablation-{name}-{height}", model, val / "src.txt", val / "exemplar.trees", *options
             )
             rows[name] |= {f"{key}, height {height}": score for key, score in study.bleu(outputs, "val").items()}
-    _print(rows)
+    print_rows(rows)
 
 
 def heights(study: Study, _: argparse.Namespace) -> None:
@@ -92,7 +94,7 @@ def heights(study: Study, _: argparse.Namespace) -> None:
     rows = study.scores(
         systems, "bleu,ted_e,pds", "heights", sources=sources, references=references, exemplars=exemplars
     )
-    _print(rows)
+    print_rows(rows)
     _plot(rows, study.runs / "heights.png")
 
 
@@ -112,14 +114,6 @@ def _plot(rows: dict[str, Scores], path: Path) -> None:
 
 def _peers(study: Study, corpus: str) -> dict[str, Path]:
     return {name: study.data / "peer-outputs" / f"{corpus}.{key}.txt" for key, name in PEERS.items()}
-
-
-def _print(rows: dict[str, Scores]) -> None:
-    order = ["bleu", "unseen", *TITLES]
-    keys = sorted(next(iter(rows.values())), key=lambda key: order.index(key) if key in order else 0)
-    print(f"\n| | {' | '.join(TITLES.get(key, key) for key in keys)} |\n{'|---' * (1 + len(keys))}|")
-    for name, scores in rows.items():
-        print(f"| {name} | {' | '.join(f'{scores[key]:.1f}' for key in keys)} |")
 
 
 def main() -> None:

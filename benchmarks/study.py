@@ -4,9 +4,10 @@ import json
 import shlex
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from sgcp_jax.evaluation.names import TITLES
 from sgcp_jax.text.files import TextFile
 
 CONFIGS = Path(__file__).parents[1] / "configs"
@@ -21,7 +22,7 @@ class Study:
     def prepared(self) -> Path:
         folder = self.runs / "qqp-pos"
         if not (folder / "prepared.json").exists():
-            _sgcp(
+            sgcp(
                 "prepare", self.data / "qqp-pos", "--out", folder, "--tokenized", "--mine-exemplars", "--parser=corenlp"
             )
         for name in ("val/src.txt", "val/ref.txt", "test/src.txt", "test/ref.txt"):
@@ -34,7 +35,7 @@ class Study:
         if not (folder / "model.json").exists():
             arguments = [f"--config={CONFIGS / config}", *flags, "--data", *(data or [self.prepared()])]
             _run(sys.executable, "-m", "sgcp_jax.train", f"--workdir={workdir}", *arguments)
-            _sgcp("export", workdir, "--out", folder, "--checkpoint", "latest")
+            sgcp("export", workdir, "--out", folder, "--checkpoint", "latest")
         return folder
 
     def classifier(self) -> Path:
@@ -43,7 +44,7 @@ class Study:
 
     def outputs(self, name: str, model: Path, sources: Path, templates: Path, *options: str) -> Path:
         arguments = ["--model", model, "--input", sources, "--templates", templates, "--tokenized", *options]
-        return self._kept(f"outputs/{name}.txt", lambda: _sgcp("paraphrase", *arguments))
+        return self._kept(f"outputs/{name}.txt", lambda: sgcp("paraphrase", *arguments))
 
     def scores(self, systems: dict[str, Path], metrics: str, label: str, **files: Path) -> dict[str, Scores]:
         """As `sgcp evaluate` gives them, but in one pass, which parses and classifies what systems share only once."""
@@ -71,9 +72,10 @@ class Study:
         return {key: evaluate(*zip(*part, strict=True), metrics="bleu")["bleu"] for key, part in parts.items()}
 
     def first_rows(self, name: str, path: Path, count: int) -> Path:
-        return self._kept(
-            f"first-{count}/{name}", lambda: "".join(f"{line}\n" for line in list(TextFile(path))[:count])
-        )
+        return self.lines(f"first-{count}/{name}", list(TextFile(path))[:count])
+
+    def lines(self, name: str, lines: Iterable[str]) -> Path:
+        return self._kept(name, lambda: "".join(f"{line}\n" for line in lines))
 
     def _kept(self, name: str, make: Callable[[], str]) -> Path:
         if not (path := self.runs / name).exists():
@@ -81,12 +83,20 @@ class Study:
         return path
 
 
+def print_rows(rows: dict[str, Scores]) -> None:
+    order = ["bleu", "unseen", *TITLES]
+    keys = sorted(next(iter(rows.values())), key=lambda key: order.index(key) if key in order else 0)
+    print(f"\n| | {' | '.join(TITLES.get(key, key) for key in keys)} |\n{'|---' * (1 + len(keys))}|")
+    for name, scores in rows.items():
+        print(f"| {name} | {' | '.join(f'{scores[key]:.1f}' if key in scores else '' for key in keys)} |")
+
+
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
 
 
-def _sgcp(*arguments: object) -> str:
+def sgcp(*arguments: object) -> str:
     return _run(sys.executable, "-c", "import sys, sgcp_jax.cli; sys.exit(sgcp_jax.cli.main())", *arguments)
 
 

@@ -4,6 +4,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -14,8 +16,9 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     assert {path.relative_to(ROOT).as_posix() for path in files} <= packed
 
 
-def test_the_shipped_models_are_small_half_precision_exports_with_cards():
-    folders = [ROOT / "sgcp_jax/pretrained" / name for name in ("sgcp", "chart")]
+@pytest.mark.parametrize("names", [("sgcp", "chart"), ("amrpg", "amr", "parse-generator")])
+def test_the_shipped_models_are_small_half_precision_exports_with_cards(names):
+    folders = [ROOT / "sgcp_jax/pretrained" / name for name in names]
     assert sum(path.stat().st_size for folder in folders for path in folder.rglob("*")) <= 25 * 10**6
     for folder in folders:
         assert json.loads((folder / "model.json").read_text())["dtype"] == "float16"

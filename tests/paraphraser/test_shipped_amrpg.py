@@ -1,0 +1,54 @@
+import json
+import re
+
+import pytest
+
+from sgcp_jax import InputError, Paraphraser
+from sgcp_jax.syntax.brackets import read_tree
+from tests.conftest import AWKWARD
+
+PASSIVE = "(S (NP (DT) (NN)) (VP (VBD) (VP (VBN) (PP (IN) (NP (DT) (NN))))) (.))"
+
+
+@pytest.fixture(scope="module")
+def amrpg():
+    return Paraphraser.load("amrpg")
+
+
+def test_a_passive_keeps_who_did_what(amrpg):
+    results = amrpg.paraphrase_batch(["The dog chased the cat.", "The cat chased the dog."], template=PASSIVE)
+    assert [result[0].text for result in results] == [
+        "The cat was chased by the dog.",
+        "The dog was chased by the cat.",
+    ]
+
+
+def test_a_named_template_with_a_name_and_spans(sgcp):
+    text = "Ngozi Adeyemi left the party because it was late."
+    status, output, _ = sgcp("paraphrase", text, "--model=amrpg", "--template=clause-first", "--format=jsonl")
+    spans = [span["text"] for span in json.loads(output)["paraphrases"][0]["spans"]]
+    assert status == 0 and spans == ["Because it was late", ",", "Ngozi Adeyemi", "left the party", "."]
+
+
+def test_awkward_lines_give_text_or_a_reason(amrpg):
+    for result in amrpg.paraphrase_batch(AWKWARD, template="statement"):
+        assert result or result.warnings
+        for item in result:
+            assert not re.search(r"unknown|``|[\U000f0000-\U000fffff]", item.text)
+            assert len(item.spans) == len(read_tree(item.template).leaves())
+
+
+def test_a_seed_samples_and_repeats(amrpg):
+    def texts(seed):
+        return [
+            item.text
+            for item in amrpg.paraphrase("Many people like old films a lot.", template=PASSIVE, n=4, seed=seed)
+        ]
+
+    assert texts(1) == texts(1) and any(texts(seed) != texts(1) for seed in (2, 3, 4))
+
+
+def test_the_papers_limits(amrpg):
+    assert "41 words, over the model's limit of 40" in amrpg.paraphrase("It is " + "very " * 37 + "long.").warnings[0]
+    with pytest.raises(InputError, match="tokens, over the model's limit of 160"):
+        amrpg.paraphrase("It is long.", template="(S" + " (NP (NP (NN)))" * 35 + ")")
