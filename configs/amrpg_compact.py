@@ -11,5 +11,5 @@ from sgcp_jax.training import defaults
 
 def get_config() -> ConfigDict:
     config = defaults.compact_amrpg_config()
-    config.train.steps = 2000
+    config.train.steps = 1600
     return config

@@ -29,14 +29,13 @@ class AmrpgGenerator:
     def __init__(self, spec: Seq2SeqSpec, params: Any, graphs: GraphParser, parses: ParseGenerator) -> None:
         self._params, self._writer, self._graphs, self._parses = params, Writer(spec, params), graphs, parses
         self._reader, steering = Reader(**spec.settings["reader"]), spec.settings["steering"]
-        self._temperature, self._copy_bonus = steering["temperature"], steering["copy_bonus"]
-        limit = self._reader.max_words
+        self._temperature, limit = steering["temperature"], self._reader.max_words
         self.traits = Traits(limit, 1, limit, spec.settings["cased"], steering["rerank"])
 
     @property
     def identity(self) -> str:
         graphs = self._graphs.identity if self._reader.needs_graphs else ""
-        return f"{digest(self._params)} {self._temperature} {self._copy_bonus} {graphs} {self._parses.identity}"
+        return f"{digest(self._params)} {self._temperature} {graphs} {self._parses.identity}"
 
     def takes_placeholders(self, template: Tree | None) -> bool:
         return template is None or not template.is_whole  # A whole parse has a tag for each word of a name.
@@ -62,14 +61,14 @@ class AmrpgGenerator:
         return list(map(reading, plain, graphs, (parse.tokens() for parse, _ in sources)))
 
     def generate(self, requests: Sequence[tuple[Reading, Tree]], beams: int, settings: Settings) -> list[list[Draft]]:
-        jobs, examples = [], []
-        for row, parse in self._whole_parses(requests):
+        parses, jobs, examples = self._whole_parses(requests, max(1, beams // 2)), [], []
+        for row, parse in parses:
             with contextlib.suppress(InputError):  # The parse has grown past a limit.
                 examples.append(self._reader.example(requests[row][0].meaning, parse))
                 jobs.append((row, parse))
         samples = settings.seed is not None and settings.beam is None
         steps = round(_UNGUIDED_SLACK * self._reader.max_words)
-        found = self._writer.write(examples, beams, steps, self._copy_bonus, self._temperature * samples, settings.seed)
+        found = self._writer.write(examples, beams, steps, self._temperature * samples, settings.seed)
 
         drafts: list[list[Draft]] = [[] for _ in requests]
         for (row, parse), beam in zip(jobs, found, strict=True):
@@ -79,13 +78,17 @@ class AmrpgGenerator:
                 words = self._reader.words(tokens, meaning, parse)
                 # Unguided, a model may write more or fewer words than the parse has tags.
                 leaves = [owners[place * len(owners) // len(words)] for place in range(len(words))]
-                drafts[row].append(Draft(words, leaves, log_probability, finished))
+                drafts[row].append(Draft(words, leaves, parses[row, parse] + log_probability, finished))
         return [sorted(own, key=lambda draft: -draft.log_probability) for own in drafts]
 
-    def _whole_parses(self, requests: Sequence[tuple[Reading, Tree]]) -> list[tuple[int, Tree]]:
-        """Those to try for each row: its template, or what the parse generator and the source's phrases make of it."""
+    def _whole_parses(self, requests: Sequence[tuple[Reading, Tree]], count: int) -> dict[tuple[int, Tree], float]:
+        """Each row's template, or what the parse generator and the source's own phrases make of it.
+
+        With each is its log-probability. The source's own phrases count as certain.
+        """
         whole = [(row, template) for row, (_, template) in enumerate(requests) if template.is_whole]
         cut = {row: (own.parse, template) for row, (own, template) in enumerate(requests) if not template.is_whole}
-        generated = zip(cut, self._parses.expand(list(cut.values())), strict=True)
+        beams = zip(cut, self._parses.expand(list(cut.values()), count), strict=True)
+        generated = {(row, parse): score for row, beam in beams for parse, score in reversed(beam)}
         grafts = ((row, parse) for row, request in cut.items() if (parse := grafted(*request)))
-        return list(dict.fromkeys([*whole, *generated, *grafts]))
+        return generated | dict.fromkeys([*whole, *grafts], 0.0)

@@ -11,7 +11,7 @@ from sgcp_jax.syntax.adherence import adherence
 from sgcp_jax.syntax.tree import Tree
 
 # Powers of the score's factors, chosen on validation data.
-_LIKELIHOOD, _KEPT, _FOUNDED, _ADHERENCE = 0.5, 1.0, 1.0, 1.0
+_LIKELIHOOD, _KEPT, _FOUNDED, _LINKED, _ADHERENCE = 0.5, 1.0, 1.0, 0.5, 1.0
 _NOVELTY, _CHANCE = 0.3, 0.1
 _FAULT = 0.4  # The factor for each warning.
 _POOR_FIT = 0.45  # Of the score, before warnings.
@@ -21,11 +21,12 @@ class Evidence(NamedTuple):
     likelihood: float  # The geometric mean of the words' probabilities.
     kept: float
     founded: float
+    linked: float
     adherence: float
 
     @property
     def score(self) -> float:
-        return math.prod(map(pow, self, (_LIKELIHOOD, _KEPT, _FOUNDED, _ADHERENCE)))
+        return math.prod(map(pow, self, (_LIKELIHOOD, _KEPT, _FOUNDED, _LINKED, _ADHERENCE)))
 
 
 class Verdict(NamedTuple):
@@ -35,7 +36,9 @@ class Verdict(NamedTuple):
 
 def evidence(source: Tree, template: Tree, draft: Draft, output: Tree) -> Evidence:
     likelihood = math.exp(min(0, draft.log_probability) / (len(draft.words) + 1))
-    return Evidence(likelihood, *meaning.content(source, output), adherence(output, template))
+    return Evidence(
+        likelihood, *meaning.content(source, output), meaning.linked(source, output), adherence(output, template)
+    )
 
 
 def judge(source: Tree, template: Tree, draft: Draft, output: Tree, lost: Sequence[str]) -> Verdict:

@@ -1,9 +1,11 @@
-"""Compares what two lower-cased parses say: their content words, their negations and their mood."""
+"""Compares what two lower-cased parses say: their content words and the links between them, their negations and their mood."""
 
+import functools
 import re
 from collections import Counter
 from typing import NamedTuple
 
+from sgcp_jax.syntax.heads import heads
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text import stems
 from sgcp_jax.text.placeholders import is_placeholder
@@ -55,6 +57,25 @@ def content(source: Tree, output: Tree) -> Content:
     before, after = (Counter(map(stem, filter(is_content, tree.tokens()))) for tree in (source, output))
     kept, founded = len(before.keys() & after.keys()), (before & after).total()
     return Content((kept + 1) / (len(before) + 1), (founded + 1) / (after.total() + 1))
+
+
+def linked(source: Tree, output: Tree) -> float:
+    """The share of the source's links between words that the output keeps, of those whose words it has."""
+    present = set(map(stem, output.tokens()))
+    links = {link for link in _links(source) if link <= present}
+    return (len(links & _links(output)) + 1) / (len(links) + 1)
+
+
+@functools.lru_cache(maxsize=256)
+def _links(parse: Tree) -> set[frozenset[str]]:
+    """Each content word or pronoun with the nearest content word that it depends on. Voice and order do not matter."""
+    leaves, above, found = parse.leaves(), heads(parse), set()
+    for leaf, head in zip(leaves, above, strict=True):
+        while head >= 0 and not is_content(leaves[head].words[0]):
+            head = above[head]
+        if head >= 0 and (leaf.label == "PRP" or is_content(leaf.words[0])):
+            found.add(frozenset(map(stem, (*leaf.words, *leaves[head].words))))
+    return found
 
 
 def lost_numbers(source: Tree, output: Tree) -> list[str]:

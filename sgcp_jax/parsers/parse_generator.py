@@ -79,7 +79,8 @@ class ParseGenerator:
     def identity(self) -> str:
         return self._loaded[1]
 
-    def expand(self, requests: Sequence[tuple[Tree, Tree]]) -> list[Tree]:
-        """A whole parse for each sentence's parse and template."""
-        beams = self._loaded[0].write([example(*request) for request in requests], beams=1) if requests else []
-        return [expanded(template, beam[0].tokens) for (_, template), beam in zip(requests, beams, strict=True)]
+    def expand(self, requests: Sequence[tuple[Tree, Tree]], count: int) -> list[list[tuple[Tree, float]]]:
+        """Up to `count` whole parses for each sentence's parse and template, with their log-probabilities."""
+        beams = self._loaded[0].write([example(*request) for request in requests], count) if requests else []
+        rows = zip(requests, beams, strict=True)
+        return [[(expanded(template, tokens), score) for tokens, score, _ in beam] for (_, template), beam in rows]

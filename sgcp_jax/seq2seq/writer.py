@@ -45,7 +45,6 @@ class Writer:
         examples: Sequence[Example],
         beams: int,
         most_steps: int | None = None,
-        copy_bonus: float = 0.0,
         temperature: float = 0.0,
         seed: int | None = None,
     ) -> list[list[Written]]:
@@ -53,7 +52,7 @@ class Writer:
 
         An example's samples depend on it and the seed, and not on the others.
         """
-        settings = {"beams": beams, "copy_bonus": copy_bonus, "temperature": temperature}
+        settings = {"beams": beams, "temperature": temperature}
         least = _LEAST_SIZE_OF_FEW if len(examples) <= _FEW else 0
         parts = chunks(examples, _EXAMPLES_AT_ONCE)
         return [beam for part in parts for beam in self._write(part, least, most_steps, seed, settings)]
@@ -84,7 +83,7 @@ class Writer:
         return found
 
 
-@functools.partial(jax.jit, static_argnames=["config", "beams", "steps", "copy_bonus", "temperature"])
+@functools.partial(jax.jit, static_argnames=["config", "beams", "steps", "temperature"])
 def _search(
     config: Seq2SeqConfig,
     params: Any,
@@ -92,7 +91,6 @@ def _search(
     *,
     beams: int,
     steps: int,
-    copy_bonus: float,
     temperature: float,
 ) -> Hypotheses:
     (sides, seeds), known = inputs, config.token_count
@@ -101,8 +99,7 @@ def _search(
 
     def step(state: State, previous: Array) -> tuple[Candidates, State]:
         logits, state = run(memory, state, previous, method=Seq2Seq.step)
-        bonus = jnp.where(state.trail.uses <= memory.ranks[:, None], copy_bonus, 0.0)
-        chances = nn.softmax(logits.at[..., known:].add(bonus))
+        chances = nn.softmax(logits)
         # Copying a position adds to the chance of its token.
         merged = jax.vmap(lambda own, tokens, copies: own.at[:, tokens].add(copies))(
             chances.at[..., known:].set(0), jnp.maximum(memory.tokens, START), chances[..., known:]

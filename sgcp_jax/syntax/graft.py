@@ -11,17 +11,17 @@ Path = tuple[int, ...]  # From the root: the number of the child at each level.
 def grafted(parse: Tree, template: Tree) -> Tree | None:
     """A whole parse without words, or None if `parse` lacks a phrase that the template needs.
 
-    Each open phrase takes the highest unused one of its label, less what the others take. Phrases of the main clause
-    that are left over go to the end of the last verb phrase.
+    Each open phrase takes the highest unused one of its label, under a like parent if there is one, less what the
+    others take. Modifiers of the main clause that are left over go to the end of the last verb phrase.
     """
-    nodes, chosen = _from_the_top(parse), list[Path]()
-    for leaf in template.leaves():
-        if leaf.label in PHRASES:
+    nodes, wanted, chosen = _from_the_top(parse), _from_the_top(template), list[Path]()
+    for place, leaf in sorted(wanted.items()):
+        if not leaf.children and leaf.label in PHRASES:
             fitting = (path for path, node in nodes.items() if node.label == leaf.label and node.children)
-            free = (path for path in fitting if not any(_repeats(path, other, nodes) for other in chosen))
-            if (path := next(free, None)) is None:
+            free = [path for path in fitting if not any(_repeats(path, other, nodes) for other in chosen)]
+            if not free:
                 return None
-            chosen.append(path)
+            chosen.append(next((path for path in free if nodes[path[:-1]].label == wanted[place[:-1]].label), free[0]))
 
     def rest(path: Path) -> Tree | None:
         node = nodes[path]
@@ -36,7 +36,8 @@ def grafted(parse: Tree, template: Tree) -> Tree | None:
     clause = None if (0,) in chosen else rest((0,))
     verbs = [index for index, phrase in enumerate(phrases) if phrase.label == "VP"]
     if clause and verbs:
-        phrases[verbs[-1]] = _ending_in(phrases[verbs[-1]], tuple(node for node in clause.children if node.children))
+        modifiers = tuple(node for node in clause.children if node.children and node.label not in ("NP", "VP"))
+        phrases[verbs[-1]] = _ending_in(phrases[verbs[-1]], modifiers)
     waiting = iter(phrases)
 
     def fill(node: Tree) -> Tree:

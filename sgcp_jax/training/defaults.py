@@ -110,7 +110,6 @@ def amrpg_config() -> ConfigDict:
     # How the exported model searches. These do not affect training.
     config.search = ConfigDict()
     config.search.temperature = 0.5  # Of sampling, which a seed asks for.
-    config.search.copy_bonus = 0.0  # Added to the logit of copying a position that is still unused.
     config.search.rerank = False  # Order a given template's outputs by their score, and not as the search did.
 
     config.train.node_masking = 0.6

@@ -31,7 +31,6 @@ _SHARE: Rule = (lambda value: 0 <= value <= 1, "from 0 to 1")
 _RATE: Rule = (lambda value: 0 <= value < 1, "at least 0 and below 1")
 _COUNT: Rule = (lambda value: value >= 0, "at least 0")
 _POSITIVE: Rule = (lambda value: 0 < value < float("inf"), "above 0")
-_SEARCH = (*Steering._fields, "copy_bonus")
 # A number that is not listed must be positive.
 _RULES: dict[str, Rule] = {
     "seed": (lambda value: 0 <= value < 2**32, "from 0 to 2**32 - 1"),
@@ -45,7 +44,7 @@ _RULES: dict[str, Rule] = {
     "data.buckets": (lambda value: all(isinstance(n, int) and n > 0 for n in value), "a tuple of lengths"),
     "train.products": (lambda value: value in PRODUCTS, " or ".join(PRODUCTS)),
     **dict.fromkeys(["data.borrowed", "data.ragged", "data.masked"], _SHARE),
-    **{f"search.{name}": (lambda value: 0 <= value <= 100, "from 0 to 100") for name in _SEARCH},
+    **{f"search.{name}": (lambda value: 0 <= value <= 100, "from 0 to 100") for name in Steering._fields},
     "train.optimizer": (lambda value: value in OPTIMIZERS, " or ".join(OPTIMIZERS)),
     "train.teacher_forcing": _SHARE,
     "train.decay_share": _SHARE,

@@ -30,7 +30,8 @@ def test_any_output_is_a_whole_parse_that_fits():
 
 def test_the_shipped_one_uses_the_sentences_tags():
     templates = list(map(read_template, NAMED))
-    parses = ParseGenerator(DEFAULT_PARSE_GENERATOR).expand([(PARSE, template) for template in templates])
+    beams = ParseGenerator(DEFAULT_PARSE_GENERATOR).expand([(PARSE, template) for template in templates], 1)
+    parses = [parse for [(parse, _)] in beams]
     for pair in zip(parses, templates, strict=True):
         assert_fits(*pair)
     assert sorted(leaf.label for leaf in parses[0].leaves()) == sorted(leaf.label for leaf in PARSE.leaves())

@@ -39,5 +39,7 @@ class TransformerParser:
 
     def parse(self, sentences: Sequence[Tree]) -> list[str | None]:
         writer, concepts, _ = self._loaded
-        beams = writer.write(list(map(notation.example, sentences)), beams=1)
-        return [write_graph(notation.read_output(beam[0].tokens, concepts)) for beam in beams]
+        distinct = list(dict.fromkeys(sentences))
+        beams = zip(distinct, writer.write(list(map(notation.example, distinct)), beams=1), strict=True)
+        graphs = {tree: write_graph(notation.read_output(beam[0].tokens, concepts)) for tree, beam in beams}
+        return [graphs[tree] for tree in sentences]
