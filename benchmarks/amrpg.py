@@ -21,8 +21,8 @@ SETS = ("paranmt", "quora", "pan", "mrpc")
 # The numbers of steps give each the same training time as the shipped AMRPG.
 MODELS = {
     "amrpg": [],
-    "synpg": ["model.semantics=bag", "train.steps=1750"],
-    "t5": ["model.semantics=sentence", "model.pretrained=google-t5/t5-small", "train.steps=1600"],
+    "synpg": ["model.semantics=bag", "train.steps=2100"],
+    "t5": ["model.semantics=sentence", "model.pretrained=google-t5/t5-small", "train.steps=1900"],
 }
 ROBUSTNESS = {
     "sst2": "dev.tsv adversarial.csv --column=sentence --tokenized --train-rows=5000",

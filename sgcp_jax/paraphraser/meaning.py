@@ -1,4 +1,4 @@
-"""Compares what two lower-cased parses say: their content words and the links between them, their negations and their mood."""
+"""Compares what two lower-cased parses say: their content words and how those are linked, negations and mood."""
 
 import functools
 import re

@@ -10,8 +10,11 @@ import pytest
 from sgcp_jax import InputError, Paraphraser, train
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.evaluation.detection import Detector
+from sgcp_jax.paraphraser.settings import Settings
 from sgcp_jax.parsers import open_parser
-from sgcp_jax.syntax.brackets import write_tree
+from sgcp_jax.parsers.amr import open_amr_parser
+from sgcp_jax.parsers.parse_generator import ParseGenerator
+from sgcp_jax.syntax.brackets import read_tree, write_tree
 from sgcp_jax.text.tokens import tokenize
 from tests.conftest import FIXTURES
 from tests.stand_ins import best_draft
@@ -58,6 +61,23 @@ def test_improved_model():
 def test_parser():
     sentence, parse = RECORDED["parser"]
     assert write_tree(open_parser(str(VERSION_1 / "parser")).parse([sentence.split()])[0]) == parse
+
+
+def test_sentences_with_graphs():
+    data = PreparedData(VERSION_1 / "sentences")
+    assert data.has_graphs and ["/ chase-01" in row.source.graph for row in data.pairs("val")] == [True] * 4
+
+
+def test_amrpg_and_its_parsers():
+    source, graph, expansion, expansion_score, words, score = RECORDED["transformers"]
+    parse = read_tree(source)
+    assert open_amr_parser(VERSION_1 / "amr-parser").parse([parse]) == [graph]
+    [found] = ParseGenerator(VERSION_1 / "parse-generator").expand([(parse, parse.pruned(2).without_words())], 1)
+    assert found == [(read_tree(expansion), pytest.approx(expansion_score, abs=1e-3))]
+    generator = Paraphraser.load(VERSION_1 / "amrpg", amr_parser=VERSION_1 / "amr-parser")._rewriter.generator
+    [reading] = generator.read([(parse, parse.tokens())])
+    [[draft]] = generator.generate([(reading, parse.without_words())], 1, Settings())
+    assert (draft.words, draft.log_probability) == (words, pytest.approx(score, abs=1e-3))
 
 
 def test_classifier():
