@@ -10,11 +10,12 @@ from sgcp_jax.paraphraser.roles import are_swapped
 from sgcp_jax.syntax.adherence import adherence
 from sgcp_jax.syntax.tree import Tree
 
-# Powers of the score's factors, chosen on validation data.
-_LIKELIHOOD, _KEPT, _FOUNDED, _LINKED, _ADHERENCE = 0.5, 1.0, 1.0, 0.5, 1.0
-_NOVELTY, _CHANCE = 0.3, 0.1
-_FAULT = 0.4  # The factor for each warning.
-_POOR_FIT = 0.45  # Of the score, before warnings.
+# Powers of the evidence, chosen on validation data. Likelihood best tells a sentence's outputs apart, but it varies too
+# much between sentences to say whether one is poor.
+_SCORE, _FIT = (1.5, 0.5, 0.25, 0.25, 0.5), (0.5, 1.0, 1.0, 0.5, 1.0)
+_POOR_FIT = 0.4
+_FAULT = 0.45  # The factor for each warning.
+_NEW_ENOUGH, _CHANCE = 0.5, 0.4
 
 
 class Evidence(NamedTuple):
@@ -24,9 +25,8 @@ class Evidence(NamedTuple):
     linked: float
     adherence: float
 
-    @property
-    def score(self) -> float:
-        return math.prod(map(pow, self, (_LIKELIHOOD, _KEPT, _FOUNDED, _LINKED, _ADHERENCE)))
+    def joined(self, powers: Sequence[float]) -> float:
+        return math.prod(map(pow, self, powers))
 
 
 class Verdict(NamedTuple):
@@ -43,7 +43,7 @@ def evidence(source: Tree, template: Tree, draft: Draft, output: Tree) -> Eviden
 
 def judge(source: Tree, template: Tree, draft: Draft, output: Tree, lost: Sequence[str]) -> Verdict:
     """`source` and `output` are parses; `lost` are the protected phrases that the output lacks."""
-    score = evidence(source, template, draft, output).score
+    found = evidence(source, template, draft, output)
     lost = [*lost, *meaning.lost_numbers(source, output)]
     moods = meaning.mood(source), meaning.mood(output)
     kinds = {meaning.asks_yes_or_no(parse) for parse in (source, output) if set(moods) == {"question"}}
@@ -55,13 +55,13 @@ def judge(source: Tree, template: Tree, draft: Draft, output: Tree, lost: Sequen
         "the roles seem swapped: check who does what to whom.": are_swapped(source, output),
         "the template fits poorly: it turns a {} into a {}.".format(*moods): set(moods) == {"question", "statement"},
         "the template fits poorly: only one of the two questions asks for yes or no.": kinds == {True, False},
-        "the template fits poorly: the output may have lost meaning or grammar.": score < _POOR_FIT,
+        "the template fits poorly: the output may have lost meaning or grammar.": found.joined(_FIT) < _POOR_FIT,
     }
     warnings = tuple(warning for warning, is_found in faults.items() if is_found)
-    return Verdict(score * _FAULT ** len(warnings), warnings)
+    return Verdict(found.joined(_SCORE) * _FAULT ** len(warnings), warnings)
 
 
 def appeal(source: Sequence[str], words: Sequence[str], chance: float) -> float:
     """A further factor where we chose the template: how new the wording is, and how usual the template."""
     before, after = (set(zip(["", *sentence], sentence, strict=False)) for sentence in (source, words))
-    return (0.05 + 0.95 * len(after - before) / len(after)) ** _NOVELTY * chance**_CHANCE
+    return (0.05 + 0.95 * min(1, len(after - before) / len(after) / _NEW_ENOUGH)) * chance**_CHANCE

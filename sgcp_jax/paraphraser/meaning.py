@@ -101,7 +101,7 @@ def mood(parse: Tree) -> str:
     opening = " ".join(words[:4])
     if "please" in words or re.match(r"(can|could|would|will) you |i (need|want|would like) you", opening):
         return "request"
-    if "?" in words:
+    if "?" in words or (words[0] in _QUESTION_WORDS and not _AUXILIARIES.isdisjoint(words[1:2])):
         return "question"
     if words[-1] not in (".", "!") and (top.label in ("SBARQ", "SQ") or words[0] in _QUESTION_WORDS):
         return "question"

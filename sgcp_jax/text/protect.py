@@ -20,7 +20,7 @@ _OPENERS = frozenset(
     later now then today tomorrow tonight yesterday""".split()  # noqa: SIM905
 )
 _ALSO_NAMES = frozenset(["Will", "May"])
-_SCALES = frozenset(["hundred", "thousand", "million", "billion", "trillion", "lakh", "crore", "percent"])
+_UNITS = frozenset(["hundred", "thousand", "million", "billion", "trillion", "lakh", "crore", "percent", "am", "pm"])
 
 
 def first_word(tokens: Sequence[Token]) -> int | None:
@@ -40,7 +40,7 @@ def protected(sentence: str, tokens: Sequence[Token], keep: Sequence[str], opens
     words = [token.word for token in tokens]
     marked = [not _ORDINARY.fullmatch(word) for word in words]
     for index in range(1, len(words)):
-        marked[index] |= words[index] in _SCALES and words[index - 1][-1].isdigit()
+        marked[index] |= words[index] in _UNITS and words[index - 1][-1].isdigit()
     if not is_all_capitalised(words):
         first = first_word(tokens)
         for index, word in enumerate(words):
@@ -50,8 +50,7 @@ def protected(sentence: str, tokens: Sequence[Token], keep: Sequence[str], opens
                 marked[index] |= not (words[index - 1] in _BEFORE_A_CAPITAL and word.lower() in _OPENERS)
     _mark_attached(tokens, marked)
 
-    # Neighbours are one phrase, but a number does not join the name after it: "in 2005 Google".
-    joins = [marked[i - 1] and not (words[i - 1].isdecimal() and word.istitle()) for i, word in enumerate(words)]
+    joins = [marked[i - 1] and _are_one_phrase(*[words[i - 1], *words[i : i + 2], ""][:3]) for i in range(len(words))]
     for phrase in filter(str.split, keep):
         pattern = r"(?<!\w)" + r"\s+".join(map(re.escape, phrase.translate(PLAIN_QUOTES).split())) + r"(?!\w)"
         for match in re.finditer(pattern, sentence.translate(PLAIN_QUOTES), re.IGNORECASE):
@@ -65,6 +64,12 @@ def protected(sentence: str, tokens: Sequence[Token], keep: Sequence[str], opens
         start = found.pop().start if found and found[-1].stop == index and joins[index] else index
         found.append(range(start, index + 1))
     return found
+
+
+def _are_one_phrase(first: str, second: str, following: str) -> bool:
+    """Neighbours are, unless a number stands before a name or counts something: "in 2005 Google", "Mary 5 apples"."""
+    is_plural = following.islower() and following.endswith("s") and following not in _OPENERS
+    return not ((first.isdecimal() and second.istitle()) or (first.istitle() and second.isdecimal() and is_plural))
 
 
 def is_all_capitalised(words: Sequence[str]) -> bool:

@@ -54,6 +54,7 @@ def verdict(source, output, template=None, log_probability=-1.0, lost=()):
         (flat("my card doesnt work"), flat("my card does work"), "negation was lost"),
         (flat("book two late tickets"), flat("book late tickets"), "lacks 'two'"),
         (flat("i lost my card"), flat("how do i lost my card ?"), "into a question"),
+        (flat("i lost my card"), flat("how do i lost my card"), "into a question"),
         (because("rained", "flooded"), so("rained", "flooded"), None),
         (because("rained", "flooded"), so("flooded", "rained"), "roles"),
         (passive("dog", "cat", "(RB n't)"), passive("dog", "cat", "(RB not)"), None),
@@ -79,6 +80,7 @@ def test_each_factor_lowers_the_score():
         verdict(source, good, log_probability=-4.0),
         verdict(source, active("dog", "cat")),
         verdict(source, active("dog", "cat", "(ADVP (RB today) (RB today))")),
+        verdict(source, active("dog", "cat").replace("(NN dog)", "(RB today) (NN dog)")),
         verdict(source, good, template="(S (ADVP) (NP) (VP) (.))"),
         verdict(source, good, lost=["Tom"]),
     ]
@@ -88,7 +90,7 @@ def test_each_factor_lowers_the_score():
 
 def test_forms_of_a_verb_are_one_word_and_other_verbs_are_not():
     same, other = (verdict(flat("we buy a house"), flat(f"we {verb} a house")).score for verb in ("bought", "burn"))
-    assert same == verdict(flat("we buy a house"), flat("we buy a house")).score > 1.5 * other
+    assert same == verdict(flat("we buy a house"), flat("we buy a house")).score > 1.3 * other
 
 
 def test_adherence_looks_only_as_far_as_the_template():

@@ -28,6 +28,7 @@ def source(text, keep=(), placeholders=True, tokenized=False):
         ("Open https://example.com/a?b=1&c=2, not <script>.", ["https://example.com/a?b=1&c=2", "<script>"]),
         ("=SUM(A1:A3) gives an error.", ["=SUM(A1:A3)"]),
         ("Please cancel order #A-1093.", ["#A-1093"]),
+        ("We gave Mary 5 apples and an iPhone 15 at 6 am.", ["Mary", "5", "iPhone 15", "6 am"]),
         ("In 2005 Google said: “The end is near.”", ["2005", "Google"]),
         (
             "Is https://example.com/Java_(island) up (or www.example.com/a)?",

@@ -7,7 +7,7 @@ import pytest
 from sgcp_jax.syntax.brackets import read_tree, write_tree
 from sgcp_jax.syntax.graft import grafted
 from sgcp_jax.syntax.heads import heads
-from sgcp_jax.syntax.inflection import base_forms, inflected
+from sgcp_jax.syntax.inflection import base_forms, inflected, with_participles
 from sgcp_jax.syntax.named import read_template
 from tests.stand_ins import random_tree
 
@@ -27,6 +27,13 @@ def test_inflection_comes_off_and_goes_on():
         "writes",
     ]
     assert inflected("zorblat", "VBN", {"VBD": "zorblatted"}) == "zorblatted"
+
+
+def test_a_past_tense_after_be_is_mended():
+    words = "it was gave , is knew , was found and what it is came".split()  # noqa: SIM905
+    assert (
+        " ".join(with_participles(words, ["is", "came"])) == "it was given , is known , was found and what it is came"
+    )
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from sgcp_jax.paraphraser.settings import Settings
 from sgcp_jax.paraphraser.sgcp.search import search
 from sgcp_jax.runtime.batching import Batcher
 from sgcp_jax.runtime.weights import digest
+from sgcp_jax.syntax.inflection import with_participles
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.subwords import END, join_pieces
 
@@ -90,6 +91,10 @@ class SgcpGenerator:
             batches = functools.partial(build, size)
             for row, hypotheses in self._batcher.run(rows, per_device, batches, **fixed):
                 drafts[row] = self._drafts(sources[row], steering or Steering(), *hypotheses)
+                if self.traits.reranks:  # Otherwise it is the paper's model, whose words stand as they are.
+                    drafts[row] = [
+                        own._replace(words=with_participles(own.words, requests[row][0])) for own in drafts[row]
+                    ]
         return drafts
 
     def _drafts(self, source: Pieces, steering: Steering, *hypotheses: np.ndarray) -> list[Draft]:
