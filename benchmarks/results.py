@@ -10,8 +10,7 @@ from sgcp_jax.evaluation.names import TITLES
 from sgcp_jax.runtime.cache import keep_compilations
 from sgcp_jax.runtime.memory import reuse_freed_memory
 
-MODELS = {"compact": "FR", "improved": "FR", "shipped": "FX"}  # With their selections for mined exemplars.
-SHIPPED = Path(__file__).parents[1] / "sgcp_jax/pretrained/sgcp"
+MODELS = ["compact", "improved"]
 PEERS = {"si-scp": "SI-SCP", "aesop": "AESOP"}
 SELECTIONS = {"F": "full", "R": "rouge", "X": "exact"}
 ALL_BUT_PDS = ",".join(key for key in TITLES if key != "pds")
@@ -37,29 +36,28 @@ def qqp(study: Study, args: argparse.Namespace) -> None:
     test, mined = study.data / "qqp-pos/test", study.prepared() / "test"
     files = {"sources": test / "src.txt", "references": test / "ref.txt"}
 
-    def ours(block: str, templates: Path) -> dict[str, Path]:
+    def ours(block: str, templates: Path, letters: str) -> dict[str, Path]:
         found = {}
-        for name in args.models:
-            model = SHIPPED if name == "shipped" else study.model(name, f"qqp_pos_{name}.py")
-            for letter in MODELS[name] if block == "mined" else "F":
-                row = f"{name}-{letter}-{block}"
-                found[row] = study.outputs(row, model, files["sources"], templates, "--select", SELECTIONS[letter])
+        for name, letter in itertools.product(args.models, letters):
+            if (name, letter) == ("compact", "X"):  # The paper's model is decoded only as in the paper.
+                continue
+            model, row = study.model(name, f"qqp_pos_{name}.py"), f"{name}-{letter}-{block}"
+            found[row] = study.outputs(row, model, files["sources"], templates, "--select", SELECTIONS[letter])
         return found
 
     copied = {"source": files["sources"]}
-    first = copied | {"exemplar": mined / "tgt.txt"} | ours("mined", mined / "exemplar.trees")
-    second = copied | ours("official", test / "exemplar-h4.trees") | _peers(study, "qqp-pos")
+    first = copied | {"exemplar": mined / "tgt.txt"} | ours("mined", mined / "exemplar.trees", "FRX")
+    second = copied | ours("official", test / "exemplar-h4.trees", "F") | _peers(study, "qqp-pos")
     heads = {name: study.first_rows(name, path, PDS_ROWS) for name, path in (first | second | files).items()}
-    judged = {name: heads[name] for name in first | second if not args.without_pds}
-    detected = study.scores(judged, "pds", "pds", **{role: heads[role] for role in files})
+    detected = study.scores(
+        {name: heads[name] for name in first | second}, "pds", "pds", **{r: heads[r] for r in files}
+    )
     for label, block, shape in [
         ("mined", first, {"exemplars": mined / "tgt.txt"}),
         ("official", second, {"templates": test / "exemplar-h4.trees"}),
     ]:
         scores = study.scores(block, ALL_BUT_PDS, label, **files, **shape)
-        print_rows(
-            {name: study.bleu(path, "test") | scores[name] | detected.get(name, {}) for name, path in block.items()}
-        )
+        print_rows({name: study.bleu(path, "test") | scores[name] | detected[name] for name, path in block.items()})
 
 
 def paranmt(study: Study, _: argparse.Namespace) -> None:
@@ -122,8 +120,7 @@ def main() -> None:
     parser.add_argument("part", choices=parts)
     parser.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
     parser.add_argument("runs", type=Path, help="a folder for models, outputs and scores")
-    parser.add_argument("--models", nargs="*", choices=MODELS, default=list(MODELS), help="those in the QQP-Pos table")
-    parser.add_argument("--without-pds", action="store_true", help="spares training its classifier")
+    parser.add_argument("--models", nargs="*", choices=MODELS, default=MODELS, help="those in the QQP-Pos table")
     args = parser.parse_args()
     reuse_freed_memory()
     keep_compilations()

@@ -64,4 +64,7 @@ def judge(source: Tree, template: Tree, draft: Draft, output: Tree, lost: Sequen
 def appeal(source: Sequence[str], words: Sequence[str], chance: float) -> float:
     """A further factor where we chose the template: how new the wording is, and how usual the template."""
     before, after = (set(zip(["", *sentence], sentence, strict=False)) for sentence in (source, words))
-    return (0.05 + 0.95 * min(1, len(after - before) / len(after) / _NEW_ENOUGH)) * chance**_CHANCE
+    novelty = 0.05 + 0.95 * min(1, len(after - before) / len(after) / _NEW_ENOUGH)
+    # Saying a thing twice would otherwise count as new wording.
+    repeats = any(words.count(word) > max(1, source.count(word)) for word in filter(meaning.is_content, words))
+    return novelty * chance**_CHANCE * _FAULT ** (2 * repeats)

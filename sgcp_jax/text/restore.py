@@ -11,6 +11,7 @@ from sgcp_jax.text.tokens import Token
 _CLITICS = frozenset(["n't", "'s", "'m", "'re", "'ve", "'ll", "'d"])
 _NO_SPACE_BEFORE = _CLITICS | {*".,;:?!%)]}'", "...", "''"}
 _NO_SPACE_AFTER = frozenset([*"([{$`", "``"])
+_ONE_WORD = [("gon", "na"), ("wan", "na"), ("got", "ta")]  # The Treebank splits these.
 _DOUBLE_QUOTES = {"``": '"', "''": '"'}
 _STEMS = {"can": "ca", "will": "wo", "shall": "sha"}  # As they are before n't.
 _CONTRACTING = frozenset(
@@ -32,6 +33,7 @@ class Restorer:
         keys = [token.word.lower() for token in tokens]
         spellings = [source[token.start : token.end] for token in tokens]
         self._gaps = {(keys[i], keys[i + 1]): tokens[i].end < tokens[i + 1].start for i in range(len(tokens) - 1)}
+        self._gaps = dict.fromkeys(_ONE_WORD, False) | self._gaps
         self._is_upper = source.isupper() and len(tokens) > 2
         self._is_title, self._is_capitalised = is_all_capitalised(spellings), False
         self._apostrophe = "’" if "’" in source and "'" not in source else "'"
