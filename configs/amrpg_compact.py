@@ -1,5 +1,6 @@
-"""AMRPG for a CPU and tens of thousands of sentences. docs/results.md has its time and scores.
+"""The shipped AMRPG, for a CPU and tens of thousands of sentences.
 
+Its card, sgcp_jax/pretrained/amrpg/README.md, has the commands and time.
 For SynPG, add --config.model.semantics=bag. For the T5 baseline, add --config.model.semantics=sentence and
 --config.model.pretrained=google-t5/t5-small.
 """

@@ -31,12 +31,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         "--data",
         nargs="+",
         metavar="DIR",
-        help="from `sgcp prepare` (default: a demo corpus); for a classifier, tables; for a parser, parses",
+        help="from `sgcp prepare` (default: a demo corpus); for a classifier, tables; for a chart parser, parses",
     )
     parser.add_argument(
         "--config", type=user_path, metavar="FILE", help="a file like those in configs/ (default: the demo's)"
     )
-    parser.add_argument("--init-from", metavar="MODEL", help="an exported model to fine-tune")
+    parser.add_argument("--init-from", metavar="MODEL", help="an export, or a shipped model's name, to fine-tune")
     options.add_hosts(parser)
     args, overrides = parser.parse_known_args(argv)
     # argparse takes an unknown flag for a value if it holds a space, as --config.data.buckets="(12, 24)" does.

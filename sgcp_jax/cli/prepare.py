@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             f"--{split}",
             type=lambda text: int(text) if text.isdecimal() else text,
             metavar="FILE|N",
-            help=f"the {split} pairs, or how many to draw (default: the corpus's own, or else 5%%, up to 3000)",
+            help=f"the {split} rows, or how many to draw (default: the corpus's own, or else 5%%, up to 3000)",
         )
     parser.add_argument(
         "--mine-exemplars", action="store_true", help="find val and test exemplars, and write DIR/val and DIR/test"
@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=options.count,
         default=60,
         metavar="N",
-        help="leave out pairs with a longer sentence (default: %(default)s)",
+        help="leave out rows with a longer sentence (default: %(default)s)",
     )
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="for drawing splits (default: 0)")
     options.add_parser_name(parser)

@@ -1,4 +1,4 @@
-"""The options that `paraphrase` and `augment` share."""
+"""The options of the commands that load a paraphraser."""
 
 import argparse
 import importlib
@@ -49,8 +49,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> Any:
     parser.add_argument(
         "--select",
         choices=["full", "rouge", "exact"],
-        help="full is SGCP-F (the default, but for looser cuts of --like); rouge is SGCP-R, the closest to the source "
-        "of five heights; exact keeps closest to a whole parse",
+        help="full is SGCP-F (the default; left unset, looser cuts of --like are tried too); rouge is SGCP-R, the "
+        "closest to the source of five heights; exact keeps closest to a whole parse",
     )
     parser.add_argument("-n", type=options.count, default=1, help="the most paraphrases for each text (default: 1)")
     parser.add_argument("--beam", type=options.count, metavar="K", help="beam width; 1 is greedy")

@@ -1,1 +1,1 @@
-"""Search over a step function. Nothing here knows a model."""
+"""Search over a step function, and CKY. Nothing here knows a model."""

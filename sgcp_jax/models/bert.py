@@ -6,13 +6,11 @@ from typing import NamedTuple
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Float, Int, Key
+from jaxtyping import Array, ArrayLike, Float, Int
 
 from sgcp_jax.models.dense import Dense
-from sgcp_jax.models.dropout import dropout
+from sgcp_jax.models.dropout import Keys, dropout
 from sgcp_jax.models.transformer import EncoderLayer
-
-Keys = Key[Array, " batch"] | None
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The linear layer of every model."""
+"""The linear layer of every model, and the activation of most."""
 
 import functools
 from typing import Any
@@ -12,6 +12,10 @@ def product(
 ) -> Float[Array, "*batch outputs"]:
     """`inputs @ kernel` as a product of two matrices. With more axes, XLA's gradient makes transposed copies."""
     return (inputs.reshape(-1, inputs.shape[-1]) @ kernel).reshape(*inputs.shape[:-1], kernel.shape[-1])
+
+
+def exact_gelu(values: Array) -> Array:
+    return nn.gelu(values, approximate=False)
 
 
 def _dot_general(inputs: Array, kernel: Array, *_: Any, **__: Any) -> Array:

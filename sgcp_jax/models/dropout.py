@@ -3,9 +3,11 @@
 import jax
 from jaxtyping import Array, Float, Key
 
+Keys = Key[Array, " batch"] | None  # One for each example in training; None switches dropout off.
+
 
 def dropout(
-    values: Float[Array, "batch time features"], rate: float, keys: Key[Array, " batch"] | None, site: int
+    values: Float[Array, "batch time features"], rate: float, keys: Keys, site: int
 ) -> Float[Array, "batch time features"]:
     """Drops the same features at every step, so padding cannot change the draw. No keys, no dropout.
 

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, Key
 
 from sgcp_jax.models.attention import EXCLUDED, attend
-from sgcp_jax.models.dense import Dense
+from sgcp_jax.models.dense import Dense, exact_gelu
 from sgcp_jax.models.dropout import dropout
 
 SITES = 3  # The most dropout sites that a layer uses, from the one that it is given.
@@ -27,16 +27,12 @@ def sinusoids(places: Int[Array, "batch time"], size: int) -> Float[Array, "batc
     return jnp.where(places[..., None] < 0, 0, jnp.concatenate([jnp.sin(angles), jnp.cos(angles)], axis=-1))
 
 
-def _exact_gelu(values: Array) -> Array:
-    return nn.gelu(values, approximate=False)
-
-
 class EncoderLayer(nn.Module):
     heads: int
     wide_size: int
     epsilon: float
     dropout_rate: float = 0.0
-    activation: Callable[[Array], Array] = _exact_gelu
+    activation: Callable[[Array], Array] = exact_gelu
 
     @nn.compact
     def __call__(

@@ -24,7 +24,7 @@ _read = functools.lru_cache(maxsize=1 << 14)(read_tree)
 
 class Option(NamedTuple):
     template: Tree
-    chance: float | None = None  # Against the likeliest one's, if it was we who chose the template.
+    chance: float | None = None  # Against the likeliest one's, if we chose the template; 1 for an exemplar's cuts.
 
 
 def given_shapes(

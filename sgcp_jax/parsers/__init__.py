@@ -1,4 +1,4 @@
-"""Constituency parsers, behind one protocol."""
+"""Constituency parsers, AMR parsers and the parse generator."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Where the commands keep what they can make again: compiled programs, encoded examples and copies of buckets."""
+"""Where the commands keep what they can make again, such as compiled programs and encoded examples."""
 
 import atexit
 import contextlib

@@ -9,9 +9,9 @@ import numpy as np
 
 from sgcp_jax.models.seq2seq.arrays import END, UNKNOWN, Side, Targets
 
-# By their ids. No word has a space.
-START_TOKEN, END_TOKEN, UNKNOWN_TOKEN, NEXT_TOKEN = _SPECIAL = (" start", " end", " unknown", " next")
+NEXT_TOKEN = " next"
 
+_SPECIAL = (" start", " end", " unknown", NEXT_TOKEN)  # By their ids. No word has a space.
 _LEAST_COUNT = 3
 _COPIED_WEIGHT = 0.2  # What a use counts towards a place in the vocabulary, if the token could be copied.
 _FIXED_COLUMNS = 4

@@ -1,1 +1,1 @@
-"""Constituency trees and their written forms."""
+"""Constituency trees, AMR graphs and inflection."""

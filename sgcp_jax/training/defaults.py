@@ -35,14 +35,14 @@ def get_config() -> ConfigDict:
     config.search.piece_bonus = 0.0  # For each piece written, against a search's taste for short outputs.
     config.search.repeat_penalty = 0.0  # For a piece written more often than once and than the source has it.
     config.search.keep_bonus = 0.0  # For writing a placeholder; and a penalty for repeating or omitting one.
-    config.search.rerank = False  # Order a given template's outputs by their score, and not as the search did.
+    config.search.rerank = False  # Order a given template's outputs by their score, and mend "was gave".
 
     config.train.teacher_forcing = 1.0  # The chance that a step reads the true token, not the model's guess.
     return config
 
 
 def classifier_config() -> ConfigDict:
-    """The settings of a paraphrase classifier, which `sgcp evaluate` needs for PDS."""
+    """The settings of a classifier: for PDS in `sgcp evaluate`, and for `sgcp robustness`."""
     config = _shared("classifier")
 
     config.model = ConfigDict()
@@ -91,7 +91,7 @@ def parser_config() -> ConfigDict:
 
 
 def amrpg_config() -> ConfigDict:
-    """AMRPG's settings, and with another `model.semantics` those of its baselines. As they stand, the paper's."""
+    """AMRPG's settings, and with another `model.semantics` those of its baselines. The sizes are the paper's."""
     config = _transformer("amrpg")
     config.model.semantics = "graph"  # Or "graph+words", "bag" (SynPG) or "sentence" (the T5 baseline).
     config.model.pretrained = "google-t5/t5-small"  # A frozen T5 that reads the graph or sentence first; "" for none.
@@ -112,12 +112,12 @@ def amrpg_config() -> ConfigDict:
     config.search.temperature = 0.5  # Of sampling, which a seed asks for.
     config.search.rerank = False  # Order a given template's outputs by their score, and not as the search did.
 
-    config.train.node_masking = 0.6
+    config.train.node_masking = 0.6  # The chance that a graph's node is hidden.
     config.train.word_dropout = 0.4
     config.train.dropout = 0.1
     config.train.optimizer = "adam"
     config.train.learning_rate = 1e-4
-    config.train.weight_decay = 1e-5
+    config.train.weight_decay = 1e-5  # An L2 penalty.
     config.train.decay_share = 0.0
     return config
 
@@ -176,9 +176,9 @@ def _transformer(kind: str) -> ConfigDict:
     config.model.feature_count = 8000  # The most words, labels and the like that it can tell apart in its input.
     config.model.token_count = 1500  # The most that it can write without copying.
     config.model.hidden_size = 128
-    config.model.wide_size = 256
+    config.model.wide_size = 256  # Of the feed-forward layers.
     config.model.heads = 4
-    config.model.encoder_layers = config.model.decoder_layers = 2
+    config.model.encoder_layers = config.model.decoder_layers = 2  # Any `syntax_layers` are the parse's encoder.
 
     config.data = ConfigDict()
     config.data.max_words = 40
@@ -186,7 +186,7 @@ def _transformer(kind: str) -> ConfigDict:
 
     config.train.steps = 1500
     config.train.batch_size = 96
-    config.train.word_dropout = 0.0
+    config.train.word_dropout = 0.0  # The chance that a word is withheld (docs/amrpg.md).
     config.train.feature_dropout = 0.0  # The chance that a word's identity, ending or role is withheld.
     config.train.optimizer = "muon"
     config.train.learning_rate = 5e-3

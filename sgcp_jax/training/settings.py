@@ -67,7 +67,7 @@ def read_config(path: str | Path | None, overrides: Sequence[str]) -> ConfigDict
         settings = flat(config.to_dict())
     except Exception as error:  # The file is the user's own code, and may raise anything.
         cause = " ".join(str(error).split())[:400]
-        raise InputError(f"cannot read the config: {cause} (docs/training.md lists the keys.)") from None
+        raise InputError(f"cannot read the config: {cause} (sgcp_jax/training/defaults.py lists the keys.)") from None
     if unused:
         raise InputError(f"unexpected argument {unused[0]!r}. Set a key with --config.KEY=VALUE.")
 

@@ -8,8 +8,9 @@ import jax.numpy as jnp
 from jaxtyping import Array
 
 from sgcp_jax.models.attention import EXCLUDED
+from sgcp_jax.models.dropout import Keys
 from sgcp_jax.models.seq2seq.arrays import NODE, START, UNKNOWN, WORD, Noise, Side, Targets
-from sgcp_jax.models.seq2seq.model import Keys, Seq2Seq
+from sgcp_jax.models.seq2seq.model import Seq2Seq
 
 _FIRST_SITE = 1 << 20  # Above those of the model's dropout.
 

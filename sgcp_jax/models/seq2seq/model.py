@@ -5,17 +5,15 @@ from typing import NamedTuple
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float, Int, Key
+from jaxtyping import Array, Bool, Float, Int
 
 from sgcp_jax.models.attention import EXCLUDED
 from sgcp_jax.models.dense import Dense
-from sgcp_jax.models.dropout import dropout
+from sgcp_jax.models.dropout import Keys, dropout
 from sgcp_jax.models.seq2seq import hints
 from sgcp_jax.models.seq2seq.arrays import NEXT, START, UNKNOWN, Seq2SeqConfig, Side
 from sgcp_jax.models.seq2seq.hints import HINTS, LINKS, Trail
 from sgcp_jax.models.transformer import SITES, DecoderLayer, EncoderLayer, KeysAndValues, sinusoids
-
-Keys = Key[Array, " batch"] | None
 
 _EPSILON = 1e-5
 _EMBEDDING = nn.initializers.normal(0.05)

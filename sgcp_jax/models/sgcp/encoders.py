@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from sgcp_jax.models.dense import Dense, product
+from sgcp_jax.models.dense import Dense, exact_gelu, product
 from sgcp_jax.models.gru import GRU
 
 
@@ -49,7 +49,7 @@ def encode_tree(
         label_terms, parents = level
         # A one-hot product in place of a gather, whose gradient would be a scatter.
         parent_states = jnp.matmul(nn.one_hot(parents, width, dtype=above.dtype), above, precision="highest")
-        states = nn.gelu(product(parent_states, weights.parent_kernel) + label_terms, approximate=False)
+        states = exact_gelu(product(parent_states, weights.parent_kernel) + label_terms)
         return states, states
 
     above = jnp.broadcast_to(above_root[:, None], (batch, width, above_root.shape[-1]))

@@ -4,17 +4,15 @@ from typing import NamedTuple
 
 import flax.linen as nn
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float, Int, Key
+from jaxtyping import Array, Bool, Float, Int
 
-from sgcp_jax.models.dropout import dropout
+from sgcp_jax.models.dropout import Keys, dropout
 from sgcp_jax.models.gru import GRU
 from sgcp_jax.models.sgcp.arrays import Inputs
 from sgcp_jax.models.sgcp.config import SGCPConfig
 from sgcp_jax.models.sgcp.context import ContextLayer
 from sgcp_jax.models.sgcp.encoders import SentenceEncoder, TreeEncoder
 from sgcp_jax.models.sgcp.readout import Attention, Heads, Memory, Prediction
-
-Keys = Key[Array, " batch"] | None  # One for each example in training; None switches dropout off.
 
 _SOURCE_SITE, _TARGET_SITE, _STATE_SITE = range(3)
 

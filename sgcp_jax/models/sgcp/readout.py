@@ -10,7 +10,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from sgcp_jax.models.dense import Dense, product
+from sgcp_jax.models.dense import Dense, exact_gelu, product
 from sgcp_jax.models.sgcp.config import SGCPConfig
 from sgcp_jax.models.top_k import top_indices
 
@@ -79,8 +79,8 @@ class Heads(nn.Module):
         top = states[:, :, -1]
         if config.released:
             layers, previous_layers = (s.reshape(*top.shape[:2], -1) for s in (states, previous_states))
-            features = _gelu(Dense(config.hidden_size, name="combine")(_join(top, context)))
-            generate_logit = _gelu(generate(_join(previous_layers, context, leaf, embedded)))
+            features = exact_gelu(Dense(config.hidden_size, name="combine")(_join(top, context)))
+            generate_logit = exact_gelu(generate(_join(previous_layers, context, leaf, embedded)))
             gate_logit = gate(layers)
         else:
             features = _join(context, leaf, top, embedded)
@@ -170,7 +170,3 @@ def _copy_or_generate(
 
 def _join(*parts: Array) -> Array:
     return jnp.concatenate(parts, axis=-1)
-
-
-def _gelu(values: Array) -> Array:
-    return nn.gelu(values, approximate=False)
