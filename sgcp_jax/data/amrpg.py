@@ -92,7 +92,9 @@ class Reader(NamedTuple):
         if not self.guided:
             return list(tokens)
         tags = (plain_label(leaf.label) for leaf in parse.leaves())
-        return [inflected(token, tag, meaning.forms.get(token, {})) for token, tag in zip(tokens, tags, strict=False)]
+        words = [inflected(token, tag, meaning.forms.get(token, {})) for token, tag in zip(tokens, tags, strict=False)]
+        # Rebuilding a sentence teaches a model to copy its final mark.
+        return [*words[:-1], "?"] if words[-1:] == ["."] and parse.children[0].label in ("SQ", "SBARQ") else words
 
 
 def _unfolded(nodes: list[Position], text: list[str]) -> list[Position]:

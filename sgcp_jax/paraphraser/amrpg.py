@@ -35,7 +35,9 @@ class AmrpgGenerator:
     @property
     def identity(self) -> str:
         graphs = self._graphs.identity if self._reader.needs_graphs else ""
-        return f"{digest(self._params)} {self._temperature} {graphs} {self._parses.identity}"
+        return (
+            f"{digest(self._params)} {self._reader} {self.traits} {self._temperature} {graphs} {self._parses.identity}"
+        )
 
     def takes_placeholders(self, template: Tree | None) -> bool:
         return template is None or not template.is_whole  # A whole parse has a tag for each word of a name.

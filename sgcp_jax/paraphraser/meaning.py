@@ -68,10 +68,10 @@ def linked(source: Tree, output: Tree) -> float:
 
 @functools.lru_cache(maxsize=256)
 def _links(parse: Tree) -> set[frozenset[str]]:
-    """Each content word or pronoun with the nearest content word that it depends on. Voice and order do not matter."""
+    """Each pronoun with its head, and each content word with the nearest one above it, whatever their order."""
     leaves, above, found = parse.leaves(), heads(parse), set()
     for leaf, head in zip(leaves, above, strict=True):
-        while head >= 0 and not is_content(leaves[head].words[0]):
+        while head >= 0 and leaf.label != "PRP" and not is_content(leaves[head].words[0]):
             head = above[head]
         if head >= 0 and (leaf.label == "PRP" or is_content(leaf.words[0])):
             found.add(frozenset(map(stem, (*leaf.words, *leaves[head].words))))

@@ -31,6 +31,7 @@ class Table(NamedTuple):
     path: str
     rows: list[Row]
     text_is_second: bool
+    labels: set[str]  # Of all its rows, drawn or not.
 
 
 def read_labelled(path: str, columns: Columns, most: int | None = None, seed: int = 0) -> Table:
@@ -53,20 +54,21 @@ def read_labelled(path: str, columns: Columns, most: int | None = None, seed: in
         _log.warning("%s: left out %d rows. The first is %s", path, len(unusable), unusable[0])
     if not rows:
         raise InputError(f"{path} has no row with a text and a label. Check the columns.")
+    labels = {row.label for row in rows}
     if most:
         rows = [rows[int(number)] for number in sample(map(str, range(len(rows))), most, seed)]
-    return Table(path, rows, places[0] > places[-1])
+    return Table(path, rows, places[0] > places[-1], labels)
 
 
 def classes_of(train: Table, tests: list[Table]) -> list[str]:
-    classes = sorted({row.label for row in train.rows})
+    classes = sorted(train.labels)
     if len(classes) < 2 or len(classes) > max(2, len(train.rows) // 2):
         raise InputError(
             f"{train.path} has {len(classes)} labels in {len(train.rows)} rows. Name a column of two or more classes "
-            "with --label-column."
+            "with --label-column, and give at least two rows for each."
         )
     for test in tests:
-        if unknown := sorted({row.label for row in test.rows}.difference(classes)):
+        if unknown := sorted(test.labels.difference(classes)):
             raise InputError(
                 f"{test.path} has the label {unknown[0]!r:.40}, which {train.path} lacks. Spell them alike."
             )

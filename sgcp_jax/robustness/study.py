@@ -36,6 +36,7 @@ _log = logging.getLogger(__name__)
 _AUGMENTING_TEMPLATES = _WEIGHT_OF_AN_ORIGINAL = 4
 _ROWS_AT_ONCE = 1000  # The most work that a kill can lose.
 _BEAM = 2
+_LAYOUT = 1  # Raise it whenever the same models would give other paraphrases or warnings.
 _SAMPLES = 10_000
 
 
@@ -105,7 +106,7 @@ class Study(NamedTuple):
                 ]
                 return json.dumps(rows).encode()
 
-            stored = remembered("paraphrases", (identity, templates, self.tokenized, texts), make)
+            stored = remembered("paraphrases", (_LAYOUT, identity, templates, self.tokenized, texts), make)
             return [[Rewrite(*item) for item in row] for row in json.loads(stored)]
 
         texts = tqdm([row.text for row in table.rows], "paraphrasing", unit=" rows", leave=False, disable=None)

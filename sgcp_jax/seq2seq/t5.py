@@ -14,12 +14,12 @@ import safetensors
 import safetensors.numpy
 from flax.traverse_util import flatten_dict, unflatten_dict
 from jaxtyping import Float
-from tokenizers import Tokenizer
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.models.t5 import T5Config, T5Encoder
 from sgcp_jax.runtime.batching import Batcher
 from sgcp_jax.runtime.hub import find_model
+from sgcp_jax.text.pretrained_tokens import PretrainedTokenizer
 
 _CONFIG, _TOKENIZER, _WEIGHTS = FILES = ("t5.json", "t5-tokenizer.json", "t5.safetensors")
 _SHARDS = "model*.safetensors"
@@ -33,8 +33,8 @@ class FrozenT5:
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self.files = {name: files[name] for name in FILES}
         self.config = T5Config(**json.loads(files[_CONFIG]))
-        self._tokenizer = Tokenizer.from_str(files[_TOKENIZER].decode()).compile()
-        self._ending = self._tokenizer.encode("", padding=None, truncation=None).ids
+        self._tokenizer = PretrainedTokenizer(files[_TOKENIZER])
+        self._ending = self._tokenizer.encode("")[0]
         self._pieces = functools.lru_cache(maxsize=200_000)(self._split)
 
     @classmethod
@@ -59,8 +59,7 @@ class FrozenT5:
 
     def _split(self, word: str) -> list[int]:
         text = word.encode("utf-8", "replace").decode()
-        found = self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True, truncation=None)
-        return found.ids[:_MOST_PIECES_OF_A_WORD]
+        return self._tokenizer.encode(text, marked=False)[0][:_MOST_PIECES_OF_A_WORD]
 
     def ids(self, words: Sequence[str]) -> list[int]:
         return [piece for word in words for piece in self._pieces(word)] + self._ending

@@ -1,12 +1,12 @@
 """AMR graphs as lists of nodes in PENMAN order: reading, writing, linearising and matching nodes with words."""
 
+import json
 import logging
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import penman
-import penman.constant
 from rapidfuzz.distance import Prefix
 
 from sgcp_jax.errors import InputError
@@ -85,7 +85,12 @@ def _add(graph: Graph, parent: int, role: str, target: Any, concepts: dict[str, 
 
 def _plain(symbol: str) -> str:
     symbol = _ALIGNMENT.sub("", symbol)
-    return re.sub(r"\\(.)", r"\1", symbol[1:-1]) or "_" if symbol.startswith('"') else symbol
+    if not symbol.startswith('"'):
+        return symbol
+    try:
+        return json.loads(symbol).encode("utf-8", "replace").decode() or "_"
+    except ValueError:
+        return symbol[1:-1] or "_"
 
 
 def write_graph(graph: Graph) -> str:
@@ -100,7 +105,7 @@ def write_graph(graph: Graph) -> str:
             if same and graph[parent].concept != "name":
                 target = f"v{min(same, key=lambda other: abs(other - index))}"
             else:
-                target = concept if _BARE_CONSTANT.fullmatch(concept) else penman.constant.quote(concept)
+                target = concept if _BARE_CONSTANT.fullmatch(concept) else json.dumps(concept, ensure_ascii=False)
         if parent >= 0 and (role, target) not in nodes[parent][1]:
             nodes[parent][1].append((role, target))
     return penman.format(penman.Tree(nodes[0]), indent=None)
@@ -109,7 +114,7 @@ def write_graph(graph: Graph) -> str:
 def linearised(graph: Graph) -> tuple[list[str], list[int]]:
     """The tokens as Ribeiro et al. (2021) have them, and where each node's concept stands among them."""
     tokens: list[str] = []
-    places, opened = [], [-1]
+    places, opened, concepts = [], [-1], {node.concept for node in graph if node.is_instance}
     for index, node in enumerate(graph):
         while opened[-1] != node.parent:
             tokens.append(")")
@@ -117,7 +122,7 @@ def linearised(graph: Graph) -> tuple[list[str], list[int]]:
         tokens += [node.role] * (index > 0) + ["("] * node.is_instance
         opened += [index] * node.is_instance
         places.append(len(tokens))
-        tokens.append(node.word)
+        tokens.append(node.word if node.concept in concepts else node.concept)  # A constant has no sense number.
     return tokens + [")"] * (len(opened) - 1), places
 
 

@@ -107,7 +107,6 @@ def test_tables_that_could_be_misread(tmp_path, text, pairs):
     [
         "id,question2,is_duplicate\n7,How are you?,1\n",
         "sentence,label\nA good film.,positive\n",
-        "If so, go on.\nIt rains.\nOh well, we tried.\n",
     ],
 )
 def test_tables_without_pairs_are_refused(tmp_path, text):
@@ -191,7 +190,7 @@ def test_the_authors_layout(tmp_path):
         (tmp_path / name).write_text("".join(f"{line}\n" for line in lines))
     corpus = read(tmp_path)
     first, second = corpus["train"]
-    assert first.pair.source == ("taps", "(ROOT (NP (NN taps)))")
+    assert first.pair.source[:2] == ("taps", "(ROOT (NP (NN taps)))")
     assert (second.line, second.reason) == (2, "unparsable")
     assert [sentence.text for sentence in corpus["val"][0].pair] == ["source", "reference", "exemplar"]
 

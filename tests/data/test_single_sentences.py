@@ -62,6 +62,18 @@ def test_a_broken_graph_is_reported_and_skipped(prepare, tmp_path):
     assert report.count("broken graph") == 2 and "2 '(' and 1 ')'" in report and "no `# ::snt`" in report
 
 
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("# ::tok It rains .\n(r / rain-01)", {"It rains .": "(r / rain-01)"}),
+        ("(AP/Reuters) It rains.", {"( AP/Reuters ) It rains .": "(x / ()"}),
+        ("How old are you?,What is your age?\nIs it so?,Is it true?", {"How old are you ?": "", "Is it so ?": ""}),
+    ],
+)
+def test_the_kind_of_file_is_told_from_its_content(prepare, content, expected):
+    assert prepare(content.encode(), "--val=0") == expected
+
+
 def test_what_needs_pairs_is_refused(prepare, tmp_path):
     assert "needs pairs" in prepare(b"It rains today.\nIt snows today.", "--mine-exemplars")
     (tmp_path / "val.tsv").write_text("source\ttarget\nIt is.\tIt was.\n")

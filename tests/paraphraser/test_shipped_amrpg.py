@@ -30,6 +30,13 @@ def test_a_named_template_with_a_name_and_spans(sgcp):
     assert status == 0 and spans == ["Because it was late", ",", "Ngozi Adeyemi", "left the party", "."]
 
 
+def test_pronouns_keep_their_verbs_and_a_question_gets_its_mark(amrpg):
+    [found] = amrpg.paraphrase("We left the party because it was late.", template="clause-first")
+    assert found.text == "Because it was late, we left the party."
+    [found] = amrpg.paraphrase("The shop closes at six.", template="(SQ (VBZ) (NP) (VP) (.))")
+    assert found.text.endswith("?") and "into a question" in found.warnings[0]
+
+
 def test_awkward_lines_give_text_or_a_reason(amrpg):
     for result in amrpg.paraphrase_batch(AWKWARD, template="statement"):
         assert result or result.warnings

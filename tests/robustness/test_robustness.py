@@ -79,7 +79,7 @@ def test_an_original_weighs_as_much_as_its_four_paraphrases(robustness, tmp_path
         (["--augment-with=sgcp"], "both augment and attack"),
         (["--label-column=kind"], "no column 'kind'"),
         (["--label-column=text"], "named twice"),
-        (["--train-rows=1"], "1 labels in 1 rows"),
+        (["--train-rows=1"], "3 labels in 1 rows"),
         (["--attack-templates=11"], "only 10"),
         (["--frozen-layers=3"], "from 0 to 2"),
     ],

@@ -16,8 +16,8 @@ WANT = "(w / want-01 :ARG0 (b / boy) :ARG1 (g / go-02 :ARG0 b))"
             "( go :ARG0 boy :ARG1-of ( want :ARG0 ( boy ) ) )",
         ),
         (
-            '# ::snt (x\n(c / city~e.2 :wiki "Q1"\n :name (n / name :op1 "a(b") :polarity - :quant 12-345)',
-            "( city :name ( name :op1 a(b ) :polarity - :quant 12-345 )",
+            '# ::snt (x\n(c / city~e.2 :wiki "Q1"\n :name (n / name :op1 "F-16(") :polarity - :quant 12-345)',
+            "( city :name ( name :op1 F-16( ) :polarity - :quant 12-345 )",
         ),
     ],
 )
@@ -48,6 +48,12 @@ def test_a_broken_graph_is_refused(text, message):
 def test_a_written_graph_keeps_its_re_entrancy():
     written = write_graph(read_graph(WANT))
     assert len(penman.decode(written).reentrancies()) == 1 and read_graph(written) == read_graph(WANT)
+
+
+def test_a_constant_keeps_its_letters():
+    graph = read_graph('(n / name :op1 "Jos\\u00e9" :op2 "北京")')
+    assert write_graph(graph) == '(v0 / name :op1 "José" :op2 "北京")'
+    assert linearised(read_graph('(n / name :op1 "F-16")'))[0][3] == "F-16"
 
 
 def test_nodes_find_their_words():

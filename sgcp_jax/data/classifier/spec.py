@@ -6,12 +6,12 @@ import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
-from tokenizers import Tokenizer, Truncation
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.models.bert import BertConfig, Tokens
 from sgcp_jax.runtime.model_folder import Description
 from sgcp_jax.syntax.brackets import unescape
+from sgcp_jax.text.pretrained_tokens import PretrainedTokenizer
 
 _KIND = "classifier"
 _TOKENIZER = "tokenizer.json"
@@ -33,7 +33,7 @@ class ClassifierSpec:
         self.classes = classes
         self.config, self._serialized, self._max_length = config, tokenizer, min(max_length, config.positions)
         try:
-            self._tokenizer = Tokenizer.from_str(tokenizer.decode()).compile()
+            self._tokenizer = PretrainedTokenizer(tokenizer, self._max_length)
         except Exception as error:  # The library raises no narrower type.
             raise InputError(f"the model's {_TOKENIZER} is damaged ({error!s:.200}). Copy it again.") from None
 
@@ -49,13 +49,8 @@ class ClassifierSpec:
 
     def encode(self, *texts: str) -> list[np.ndarray]:
         """The ids and segments of one or two normal forms. Past the greatest length, the longer one is cut."""
-        found = self._tokenizer.encode(
-            texts if texts[1:] else texts[0],
-            encode_special_tokens=True,
-            padding=None,
-            truncation=Truncation(self._max_length),
-        )
-        return [np.array(found.ids, np.int32), np.minimum(np.array(found.type_ids, np.int32), self.config.segments - 1)]
+        ids, segments = (np.array(part, np.int32) for part in self._tokenizer.encode(*texts))
+        return [ids, np.minimum(segments, self.config.segments - 1)]
 
 
 def padded(encoded: Sequence[Sequence[np.ndarray]], size: int) -> Tokens:

@@ -90,7 +90,8 @@ def _sentence_columns(file: str, table: Table, choice: ColumnChoice) -> tuple[in
         has = f"the columns {', '.join(table.columns)[:300]}" if table.columns else f"{table.width} unnamed column(s)"
         raise InputError(
             f"{file}: cannot find the source and target among {has}. Pairs need two columns; head them source and "
-            "target, or give `sgcp prepare` --source-column and --target-column, by name or by number from 1."
+            "target, or give `sgcp prepare` --source-column and --target-column, by name or by number from 1. "
+            "Single sentences go in a .txt file, one a line."
         )
     return source, target
 

@@ -15,7 +15,8 @@ from sgcp_jax.text.files import TextFile
 _log = logging.getLogger(__name__)
 _SAMPLE_LINES = 200
 _TABLES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json")
-_GRAPH_START = re.compile(r"\(\s*[^\s()/]+\s*/")
+_GRAPH_START = re.compile(r"\(\s*[^\s()/]+(\s+/|/\s|/[^\s()]+\s+:)")
+_BETWEEN_CELLS = re.compile(r'\t|\||"[,;]"|[^\s\d][,;][^\s\d]')
 _SENTENCE = re.compile(r"::(snt|tok)\s(.*?)(?=\s::\w|$)")
 
 
@@ -24,11 +25,12 @@ def read_sentences(lines: TextFile, choice: ColumnChoice, reader: SentenceReader
     sample = list(itertools.islice(filter(None, map(str.strip, lines)), _SAMPLE_LINES))
     if not sample or choice != ColumnChoice():
         return None
-    if any(re.match(r"#.*::snt\s", line) for line in sample) or _GRAPH_START.match(sample[0]):
+    first = next((line for line in sample if not line.startswith("#")), "")
+    if any(re.match(r"#.*::(snt|tok)\s", line) for line in sample) or _GRAPH_START.match(first):
         _log.info("%s: reading sentences and their graphs in PENMAN notation", lines.path)
         return _penman_entries(lines, reader)
     is_table = Path(lines.path).suffix.lower() in _TABLES or re.match(r'\[?\s*\{\s*("|$)|\[$', sample[0])
-    has_columns = 2 * sum(bool(re.search(r'\t|\||"[,;]"', line)) for line in sample) > len(sample)
+    has_columns = 2 * sum(bool(_BETWEEN_CELLS.search(line)) for line in sample) >= len(sample)
     if is_table or has_columns or choice.is_header([cell.strip('" ') for cell in re.split(r"[,;]", sample[0])]):
         return None
     _log.info("%s: reading one sentence a line", lines.path)

@@ -34,9 +34,7 @@ def find_jars() -> list[Path]:
         return jars
     if chosen:
         raise InputError(f"CORENLP_HOME is {chosen}, which holds no jar. Set it to CoreNLP's folder, or unset it.")
-    raise InputError(
-        "--parser corenlp and the tree metrics need CoreNLP. Run `sgcp install-corenlp`, or set CORENLP_HOME."
-    )
+    raise InputError("this needs Stanford CoreNLP. Run `sgcp install-corenlp`, or set CORENLP_HOME.")
 
 
 def find_model(jars: list[Path], wanted: str | None = None) -> str:
