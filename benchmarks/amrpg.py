@@ -26,7 +26,7 @@ MODELS = {
 }
 ROBUSTNESS = {
     "sst2": "dev.tsv adversarial.csv --column=sentence --tokenized --train-rows=5000",
-    "mrpc": "test.tsv --column=sentence1 --pair-column=sentence2 --attack-templates=3",
+    "mrpc": "test.tsv --column=sentence1 --pair-column=sentence2 --attack-templates=3 --train-rows=2000",
     "rte": "dev.tsv --column=sentence2 --pair-column=sentence1",
 }
 

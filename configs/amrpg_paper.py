@@ -1,6 +1,6 @@
 """AMRPG at the paper's size: ten epochs of 20M sentences, which took its authors a week on four V100s.
 
-It has been run only for a few steps. The paper gives no batch size.
+It has been run only at a tiny width, in the tests. The paper gives no batch size.
 """
 
 from ml_collections import ConfigDict
