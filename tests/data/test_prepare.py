@@ -103,7 +103,7 @@ def test_mistakes_are_refused_before_any_parsing(prepare, tmp_path):
         ("pairs.tsv", [], ROWS, "is a file"),
         ("new", ["--val", 38], ROWS, "leaves none to train on"),
         ("new", ["--test", "absent.tsv"], ROWS, "absent.tsv: No such file"),
-        ("new", ["--max-words", 2], ROWS, "no usable pair (40 too long)"),
+        ("new", ["--max-words", 2], ROWS, "no usable row (40 too long)"),
         ("new", [], [], "has no rows"),
     ]:
         status, _, messages = prepare(out, *options, rows=rows, parser=FlatParser(calls_before_interrupt=0))
@@ -168,6 +168,8 @@ def test_mined_triples_are_in_the_records_and_in_aligned_files(prepare, tmp_path
     for split, count in {"val": 5, "test": 1}.items():
         names = ("src.txt", "ref.txt", "tgt.txt", "exemplar.trees")
         rows = list(zip(*(files.TextFile(tmp_path / "data" / split / name) for name in names), strict=True))
-        assert [row[:3] for row in rows] == [tuple(text for text, _ in pair) for pair in data.pairs(split)][:count]
+        assert [row[:3] for row in rows] == [tuple(sentence.text for sentence in pair) for pair in data.pairs(split)][
+            :count
+        ]
         assert all(tree == f"(ROOT (S{' (NN)' * len(text.split())}))" for *_, text, tree in rows)
     assert "there are 0" in prepare("none", "--val", 0, "--test", 0, "--mine-exemplars")[2]

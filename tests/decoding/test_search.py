@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sgcp_jax.decoding.search import Candidates, beam_search, greedy_search
-from sgcp_jax.paraphraser import search as sgcp_search
+from sgcp_jax.paraphraser.sgcp import search as sgcp_search
 from sgcp_jax.syntax.brackets import read_tree
 from tests.models.cases import PIECES, batch, random_cases, random_model
 from tests.models.reference import Reference

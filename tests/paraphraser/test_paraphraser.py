@@ -75,8 +75,8 @@ def test_sgcp_r_keeps_to_the_heights_of_training(model, monkeypatch, least, grea
     traits = model._rewriter.generator.traits._replace(least_height=least, greatest_height=greatest)
     monkeypatch.setattr(model._rewriter.generator, "traits", traits)
 
-    def generate(requests, beams, select):
-        assert select == "rouge"
+    def generate(requests, beams, settings):
+        assert settings.select == "rouge"
         return [[Draft([str(tree.height)], [0], -1.0, True)] for _, tree in requests]
 
     monkeypatch.setattr(model._rewriter.generator, "generate", generate)
