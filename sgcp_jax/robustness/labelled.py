@@ -72,4 +72,5 @@ def classes_of(train: Table, tests: list[Table]) -> list[str]:
             raise InputError(
                 f"{test.path} has the label {unknown[0]!r:.40}, which {train.path} lacks. Spell them alike."
             )
+    _log.info("%s: the classes are %.300s", train.path, ", ".join(map(repr, classes)))
     return classes
