@@ -6,6 +6,7 @@ It needs RUNS/graphs, from recipes/graphs.py.
 import argparse
 import itertools
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -61,7 +62,10 @@ def table(study: Study, args: argparse.Namespace) -> None:
 
 
 def roles(study: Study, args: argparse.Namespace) -> None:
-    """Makes "the A verbed the B" passive, and counts which of the two nouns stands before "by" and which after."""
+    """Makes "the A verbed the B" passive, and sees which noun is the subject and which follows "by".
+
+    The search is greedy, since ranking a beam would put swapped roles last for any model.
+    """
     choices = list(itertools.product(itertools.permutations(NOUNS, 2), VERBS, PLACES))
     cases = random.Random(0).sample(choices, ROLES)
     sources = [
@@ -73,10 +77,10 @@ def roles(study: Study, args: argparse.Namespace) -> None:
     rows = {}
     for name in [*args.models, "sgcp"]:
         model, counts = Paraphraser.load(name if name == "sgcp" else _model(study, name)), Counter[str]()
-        results = model.paraphrase_batch(sources, template=templates, tokenized=True)
+        results = model.paraphrase_batch(sources, template=templates, tokenized=True, beam=1)
         for ((agent, patient), *_), result in zip(cases, results, strict=True):
-            words = result[0].text.split() if result else []
-            found = (words[1], words[6]) if words[4:5] == ["by"] and words[6:] else None
+            match = re.match(r"\w+ (\w+) was .* by \w+ (\w+)", result[0].text if result else "")
+            found = match and match.groups()
             counts[{(patient, agent): "right", (agent, patient): "swapped"}.get(found, "neither")] += 1
         rows[name] = {key: 100 * counts[key] / ROLES for key in ("right", "swapped", "neither")}
     print_rows(rows)
