@@ -12,7 +12,7 @@ from sgcp_jax.parsers.corenlp.process import CoreNLPProcess, java_command
 from sgcp_jax.parsers.protocol import MAX_WORDS
 from sgcp_jax.syntax.brackets import unescape
 from sgcp_jax.syntax.distance import edit_distance, flatten
-from sgcp_jax.syntax.labels import ROOT, TAGS
+from sgcp_jax.syntax.labels import ROOT
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.files import chunks
 from sgcp_jax.text.tokens import tokenize
@@ -98,7 +98,7 @@ def _compared_heights(shapes: Sequence[Tree], limit: int | None) -> list[int | N
     A template with a phrase for a leaf was cut at its height. One that reaches its tags may have been too short to
     cut, so it goes with the others.
     """
-    cuts = [shape.height if any(leaf.label not in TAGS for leaf in shape.leaves()) else 0 for shape in shapes]
+    cuts = [0 if shape.is_whole else shape.height for shape in shapes]
     greatest = max(cuts)
     heights = [cut or (greatest if shape.height <= greatest else None) for shape, cut in zip(shapes, cuts, strict=True)]
     return [min(height or limit, limit) if limit else height for height in heights]
