@@ -1,0 +1,15 @@
+"""Programs written against a release keep working."""
+
+from sgcp_jax import Paraphraser
+from tests.pins.surface import RECORD, surface
+
+RELEASED = set(RECORD.read_text().splitlines())
+
+
+def test_no_released_name_argument_flag_or_key_is_gone():
+    assert sorted(RELEASED - surface()) == []
+
+
+def test_the_listing_notices_a_name_that_goes(monkeypatch):
+    monkeypatch.delattr(Paraphraser, "close")
+    assert "Paraphraser.close" in RELEASED - surface()
