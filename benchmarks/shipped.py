@@ -16,8 +16,8 @@ import numpy as np
 
 from sgcp_jax import Paraphraser, Result, evaluate
 from sgcp_jax.data.sample import sample
+from sgcp_jax.models.chart_parser.spec import phrases
 from sgcp_jax.parsers import open_parser
-from sgcp_jax.parsers.chart.spec import phrases
 from sgcp_jax.runtime.cache import keep_compilations
 from sgcp_jax.runtime.devices import split_cpu_into_devices
 from sgcp_jax.runtime.memory import reuse_freed_memory

@@ -27,9 +27,10 @@ from ml_collections import ConfigDict
 from synthetic import SyntheticCorpus
 
 from sgcp_jax.data.prepared import PreparedData
-from sgcp_jax.data.sgcp.spec import Spec
-from sgcp_jax.paraphraser.settings import Settings
-from sgcp_jax.paraphraser.sgcp.generator import SgcpGenerator
+from sgcp_jax.models.sgcp.inference import SgcpGenerator
+from sgcp_jax.models.sgcp.spec import Spec
+from sgcp_jax.models.sgcp.task import sgcp_task
+from sgcp_jax.paraphraser.options import Settings
 from sgcp_jax.runtime import devices
 from sgcp_jax.runtime.memory import reuse_freed_memory
 from sgcp_jax.runtime.model_folder import write_model
@@ -37,7 +38,6 @@ from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.text.subwords import END
 from sgcp_jax.training import steps
 from sgcp_jax.training.settings import read_config
-from sgcp_jax.training.sgcp import sgcp_task
 from sgcp_jax.training.task import Task
 
 CONFIGS = Path(__file__).resolve().parents[1] / "configs"

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import corpora
 
+from sgcp_jax.data.parses import parsed
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.sample import sample
 from sgcp_jax.parsers import open_parser
-from sgcp_jax.parsers.cache import parsed
 from sgcp_jax.text.tokens import gist
 
 CASED_OF_EACH = 30_000  # Case changes CoreNLP's trees, so the parser is shown both kinds.

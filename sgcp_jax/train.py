@@ -70,8 +70,8 @@ def _run(args: argparse.Namespace, overrides: list[str]) -> int:
 def _sgcp(args: argparse.Namespace, config: Any) -> "Task":
     from sgcp_jax.data import prepared
     from sgcp_jax.data.demo import DemoCorpus
+    from sgcp_jax.models.sgcp.task import sgcp_task
     from sgcp_jax.runtime import buckets
-    from sgcp_jax.training.sgcp import sgcp_task
 
     log = logging.getLogger("sgcp_jax")
     if args.data is None:
@@ -89,8 +89,8 @@ def _sgcp(args: argparse.Namespace, config: Any) -> "Task":
 
 def _seq2seq(args: argparse.Namespace, config: Any) -> "Task":
     from sgcp_jax.data import prepared
+    from sgcp_jax.nn.seq2seq.task import seq2seq_task
     from sgcp_jax.runtime import buckets
-    from sgcp_jax.training.seq2seq import seq2seq_task
 
     if args.data is None:
         raise InputError("this model needs --data: one or more folders from `sgcp prepare`.")
@@ -100,7 +100,7 @@ def _seq2seq(args: argparse.Namespace, config: Any) -> "Task":
 
 
 def _classifier(args: argparse.Namespace, config: Any) -> "Task":
-    from sgcp_jax.training.classifier import classifier_task
+    from sgcp_jax.models.classifier.task import classifier_task
 
     if args.data is None:
         raise InputError("a classifier needs --data: one or more tables of pairs, labelled 1 and 0.")
@@ -108,7 +108,7 @@ def _classifier(args: argparse.Namespace, config: Any) -> "Task":
 
 
 def _parser(args: argparse.Namespace, config: Any) -> "Task":
-    from sgcp_jax.training.parser import parser_task
+    from sgcp_jax.models.chart_parser.task import parser_task
 
     if args.data is None:
         raise InputError("a parser needs --data: one or more files of parses, one a line.")

@@ -6,6 +6,7 @@ import shutil
 import socket
 from pathlib import Path
 
+import jaxtyping
 import pytest
 
 os.environ.update(
@@ -24,6 +25,19 @@ os.environ.update(
     no_proxy="127.0.0.1",
 )
 os.environ.pop("CORENLP_URL", None)
+
+# The shapes in the annotations of the networks and losses are checked at run time.
+_SHAPE_CHECKED = {
+    "nn": "attention bert cky dense dropout gru search t5 top_k transformer",
+    "nn.seq2seq": "hints loss network",
+    "models.sgcp": "context encoders loss network readout",
+    "models.chart_parser": "loss network",
+    "models.classifier": "loss network",
+}
+jaxtyping.install_import_hook(
+    [f"sgcp_jax.{package}.{module}" for package, modules in _SHAPE_CHECKED.items() for module in modules.split()],
+    "beartype.beartype",
+)
 
 FIXTURES = Path(__file__).parent / "fixtures"
 AWKWARD = (FIXTURES / "awkward-sentences.txt").read_text(encoding="utf-8").splitlines()

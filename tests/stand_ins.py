@@ -1,6 +1,6 @@
 """Small substitutes for a parser and a vocabulary, and random trees."""
 
-from sgcp_jax.paraphraser.settings import Settings
+from sgcp_jax.paraphraser.options import Settings
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.labels import PHRASES, TAGS
 from sgcp_jax.syntax.tree import Tree

@@ -7,7 +7,7 @@ import numpy as np
 from sgcp_jax.data.batches import Batch
 from sgcp_jax.syntax.brackets import read_tree
 from tests.conftest import FIXTURES
-from tests.models.cases import batch, random_model
+from tests.models.sgcp.cases import batch, random_model
 
 Flops = runpy.run_path(str(FIXTURES.parents[1] / "benchmarks/flops.py"))["Flops"]
 

@@ -7,9 +7,9 @@ import logging
 from tqdm import tqdm
 
 from sgcp_jax.cli import options
+from sgcp_jax.contracts import MAX_WORDS
 from sgcp_jax.parsers import open_parser
 from sgcp_jax.parsers.amr import open_amr_parser
-from sgcp_jax.parsers.protocol import MAX_WORDS
 from sgcp_jax.syntax.brackets import write_tree
 from sgcp_jax.text.files import chunks
 from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize

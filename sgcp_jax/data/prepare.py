@@ -10,16 +10,16 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from sgcp_jax.contracts import GraphParser, Parser
 from sgcp_jax.data.corpora import read_corpus
 from sgcp_jax.data.corpora.columns import ColumnChoice
 from sgcp_jax.data.pairs import SPLITS, Entry, Pair, Sentence, SentenceReader
+from sgcp_jax.data.parses import graphed, parsed
 from sgcp_jax.data.prepared import FORMAT, write_prepared
 from sgcp_jax.data.sample import sample
 from sgcp_jax.data.spool import Spool
 from sgcp_jax.data.triples import write_triples
 from sgcp_jax.errors import InputError
-from sgcp_jax.parsers.cache import graphed, parsed
-from sgcp_jax.parsers.protocol import GraphParser, Parser
 from sgcp_jax.runtime import buckets
 from sgcp_jax.runtime.folders import locked
 

@@ -13,9 +13,9 @@ from jaxtyping import Float
 from sgcp_jax.errors import InputError
 from sgcp_jax.evaluation.meteor import meteor_command, meteor_scores
 from sgcp_jax.evaluation.names import TED_VARIANTS, TITLES, chosen_metrics
-from sgcp_jax.evaluation.rouge import PUBLISHED_POWER, rouge_l, rouge_n
 from sgcp_jax.evaluation.rows import Row
 from sgcp_jax.text.bleu import bleu_counts, corpus_bleu, sentence_bleu
+from sgcp_jax.text.rouge import PUBLISHED_POWER, rouge_l, rouge_n
 
 _log = logging.getLogger(__name__)
 _IBLEU_ALPHA = 0.8
@@ -154,7 +154,7 @@ def _syntax(stack: contextlib.ExitStack, published: bool, height: int | None) ->
 
 
 def _detection(classifier: str | Path) -> dict[str, Metric]:
-    from sgcp_jax.evaluation.detection import Detector  # No other metric needs JAX.
+    from sgcp_jax.models.classifier.inference import Detector  # No other metric needs JAX.
 
     def metric(rows: Sequence[Row]) -> Measure:
         verdicts = _best_of_pairs(

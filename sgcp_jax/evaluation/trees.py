@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 
 from tqdm import tqdm
 
+from sgcp_jax.contracts import MAX_WORDS
 from sgcp_jax.evaluation.rows import Row
 from sgcp_jax.parsers.corenlp import install
 from sgcp_jax.parsers.corenlp.process import CoreNLPProcess, java_command
-from sgcp_jax.parsers.protocol import MAX_WORDS
 from sgcp_jax.syntax.brackets import unescape
 from sgcp_jax.syntax.distance import edit_distance, flatten
 from sgcp_jax.syntax.labels import ROOT

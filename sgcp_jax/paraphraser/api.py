@@ -7,20 +7,20 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
-from sgcp_jax.data.sgcp.spec import Spec
 from sgcp_jax.errors import InputError
+from sgcp_jax.models.amrpg.inference import AmrpgGenerator
+from sgcp_jax.models.parse_generator.inference import ParseGenerator
+from sgcp_jax.models.sgcp.inference import SgcpGenerator
+from sgcp_jax.models.sgcp.spec import Spec
+from sgcp_jax.nn.seq2seq.spec import AMRPG, Seq2SeqSpec
 from sgcp_jax.paraphraser import paragraphs, shapes
-from sgcp_jax.paraphraser.amrpg import AmrpgGenerator
 from sgcp_jax.paraphraser.generator import Generator
+from sgcp_jax.paraphraser.options import Selection, Settings
+from sgcp_jax.paraphraser.pipeline import Request, Rewriter
 from sgcp_jax.paraphraser.results import Result
-from sgcp_jax.paraphraser.rewriter import Request, Rewriter
-from sgcp_jax.paraphraser.settings import Selection, Settings
-from sgcp_jax.paraphraser.sgcp.generator import SgcpGenerator
 from sgcp_jax.parsers import DEFAULT_PARSE_GENERATOR, DEFAULT_PARSER, open_parser
 from sgcp_jax.parsers.amr import DEFAULT_AMR_PARSER, open_amr_parser
-from sgcp_jax.parsers.parse_generator import ParseGenerator
 from sgcp_jax.runtime.model_folder import read_model
-from sgcp_jax.seq2seq.spec import AMRPG, Seq2SeqSpec
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.arguments import strings
 from sgcp_jax.text.files import chunks

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
-from sgcp_jax.data.sgcp.bank import Bank
+from sgcp_jax.data.bank import Bank
 from sgcp_jax.errors import InputError
-from sgcp_jax.paraphraser.settings import Settings
+from sgcp_jax.paraphraser.options import Settings
 from sgcp_jax.syntax.tree import Tree
 
 DEFAULT_BEAM = 4

@@ -5,15 +5,15 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sgcp_jax.evaluation.rouge import rouge_n
+from sgcp_jax.models.judge.rules import appeal, judge
 from sgcp_jax.paraphraser.generator import Draft
-from sgcp_jax.paraphraser.judge import appeal, judge
+from sgcp_jax.paraphraser.options import Settings
 from sgcp_jax.paraphraser.results import Paraphrase, Span
-from sgcp_jax.paraphraser.settings import Settings
 from sgcp_jax.paraphraser.shapes import Option
 from sgcp_jax.paraphraser.source import Source
 from sgcp_jax.syntax.brackets import write_tree
 from sgcp_jax.syntax.tree import Tree
+from sgcp_jax.text.rouge import rouge_n
 from sgcp_jax.text.tokens import gist
 
 _EDIT_COST = 0.5  # In log-probability; chosen on validation data.

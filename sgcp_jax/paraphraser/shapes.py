@@ -5,10 +5,10 @@ import random
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from sgcp_jax.contracts import MAX_WORDS, Parser
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser.generator import Traits
-from sgcp_jax.paraphraser.settings import Settings
-from sgcp_jax.parsers.protocol import MAX_WORDS, Parser
+from sgcp_jax.paraphraser.options import Settings
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.named import NAMED, read_template
 from sgcp_jax.syntax.tree import Tree

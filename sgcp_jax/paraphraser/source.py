@@ -5,7 +5,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from sgcp_jax.parsers.protocol import Parser
+from sgcp_jax.contracts import Parser
 from sgcp_jax.syntax.brackets import unescape
 from sgcp_jax.text.placeholders import is_placeholder, placeholder
 from sgcp_jax.text.protect import first_word, might_open_with_a_name, protected

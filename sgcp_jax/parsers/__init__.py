@@ -2,10 +2,10 @@
 
 import os
 
+from sgcp_jax.contracts import Parser
 from sgcp_jax.errors import InputError
 from sgcp_jax.parsers.corenlp.process import CoreNLPProcess
 from sgcp_jax.parsers.corenlp.server import CoreNLPServer
-from sgcp_jax.parsers.protocol import Parser
 from sgcp_jax.text.files import user_path
 
 DEFAULT_PARSER, DEFAULT_PARSE_GENERATOR = "chart", "parse-generator"
@@ -20,6 +20,6 @@ def open_parser(name: str | os.PathLike[str] = DEFAULT_PARSER) -> Parser:
         return CoreNLPServer(url) if url else CoreNLPProcess()
     if name != DEFAULT_PARSER and "/" not in name and not user_path(name).is_dir():
         raise InputError(f"there is no parser called {name!r}. Use chart, corenlp or the folder of an exported one.")
-    from sgcp_jax.parsers.chart.parser import ChartParser  # `sgcp --help` imports this package, but not JAX.
+    from sgcp_jax.models.chart_parser.inference import ChartParser  # `sgcp --help` imports this package, but not JAX.
 
     return ChartParser(name)

@@ -3,9 +3,9 @@
 import numpy as np
 from ml_collections import ConfigDict
 
-from sgcp_jax.data.classifier.pretrained import read_pretrained
-from sgcp_jax.data.classifier.spec import ClassifierSpec, normal_form
 from sgcp_jax.errors import InputError
+from sgcp_jax.models.classifier.spec import ClassifierSpec, normal_form
+from sgcp_jax.nn.bert_weights import read_pretrained
 from sgcp_jax.robustness.labelled import Table
 from sgcp_jax.training.defaults import classifier_config
 

@@ -11,12 +11,13 @@ import numpy as np
 from ml_collections import ConfigDict
 from tqdm import tqdm
 
-from sgcp_jax.data.classifier.labelled import Labelled
-from sgcp_jax.data.classifier.spec import ClassifierSpec, normal_form
+from sgcp_jax.data.labelled import Labelled
 from sgcp_jax.errors import InputError
-from sgcp_jax.evaluation.detection import Detector
 from sgcp_jax.evaluation.metrics import Measure
 from sgcp_jax.evaluation.significance import Estimate, compare
+from sgcp_jax.models.classifier.inference import Detector
+from sgcp_jax.models.classifier.spec import ClassifierSpec, normal_form
+from sgcp_jax.models.classifier.task import labelling_task
 from sgcp_jax.paraphraser import Paraphraser
 from sgcp_jax.paraphraser.api import fingerprint
 from sgcp_jax.robustness.labelled import Table
@@ -25,7 +26,6 @@ from sgcp_jax.runtime.folders import FolderFormat
 from sgcp_jax.syntax.named import NAMED
 from sgcp_jax.text.files import chunks
 from sgcp_jax.training.checkpoints import read_weights
-from sgcp_jax.training.classifier import labelling_task
 from sgcp_jax.training.loop import train
 from sgcp_jax.training.work_folder import WorkFolder
 

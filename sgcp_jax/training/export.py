@@ -2,8 +2,8 @@
 
 import logging
 
-from sgcp_jax.data.sgcp.spec import Spec
-from sgcp_jax.paraphraser.sgcp.serving import serving_files
+from sgcp_jax.models.sgcp.serving import serving_files
+from sgcp_jax.models.sgcp.spec import Spec
 from sgcp_jax.runtime import buckets, model_folder
 from sgcp_jax.training import work_folder
 from sgcp_jax.training.checkpoints import read_weights

@@ -9,8 +9,8 @@ from absl import flags
 from flax.traverse_util import flatten_dict
 from ml_collections import ConfigDict, config_flags
 
-from sgcp_jax.data.amrpg import SEMANTICS
 from sgcp_jax.errors import InputError
+from sgcp_jax.models.amrpg.inputs import SEMANTICS
 from sgcp_jax.models.sgcp.config import WIRINGS, Steering
 from sgcp_jax.runtime.devices import PRODUCTS
 from sgcp_jax.training import defaults

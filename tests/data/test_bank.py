@@ -2,10 +2,10 @@
 
 import random
 
+from sgcp_jax.data.bank import Bank
 from sgcp_jax.data.pairs import Pair, Sentence
-from sgcp_jax.data.sgcp.arrays import Encoder
-from sgcp_jax.data.sgcp.bank import Bank
-from sgcp_jax.data.sgcp.variations import masker, ragged
+from sgcp_jax.models.sgcp.inputs import Encoder
+from sgcp_jax.models.sgcp.variations import masker, ragged
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.text.placeholders import placeholder
 from tests.stand_ins import WholeWords, random_tree

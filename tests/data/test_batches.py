@@ -7,9 +7,9 @@ import pytest
 
 from sgcp_jax.data.batches import Batches, _permuted
 from sgcp_jax.data.demo import DemoCorpus
-from sgcp_jax.data.sgcp.arrays import Encoder
-from sgcp_jax.data.sgcp.borrowing import Lenders
-from sgcp_jax.data.sgcp.examples import Examples, bucket_sizes
+from sgcp_jax.models.sgcp.borrowing import Lenders
+from sgcp_jax.models.sgcp.examples import Examples, bucket_sizes
+from sgcp_jax.models.sgcp.inputs import Encoder
 from sgcp_jax.syntax.brackets import read_tree, write_tree
 from sgcp_jax.syntax.labels import LABELS, PHRASES
 from sgcp_jax.text.subwords import join_pieces

@@ -6,12 +6,12 @@ import tensorflow_datasets as tfds
 
 from sgcp_jax import InputError
 from sgcp_jax.cli import prepare as command
+from sgcp_jax.data import parses as cache
 from sgcp_jax.data import prepare as steps
 from sgcp_jax.data import prepared
 from sgcp_jax.data.corpora import columns
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.sample import sample
-from sgcp_jax.parsers import cache
 from sgcp_jax.text import files
 from tests.stand_ins import FlatParser
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from sgcp_jax import InputError, Paraphraser, Result
-from sgcp_jax.data.sgcp.spec import Spec
-from sgcp_jax.evaluation.rouge import rouge_n
+from sgcp_jax.models.sgcp.inference import SgcpGenerator
+from sgcp_jax.models.sgcp.spec import Spec
 from sgcp_jax.paraphraser import api
 from sgcp_jax.paraphraser.generator import Draft
-from sgcp_jax.paraphraser.sgcp.generator import SgcpGenerator
 from sgcp_jax.runtime.model_folder import read_model
+from sgcp_jax.text.rouge import rouge_n
 from tests.conftest import AWKWARD
 from tests.stand_ins import FlatParser
 

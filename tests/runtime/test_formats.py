@@ -9,11 +9,11 @@ import pytest
 
 from sgcp_jax import InputError, Paraphraser, train
 from sgcp_jax.data.prepared import PreparedData
-from sgcp_jax.evaluation.detection import Detector
-from sgcp_jax.paraphraser.settings import Settings
+from sgcp_jax.models.classifier.inference import Detector
+from sgcp_jax.models.parse_generator.inference import ParseGenerator
+from sgcp_jax.paraphraser.options import Settings
 from sgcp_jax.parsers import open_parser
 from sgcp_jax.parsers.amr import open_amr_parser
-from sgcp_jax.parsers.parse_generator import ParseGenerator
 from sgcp_jax.syntax.brackets import read_tree, write_tree
 from sgcp_jax.text.tokens import tokenize
 from tests.conftest import FIXTURES

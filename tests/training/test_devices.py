@@ -10,13 +10,13 @@ import jax
 import pytest
 
 from sgcp_jax.data.prepared import PreparedData
-from sgcp_jax.data.sgcp.spec import Spec
-from sgcp_jax.models.sgcp.model import SGCP
-from sgcp_jax.paraphraser.sgcp.search import search
+from sgcp_jax.models.sgcp.network import SGCP
+from sgcp_jax.models.sgcp.search import search
+from sgcp_jax.models.sgcp.spec import Spec
+from sgcp_jax.models.sgcp.task import sgcp_task
 from sgcp_jax.runtime.devices import row_parallel
 from sgcp_jax.training import steps
 from sgcp_jax.training.settings import read_config
-from sgcp_jax.training.sgcp import sgcp_task
 from tests.conftest import FIXTURES, free_port
 from tests.training.runs import TINY, assert_nearly_the_same_run, finish, scalars, start
 

@@ -7,10 +7,10 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from sgcp_jax.models.attention import attend
-from sgcp_jax.models.dense import Dense
-from sgcp_jax.models.gru import GRU
 from sgcp_jax.models.sgcp.readout import Memory
+from sgcp_jax.nn.attention import attend
+from sgcp_jax.nn.dense import Dense
+from sgcp_jax.nn.gru import GRU
 
 _MOST_HEADS = 4
 

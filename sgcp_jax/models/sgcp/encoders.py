@@ -7,8 +7,8 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from sgcp_jax.models.dense import Dense, exact_gelu, product
-from sgcp_jax.models.gru import GRU
+from sgcp_jax.nn.dense import Dense, exact_gelu, product
+from sgcp_jax.nn.gru import GRU
 
 
 class SentenceEncoder(nn.Module):

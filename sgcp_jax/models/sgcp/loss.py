@@ -7,10 +7,10 @@ import jax.numpy as jnp
 import optax
 from jaxtyping import Array, Bool, Float, Int, Key
 
-from sgcp_jax.models.dropout import Keys
 from sgcp_jax.models.sgcp.arrays import Inputs, Targets
-from sgcp_jax.models.sgcp.model import SGCP, DecoderState
+from sgcp_jax.models.sgcp.network import SGCP, DecoderState
 from sgcp_jax.models.sgcp.readout import Memory, likely_tokens, token_log_probs
+from sgcp_jax.nn.dropout import Keys
 
 
 def losses(

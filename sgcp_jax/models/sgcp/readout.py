@@ -10,9 +10,9 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from sgcp_jax.models.dense import Dense, exact_gelu, product
 from sgcp_jax.models.sgcp.config import SGCPConfig
-from sgcp_jax.models.top_k import top_indices
+from sgcp_jax.nn.dense import Dense, exact_gelu, product
+from sgcp_jax.nn.top_k import top_indices
 
 _RELEASED_SMOOTHING = 1e-5
 _LEAST_PROBABILITY = 1e-30  # Keeps the loss finite where float32 underflows.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from sgcp_jax.parsers.protocol import MAX_WORDS
+from sgcp_jax.contracts import MAX_WORDS
 from sgcp_jax.syntax.brackets import escape, read_tree
 from sgcp_jax.syntax.tree import Tree
 

@@ -1,1 +1,0 @@
-"""What SGCP reads, made from sentences and trees."""

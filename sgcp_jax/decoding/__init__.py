@@ -1,1 +1,0 @@
-"""Search over a step function, and CKY. Nothing here knows a model."""

@@ -1,0 +1,1 @@
+"""An AMR parser, built on the copying Transformer."""

@@ -1,0 +1,1 @@
+"""A classifier of sentences or pairs, on a pretrained BERT or RoBERTa."""

@@ -1,0 +1,1 @@
+"""Judges, which score an output and say what is wrong with it."""

@@ -1,0 +1,1 @@
+"""Layers, pretrained encoders, searches and the copying Transformer, which several models share."""

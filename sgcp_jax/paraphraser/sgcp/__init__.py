@@ -1,1 +1,0 @@
-"""SGCP as a generator: its search, in batches and as a program of its own."""

@@ -1,1 +1,0 @@
-"""The chart parser, which needs no Java."""

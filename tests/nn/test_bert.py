@@ -1,0 +1,69 @@
+import json
+import shutil
+
+import jax
+import numpy as np
+import pytest
+import safetensors.numpy
+
+from sgcp_jax import InputError
+from sgcp_jax.models.classifier.spec import ClassifierSpec, padded
+from sgcp_jax.nn.bert import Bert
+from sgcp_jax.nn.bert_weights import read_pretrained
+from tests.conftest import FIXTURES
+
+ENCODERS = FIXTURES / "encoders"
+RECORDED = json.loads((ENCODERS / "recorded.json").read_text())
+
+
+def states(location, **options):
+    config, params, tokenizer = read_pretrained(str(location))
+    encoded = [ClassifierSpec(config, tokenizer, 128).encode(*pair) for pair in RECORDED["pairs"]]
+    tokens = padded(encoded, 3 + max(len(ids) for ids, _ in encoded))
+    return encoded, np.asarray(jax.jit(lambda p: Bert(config).apply({"params": p}, tokens, **options))(params))
+
+
+@pytest.mark.parity
+@pytest.mark.parametrize("name", RECORDED["models"])
+def test_tokens_and_states_equal_those_of_transformers(name):
+    if "/" in name:
+        from huggingface_hub import try_to_load_from_cache
+
+        if not isinstance(weights := try_to_load_from_cache(name, "model.safetensors"), str):
+            pytest.skip(f"{name} is not in the Hugging Face cache; .ci/run downloads it")
+    encoded, found = states(weights.removesuffix("model.safetensors") if "/" in name else ENCODERS / name)
+    for (ids, _), rows, expected in zip(encoded, found, RECORDED["models"][name], strict=True):
+        assert ids.tolist() == expected["ids"]
+        np.testing.assert_allclose(rows[: len(ids), :: rows.shape[1] // 2], expected["states"], atol=5e-5)
+
+
+def test_the_first_state_can_be_had_alone():
+    np.testing.assert_allclose(states(ENCODERS / "bert", wanted=1)[1], states(ENCODERS / "bert")[1][:, :1], atol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, jax.numpy.bfloat16])
+def test_old_names_and_half_precision_load(tmp_path, dtype):
+    path = shutil.copytree(ENCODERS / "bert", tmp_path / "bert") / "model.safetensors"
+    renamed = {
+        name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta"): array.astype(dtype)
+        for name, array in safetensors.numpy.load_file(path).items()
+    }
+    safetensors.numpy.save_file(renamed, path)
+    np.testing.assert_allclose(states(path.parent)[1], states(ENCODERS / "bert")[1], atol=0.1)
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        ("config.json", lambda old: old.replace(b'"bert"', b'"t5"'), "are t5, gelu"),
+        ("config.json", lambda old: old.replace(b'layers": 2', b'layers": 3'), "encoder.layer.2"),
+        ("model.safetensors", lambda old: old[:-9], "not a whole BERT"),
+        ("tokenizer.json", lambda old: old[:-9], "tokenizer.json is damaged"),
+        ("tokenizer.json", None, "has no tokenizer.json"),
+    ],
+)
+def test_another_or_a_damaged_model_is_refused(tmp_path, file, change, message):
+    path = shutil.copytree(ENCODERS / "bert", tmp_path / "bert") / file
+    path.write_bytes(change(path.read_bytes())) if change else path.unlink()
+    with pytest.raises(InputError, match=message):
+        states(path.parent)

@@ -1,0 +1,25 @@
+import pytest
+
+from sgcp_jax.text.rouge import PUBLISHED_POWER, rouge_l, rouge_n
+
+
+@pytest.mark.parametrize(
+    ("candidate", "reference", "order", "expected"),
+    [
+        ("The taps leaked!", "the tap leaks", 1, 1),
+        ("a a a b", "a c", 1, 1 / 3),  # Precision 1/4, recall 1/2.
+        ("was", "wa", 1, 0),  # Short words are not stemmed.
+        ("", "?", 1, 0),
+        ("a b c d", "b c a", 2, 2 / 5),  # Precision 1/3, recall 1/2.
+        ("a", "a", 2, 0),
+    ],
+)
+def test_rouge_n(candidate, reference, order, expected):
+    assert rouge_n(candidate, reference, order) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("power", [1, PUBLISHED_POWER])
+def test_rouge_l(power):
+    precision, recall = (3 / 5) ** power, (3 / 4) ** power
+    assert rouge_l("a x b y c", "c a b c", power) == pytest.approx(2 * precision * recall / (precision + recall))
+    assert rouge_l("", "?", power) == 0
