@@ -1,4 +1,4 @@
-"""The encoder of BERT and RoBERTa, which differ only in their weights and tokens, and a classifier on top of it."""
+"""The encoder of BERT and RoBERTa, which differ only in their weights and tokens."""
 
 import dataclasses
 from typing import NamedTuple
@@ -8,7 +8,6 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Float, Int
 
-from sgcp_jax.nn.dense import Dense
 from sgcp_jax.nn.dropout import Keys, dropout
 from sgcp_jax.nn.transformer import EncoderLayer
 
@@ -56,17 +55,3 @@ class Bert(nn.Module):
             if number <= self.frozen_layers:
                 states = jax.lax.stop_gradient(states)
         return states
-
-
-class Classifier(nn.Module):
-    """RoBERTa's head: a hidden layer over the first token's state."""
-
-    encoder: Bert
-    classes: int = 2
-
-    @nn.compact
-    def __call__(self, tokens: Tokens, keys: Keys = None) -> Float[Array, "batch classes"]:
-        first = self.encoder(tokens, keys, wanted=1)[:, 0]
-        small = nn.initializers.normal(0.02)
-        hidden = jnp.tanh(Dense(first.shape[-1], kernel_init=small, name="pool")(first))
-        return Dense(self.classes, kernel_init=small, name="logits")(hidden)

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from sgcp_jax.models.amrpg.inputs import Reader
-from sgcp_jax.nn.seq2seq.arrays import NODE, Noise, Seq2SeqConfig
+from sgcp_jax.nn.seq2seq.arrays import NODE, Noise
+from sgcp_jax.nn.seq2seq.config import Seq2SeqConfig
 from sgcp_jax.nn.seq2seq.inference import Writer
 from sgcp_jax.nn.seq2seq.inputs import Vocabulary, padded
 from sgcp_jax.nn.seq2seq.loss import losses

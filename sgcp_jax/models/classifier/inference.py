@@ -10,8 +10,9 @@ import numpy as np
 from jaxtyping import Int
 from tqdm import tqdm
 
+from sgcp_jax.models.classifier.network import Classifier
 from sgcp_jax.models.classifier.spec import ClassifierSpec, normal_form, padded
-from sgcp_jax.nn.bert import Bert, Classifier
+from sgcp_jax.nn.bert import Bert
 from sgcp_jax.runtime.model_folder import read_model
 from sgcp_jax.text.files import chunks
 

@@ -14,8 +14,9 @@ from ml_collections import ConfigDict
 from sgcp_jax.data.batches import Batches
 from sgcp_jax.data.labelled import Labelled, draw_labelled
 from sgcp_jax.data.store import Record, Store
+from sgcp_jax.models.classifier.network import Classifier
 from sgcp_jax.models.classifier.spec import ClassifierSpec, padded
-from sgcp_jax.nn.bert import Bert, Classifier, Tokens
+from sgcp_jax.nn.bert import Bert, Tokens
 from sgcp_jax.nn.bert_weights import read_pretrained
 from sgcp_jax.runtime import devices
 from sgcp_jax.runtime.model_folder import read_model

@@ -14,7 +14,8 @@ import numpy as np
 from jaxtyping import Array, UInt32
 
 from sgcp_jax.nn.search import Candidates, Hypotheses, beam_search, greedy_search, sample
-from sgcp_jax.nn.seq2seq.arrays import END, NEXT, START, UNKNOWN, Seq2SeqConfig, Side
+from sgcp_jax.nn.seq2seq.arrays import END, NEXT, START, UNKNOWN, Side
+from sgcp_jax.nn.seq2seq.config import Seq2SeqConfig
 from sgcp_jax.nn.seq2seq.inputs import Example, padded
 from sgcp_jax.nn.seq2seq.network import Seq2Seq, State
 from sgcp_jax.nn.seq2seq.spec import Seq2SeqSpec

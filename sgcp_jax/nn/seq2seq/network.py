@@ -11,7 +11,8 @@ from sgcp_jax.nn.attention import EXCLUDED
 from sgcp_jax.nn.dense import Dense
 from sgcp_jax.nn.dropout import Keys, dropout
 from sgcp_jax.nn.seq2seq import hints
-from sgcp_jax.nn.seq2seq.arrays import NEXT, START, UNKNOWN, Seq2SeqConfig, Side
+from sgcp_jax.nn.seq2seq.arrays import NEXT, START, UNKNOWN, Side
+from sgcp_jax.nn.seq2seq.config import Seq2SeqConfig
 from sgcp_jax.nn.seq2seq.hints import HINTS, LINKS, Trail
 from sgcp_jax.nn.transformer import SITES, DecoderLayer, EncoderLayer, KeysAndValues, sinusoids
 

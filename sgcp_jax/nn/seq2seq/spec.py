@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sgcp_jax.nn import frozen_t5 as t5
-from sgcp_jax.nn.seq2seq.arrays import Seq2SeqConfig
+from sgcp_jax.nn.seq2seq.config import Seq2SeqConfig
 from sgcp_jax.nn.seq2seq.inputs import Example, Vocabulary
 from sgcp_jax.runtime.model_folder import Description
 

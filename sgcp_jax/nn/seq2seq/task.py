@@ -23,7 +23,8 @@ from sgcp_jax.models.amr_parser import inputs as notation
 from sgcp_jax.models.amrpg.inputs import Reader
 from sgcp_jax.models.parse_generator import inference as parse_generator
 from sgcp_jax.nn.frozen_t5 import FrozenT5
-from sgcp_jax.nn.seq2seq.arrays import Noise, Seq2SeqConfig
+from sgcp_jax.nn.seq2seq.arrays import Noise
+from sgcp_jax.nn.seq2seq.config import Seq2SeqConfig
 from sgcp_jax.nn.seq2seq.inputs import Example, Vocabulary, padded
 from sgcp_jax.nn.seq2seq.loss import losses
 from sgcp_jax.nn.seq2seq.network import Seq2Seq
