@@ -9,7 +9,8 @@ import argparse
 import contextlib
 import time
 
-from sgcp_jax.parsers import DEFAULT_PARSER, open_parser
+from sgcp_jax.models.registry import DEFAULT_PARSER
+from sgcp_jax.parsers import open_parser
 from sgcp_jax.runtime.devices import split_cpu_into_devices
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.text.files import TextFile, align_lines

@@ -16,7 +16,7 @@ import numpy as np
 
 from sgcp_jax import Paraphraser, Result, evaluate
 from sgcp_jax.data.sample import sample
-from sgcp_jax.models.chart_parser.spec import phrases
+from sgcp_jax.models.chart_parser.inputs import phrases
 from sgcp_jax.parsers import open_parser
 from sgcp_jax.runtime.cache import keep_compilations
 from sgcp_jax.runtime.devices import split_cpu_into_devices

@@ -26,19 +26,18 @@ from flops import Flops
 from ml_collections import ConfigDict
 from synthetic import SyntheticCorpus
 
+from sgcp_jax.contracts import Search, Task
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.models.sgcp.inference import SgcpGenerator
 from sgcp_jax.models.sgcp.spec import Spec
-from sgcp_jax.models.sgcp.task import sgcp_task
-from sgcp_jax.paraphraser.options import Settings
+from sgcp_jax.models.sgcp.task import corpus_task
 from sgcp_jax.runtime import devices
 from sgcp_jax.runtime.memory import reuse_freed_memory
-from sgcp_jax.runtime.model_folder import write_model
+from sgcp_jax.runtime.model_folder import Export, write_model
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.text.subwords import END
 from sgcp_jax.training import steps
 from sgcp_jax.training.settings import read_config
-from sgcp_jax.training.task import Task
 
 CONFIGS = Path(__file__).resolve().parents[1] / "configs"
 MODELS = {"paper": "qqp_pos.py", "compact": "qqp_pos_compact.py"}
@@ -95,7 +94,7 @@ class Clock:
 
 def training(name: str, task: Task, config: ConfigDict, params: Any, most_shapes: int) -> dict:
     """Times the commonest shapes. Each other shape takes the time of the nearest, scaled by their padded FLOPs."""
-    flops = Flops(Spec.described_by(task.description, name).config, params)
+    flops = Flops(Spec.of(Export(task.description, params, name)).config, params)
     epoch = [task.train.at(step) for step in range(min(task.train.per_epoch, 2000))]
     by_size = {flops.padded_training(batch): batch for batch in epoch}
     counts = collections.Counter(map(flops.padded_training, epoch))
@@ -124,7 +123,7 @@ def generation(spec: Spec, params: Any, corpus: Any, count: int) -> dict:
     trees = [read_tree(pair.target.parse).pruned(TEMPLATE_HEIGHT).without_words() for pair in pairs]
     requests = [(pair.source.text.split(), tree) for pair, tree in zip(pairs, trees, strict=True)]
     generator, clock = SgcpGenerator(spec, params, STEPS), Clock()
-    taken = clock.time(lambda: generator.generate(requests, BEAMS, Settings()))
+    taken = clock.time(lambda: generator.generate(requests, Search(BEAMS)))
 
     def nodes(tree: Any) -> int:
         return 1 + sum(map(nodes, tree.children))
@@ -134,7 +133,7 @@ def generation(spec: Spec, params: Any, corpus: Any, count: int) -> dict:
     useful = Flops(spec.config, params).forward(pieces, list(map(nodes, trees)), 1 + (STEPS - 1) * BEAMS)
     figures = {"beam_sentences_per_second": len(requests) / taken, **clock.figures("beam", useful / taken)}
     typical = requests[pieces.index(statistics.median_low(pieces))]
-    return figures | {"beam_latency_seconds": clock.time(lambda: generator.generate([typical], BEAMS, Settings()))}
+    return figures | {"beam_latency_seconds": clock.time(lambda: generator.generate([typical], Search(BEAMS)))}
 
 
 def start_up(task: Task, params: Any, scratch: Path) -> dict:
@@ -164,7 +163,7 @@ def measure(model: str, part: str, args: argparse.Namespace, scratch: Path) -> d
     reuse_freed_memory()
     devices.split_cpu_into_devices(config.model.hidden_size if part == "train" else 0)
     corpus = PreparedData(args.data) if args.data else SyntheticCorpus()
-    task = sgcp_task(config, corpus)
+    task = corpus_task(config, corpus)
     params = random_weights(task, config)
 
     if part == "train":
@@ -174,10 +173,10 @@ def measure(model: str, part: str, args: argparse.Namespace, scratch: Path) -> d
         figures |= training("train", task, config, params, args.shapes or (2 if model == "paper" else 1))
         if model == "paper":
             config.train.teacher_forcing = 0.9
-            figures |= training("train_0.9", sgcp_task(config, corpus), config, params, args.shapes or 1)
+            figures |= training("train_0.9", corpus_task(config, corpus), config, params, args.shapes or 1)
     else:
         count = args.sentences or (100 if model == "paper" else 500) * (1 if jax.default_backend() == "cpu" else 20)
-        figures = generation(Spec.described_by(task.description, model), params, corpus, count)
+        figures = generation(Spec.of(Export(task.description, params, model)), params, corpus, count)
         if model == "compact":
             figures |= start_up(task, params, scratch)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)

@@ -12,10 +12,17 @@ if TYPE_CHECKING:
 
 __all__ = ["InputError", "Paraphrase", "Paraphraser", "Result", "augment", "evaluate"]
 
+# Each is imported on first use, so that a program waits only for what it needs.
+_MODULES = {
+    "Paraphrase": "paraphraser",
+    "Paraphraser": "paraphraser",
+    "Result": "paraphraser",
+    "augment": "augmentation.api",
+    "evaluate": "evaluation.api",
+}
+
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that `sgcp --help` does not wait for JAX.
-    if name in __all__:
-        module = {"augment": "augmentation.api", "evaluate": "evaluation.api"}.get(name, "paraphraser")
-        return getattr(importlib.import_module(f"sgcp_jax.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

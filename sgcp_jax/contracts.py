@@ -1,30 +1,220 @@
-"""What every constituency parser offers, and every AMR parser."""
+"""What the parts of the package ask of each other: the protocols, and the records that pass through them.
 
-from collections.abc import Sequence
-from typing import Protocol
+A model meets the rest of the package only here. Importing this module does not import JAX.
+"""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+
+from sgcp_jax.errors import InputError
 from sgcp_jax.syntax.tree import Tree
 
-MAX_WORDS = 200
+if TYPE_CHECKING:
+    import numpy as np
+    from jax import Array
+    from ml_collections import ConfigDict
+
+    from sgcp_jax.runtime.model_folder import Description, Export
+    from sgcp_jax.runtime.run_config import Rule
+
+MAX_WORDS = 200  # The longest sentence that a parser takes.
+DEFAULT_BEAM = 4
+
+# What an exported model is good for. Each role has the protocol of that name below.
+Role = Literal["generator", "parser", "graph parser", "expander", "classifier"]
+Selection = Literal["full", "rouge", "exact"]
+
+
+class ModelKind(Protocol):
+    """A kind of model, as the registry knows it. A subclass must define the role and the first three methods."""
+
+    role: Role
+
+    def default_config(self) -> ConfigDict:
+        """Returns every setting of a training run, each at its default."""
+
+    def make_task(self, config: ConfigDict, data: Any, start: Export | None) -> Task:
+        """Returns what the training loop needs.
+
+        `data` is the list of paths that `--data` gave, or `LabelledRows` for a classifier. `start` is the export of
+        this kind to fine-tune, if there is one.
+        """
+
+    def load(self, export: Export, **collaborators: Any) -> Any:
+        """Returns the model, ready for its role. A generator is offered a `graph_parser` and an `expander`."""
+
+    def rules(self) -> Mapping[str, Rule]:
+        """Returns the allowed values of this kind's own settings. A number without a rule must be positive."""
+        return {}
+
+    def check_config(self, config: ConfigDict) -> None:
+        """Raises `InputError` if settings that are each allowed do not go together."""
+        return None
+
+    def inherited_settings(self, export: Export) -> Mapping[str, Any]:
+        """Returns the settings, such as "search.rerank", whose defaults give way to the export's in fine-tuning."""
+        return {}
+
+    def serving_files(self, export: Export) -> Mapping[str, bytes]:
+        """Returns the files of a decoder that runs without this package."""
+        raise InputError(f"a model of the kind {export.kind!r} has no StableHLO decoder. Leave out --stablehlo.")
+
+
+class BatchSource(Protocol):
+    """The batches of one split of the data."""
+
+    per_epoch: int
+
+    def at(self, step: int) -> Any:
+        """Returns the `Batch` of that step, which is the same in every run with the same seed."""
+
+
+class Task(NamedTuple):
+    """What a model brings to the training loop."""
+
+    description: Description
+    data_fingerprint: str
+    train: BatchSource
+    val: BatchSource | None
+    init: Callable[[Array], Any]  # From a random key to the first weights.
+    # From weights, a batch's arrays and one random key for each example (None in validation) to named values
+    # for each example. The one called "loss" is minimised.
+    losses: Callable[[Any, Any, Array | None], dict[str, Array]]
+    # The description's settings and files that shape no weight, and so may change when a run resumes.
+    revisable: tuple[str, ...] = ()
+
+
+class TemplateBank(Protocol):
+    """Knows which templates suit a sentence."""
+
+    def chances(self, source: Tree) -> dict[str, float]:
+        """Returns templates in brackets, each with the share of sentences like `source` that took it."""
+
+
+class Traits(NamedTuple):
+    """What the paraphraser must know of a generator to choose its templates."""
+
+    max_leaves: int
+    least_height: int  # The range of the templates that it was trained on.
+    greatest_height: int
+    cased: bool  # Whether those templates were parsed from text with capitals.
+    reranks: bool  # Whether a given template's outputs are ordered by their score, and not as the search did.
+    bank: TemplateBank | None = None
+
+
+class Search(NamedTuple):
+    """How a generator is to search."""
+
+    beams: int = DEFAULT_BEAM
+    select: Selection | None = None  # How its drafts will be chosen among.
+    sampling_seed: int | None = None  # If there is one, a generator that can sample does so.
+
+
+class Draft(NamedTuple):
+    """A generator's output, in lower-cased tokens."""
+
+    words: list[str]
+    leaves: list[int]  # For each word, the template's leaf that it was written under.
+    log_probability: float  # With the steering's penalties, but not its bonuses.
+    finished: bool  # False if it was cut short at the length limit.
+
+
+class Generator(Protocol):
+    """Proposes paraphrases of a sentence in the shape of a template."""
+
+    traits: Traits
+
+    @property
+    def identity(self) -> str:
+        """Differs between generators that may write different things."""
+
+    def takes_placeholders(self, template: Tree | None) -> bool:
+        """Says whether each protected phrase is to be one word of the source. The template may be still unchosen."""
+
+    def check_template(self, template: Tree) -> None:
+        """Raises `InputError` if the template is over one of the model's limits."""
+
+    def check_source(self, words: Sequence[str]) -> None:
+        """Raises `InputError` if the sentence is over one of the model's limits."""
+
+    def read(self, sources: Sequence[tuple[Tree, Sequence[str]]]) -> Sequence[Any | InputError]:
+        """Returns what `generate` needs of each checked source, or why that source cannot be used.
+
+        A source is its parse, and its words with a stand-in for each placeholder.
+        """
+
+    def generate(self, requests: Sequence[tuple[Any, Tree]], search: Search) -> list[list[Draft]]:
+        """Returns the drafts, best first, for each pair of a source from `read` and a checked template."""
+
+
+class Attempt(NamedTuple):
+    """An output, and all that a judge may hold it against. The parses have the lower-cased tokens at their leaves."""
+
+    source_parse: Tree
+    output_parse: Tree
+    template: Tree
+    draft: Draft
+    lost_phrases: Sequence[str] = ()  # The protected phrases that the output lacks.
+    template_chance: float | None = None  # Against the likeliest template's, if the paraphraser chose it.
+
+
+class Verdict(NamedTuple):
+    """What a judge says of an output."""
+
+    score: float  # From 0 to 1; higher is better.
+    warnings: tuple[str, ...]
+
+
+class Judge(Protocol):
+    """Decides how good outputs are, and what the user must be warned of."""
+
+    def verdicts(self, attempts: Sequence[Attempt]) -> list[Verdict]:
+        """Returns one verdict for each attempt."""
 
 
 class Parser(Protocol):
+    """Finds the constituency trees of sentences."""
+
     @property
     def identity(self) -> str:
         """Differs between parsers whose trees may differ, so that saved parses are never mixed."""
 
     def parse(self, sentences: Sequence[Sequence[str]]) -> list[Tree | None]:
-        """One tree for each tokenised sentence, with exactly its words at the leaves.
+        """Returns one tree for each tokenised sentence, with exactly its words at the leaves.
 
         None stands for a sentence that is empty, has more than `MAX_WORDS` words or could not be parsed.
         """
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Stops any process that the parser has started."""
 
 
 class GraphParser(Protocol):
+    """Finds the AMR graphs of sentences."""
+
     @property
-    def identity(self) -> str: ...
+    def identity(self) -> str:
+        """Differs between parsers whose graphs may differ."""
 
     def parse(self, sentences: Sequence[Tree]) -> list[str | None]:
-        """For the words of each constituency parse, a graph in PENMAN notation on one line, or None if it failed."""
+        """Returns a graph in PENMAN notation, on one line, for the words of each parse; or None where it failed."""
+
+
+class Expander(Protocol):
+    """Grows a template into whole parses that suit a sentence."""
+
+    @property
+    def identity(self) -> str:
+        """Differs between expanders whose parses may differ."""
+
+    def expand(self, requests: Sequence[tuple[Tree, Tree]], count: int) -> list[list[tuple[Tree, float]]]:
+        """Returns up to `count` whole parses, with their log-probabilities, for each sentence's parse and template."""
+
+
+class Classifier(Protocol):
+    """Sorts sentences or pairs into classes."""
+
+    def classes(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
+        """Returns the number of the class of each sentence or pair. For paraphrase detection, 1 is a paraphrase."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser import Paraphraser, Result
-from sgcp_jax.paraphraser.drawing import draw_tree
+from sgcp_jax.paraphraser.results import draw_tree
 from sgcp_jax.syntax.named import NAMED
 
 _log = logging.getLogger(__name__)

@@ -1,25 +1,22 @@
 """Train a model. The same command goes on from the latest checkpoint of an interrupted run."""
 
 import argparse
-import contextlib
 import logging
 import signal
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
 
 from sgcp_jax.cli import options
 from sgcp_jax.cli.console import run_command
-from sgcp_jax.errors import InputError
+from sgcp_jax.models import registry
 from sgcp_jax.text.files import user_path
 
-if TYPE_CHECKING:
-    from sgcp_jax.training.task import Task
-
+_log = logging.getLogger("sgcp_jax")  # Run as a program, this module is called __main__.
 _OVERRIDES = ("--config.", "--noconfig.")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command with the given arguments, or those of the process, and returns its exit status."""
     parser = argparse.ArgumentParser(
         prog="python -m sgcp_jax.train",
         description=__doc__,
@@ -49,70 +46,29 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(args: argparse.Namespace, overrides: list[str]) -> int:
+    # These import JAX, which `--help` should not wait for.
     from sgcp_jax.runtime import devices, hosts
+    from sgcp_jax.runtime.model_folder import read_model
     from sgcp_jax.training.loop import train
-    from sgcp_jax.training.settings import read_config
+    from sgcp_jax.training.settings import inherit, read_config
     from sgcp_jax.training.work_folder import WorkFolder
 
     config = read_config(args.config, overrides)
-    if config.kind != "classifier":
+    if "hidden_size" in config.model:  # Otherwise a pretrained encoder sets the width, and those are wide.
         devices.split_cpu_into_devices(config.model.hidden_size)
     options.start_job(args, preemptible=True)
+    if args.data and args.config is None:
+        _log.warning("no --config given: the default settings suit only the demo (see docs/training.md)")
+
     with WorkFolder(args.workdir) as work:
         with hosts.together():
-            task = {"sgcp": _sgcp, "classifier": _classifier, "parser": _parser}.get(config.kind, _seq2seq)(
-                args, config
-            )
+            start = None
+            if args.init_from is not None:
+                start = read_model(args.init_from)
+                inherit(config, start, overrides)
+            task = registry.KINDS[config.kind].make_task(config, args.data or [], start)
         finished = train(task, config, work)
     return 0 if finished else 128 + signal.SIGTERM
-
-
-def _sgcp(args: argparse.Namespace, config: Any) -> "Task":
-    from sgcp_jax.data import prepared
-    from sgcp_jax.data.demo import DemoCorpus
-    from sgcp_jax.models.sgcp.task import sgcp_task
-    from sgcp_jax.runtime import buckets
-
-    log = logging.getLogger("sgcp_jax")
-    if args.data is None:
-        log.info("no --data given: training on the generated demo corpus")
-        return sgcp_task(config, DemoCorpus(), args.init_from)
-    if len(args.data) > 1:
-        raise InputError(f"unexpected argument {args.data[1]!r}. SGCP trains on one folder from `sgcp prepare`.")
-    if args.config is None:
-        log.warning("no --config given: the default settings suit only the demo (see docs/training.md)")
-    with buckets.reading(args.data[0], prepared.FORMAT) as folder:
-        if (corpus := prepared.PreparedData(folder)).has_graphs:
-            raise InputError(f"{args.data[0]} has single sentences, and SGCP needs pairs. Give an AMRPG --config.")
-        return sgcp_task(config, corpus, args.init_from)
-
-
-def _seq2seq(args: argparse.Namespace, config: Any) -> "Task":
-    from sgcp_jax.data import prepared
-    from sgcp_jax.nn.seq2seq.task import seq2seq_task
-    from sgcp_jax.runtime import buckets
-
-    if args.data is None:
-        raise InputError("this model needs --data: one or more folders from `sgcp prepare`.")
-    with contextlib.ExitStack() as stack:
-        folders = [stack.enter_context(buckets.reading(location, prepared.FORMAT)) for location in args.data]
-        return seq2seq_task(config, list(map(prepared.PreparedData, folders)), args.init_from)
-
-
-def _classifier(args: argparse.Namespace, config: Any) -> "Task":
-    from sgcp_jax.models.classifier.task import classifier_task
-
-    if args.data is None:
-        raise InputError("a classifier needs --data: one or more tables of pairs, labelled 1 and 0.")
-    return classifier_task(config, args.data, args.init_from)
-
-
-def _parser(args: argparse.Namespace, config: Any) -> "Task":
-    from sgcp_jax.models.chart_parser.task import parser_task
-
-    if args.data is None:
-        raise InputError("a parser needs --data: one or more files of parses, one a line.")
-    return parser_task(config, args.data, args.init_from)
 
 
 if __name__ == "__main__":

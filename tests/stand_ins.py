@@ -1,6 +1,6 @@
 """Small substitutes for a parser and a vocabulary, and random trees."""
 
-from sgcp_jax.paraphraser.options import Settings
+from sgcp_jax.contracts import Search
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.labels import PHRASES, TAGS
 from sgcp_jax.syntax.tree import Tree
@@ -54,4 +54,4 @@ def random_tree(rng, words, height):
 
 def best_draft(model, words, template):
     """What the search finds, before any judging."""
-    return model._rewriter.generator.generate([(words.split(), read_tree(template))], 4, Settings())[0][0]
+    return model._generator.generate([(words.split(), read_tree(template))], Search())[0][0]

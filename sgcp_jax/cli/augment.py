@@ -17,7 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--label-column", metavar="C", help="drop an output that equals a row of another class")
     rewriting.add_arguments(parser)
-    options.add_tokenized(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -4,51 +4,62 @@ import argparse
 from typing import NamedTuple
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.parsers import DEFAULT_PARSER
-from sgcp_jax.parsers.amr import DEFAULT_AMR_PARSER
+from sgcp_jax.models import registry
 from sgcp_jax.text.files import STDIN, Lines, TextFile
 
 LEAST_BULK = 256  # Fewer lines are done sooner on one CPU device, which shares each product among the cores.
 
 
 class Sentences(NamedTuple):
+    """The lines that a command works on."""
+
     origin: str  # Where they came from, for messages.
     texts: Lines
 
 
 def count(text: str) -> int:
+    """Reads a flag's value that must be a whole number of at least 1.
+
+    >>> count("12")
+    12
+    """
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 1")
     return int(text)
 
 
 def add_tokenized(parser: argparse.ArgumentParser) -> None:
+    """Adds `--tokenized`."""
     parser.add_argument("--tokenized", action="store_true", help="the text is already split on spaces")
 
 
 def add_parser_name(parser: argparse.ArgumentParser) -> None:
+    """Adds `--parser`."""
     parser.add_argument(
         "--parser",
-        default=DEFAULT_PARSER,
+        default=registry.DEFAULT_PARSER,
         metavar="NAME",
         help="chart (the default, which is built in), corenlp, or the folder of an exported parser",
     )
 
 
 def add_amr_parser_name(parser: argparse.ArgumentParser) -> None:
+    """Adds `--amr-parser`."""
     parser.add_argument(
         "--amr-parser",
-        default=DEFAULT_AMR_PARSER,
+        default=registry.DEFAULT_GRAPH_PARSER,
         metavar="NAME",
         help="amr (the default, which is built in), the folder of an exported AMR parser, or one of amrlib's",
     )
 
 
 def add_report_format(parser: argparse.ArgumentParser) -> None:
+    """Adds `--format`, for a command that prints figures."""
     parser.add_argument("--format", choices=["table", "json"], default="table", help="default: %(default)s")
 
 
 def add_hosts(parser: argparse.ArgumentParser) -> None:
+    """Adds the flags that `start_job` reads."""
     group = parser.add_argument_group("several hosts", "Run the same command on each.")
     group.add_argument("--coordinator", metavar="HOST:PORT|auto", help="process 0's address, or auto on TPUs and Slurm")
     group.add_argument("--num-processes", type=count, metavar="N", help="in the whole job")
@@ -68,7 +79,9 @@ def start_job(args: argparse.Namespace, *, preemptible: bool) -> None:
     """Joins the other processes, if there are any, before JAX is used."""
     from sgcp_jax.runtime import cache, hosts
 
-    address, processes, index = args.coordinator, args.num_processes, args.process_id
+    address = args.coordinator
+    processes = args.num_processes
+    index = args.process_id
     if address is None:
         if (processes, index) != (None, None):
             raise InputError("--num-processes and --process-id need --coordinator=HOST:PORT.")
@@ -87,12 +100,13 @@ def start_job(args: argparse.Namespace, *, preemptible: bool) -> None:
 
 
 def add_sentences(parser: argparse.ArgumentParser) -> None:
+    """Adds the two ways to give sentences, which `read_sentences` reads."""
     parser.add_argument("text", nargs="*", metavar="TEXT", help="a sentence, in quotes")
     parser.add_argument("--input", metavar="FILE", help="a file with one sentence a line; - is standard input")
-    add_tokenized(parser)
 
 
 def read_sentences(args: argparse.Namespace) -> Sentences:
+    """Returns the sentences among the arguments, or the lines of `--input`."""
     if bool(args.text) == (args.input is not None):
         raise InputError("give either sentences as arguments or --input FILE (- for standard input).")
     if args.text:

@@ -8,8 +8,7 @@ from tqdm import tqdm
 
 from sgcp_jax.cli import options
 from sgcp_jax.contracts import MAX_WORDS
-from sgcp_jax.parsers import open_parser
-from sgcp_jax.parsers.amr import open_amr_parser
+from sgcp_jax.parsers import CORENLP, open_amr_parser, open_parser
 from sgcp_jax.syntax.brackets import write_tree
 from sgcp_jax.text.files import chunks
 from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
@@ -19,15 +18,18 @@ _CHUNK = 2000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the command's flags."""
     options.add_sentences(parser)
+    options.add_tokenized(parser)
     options.add_parser_name(parser)
     parser.add_argument("--amr", action="store_true", help="print AMR graphs in PENMAN notation")
     options.add_amr_parser_name(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    """Prints one line for each line of input. It is empty where there is no parse."""
     origin, texts = options.read_sentences(args)
-    if args.parser != "corenlp" or args.amr:
+    if args.parser != CORENLP or args.amr:
         options.start_alone(len(texts))
     amr_parser = open_amr_parser(args.amr_parser)
     progress = tqdm(total=len(texts), unit=" lines", disable=None if args.input else True)
@@ -42,7 +44,10 @@ def run(args: argparse.Namespace) -> None:
                 if output is None and text.strip():
                     _log.warning(
                         "%s, line %d: no parse. A line may have up to %d words and %d characters.",
-                        *(origin, line, MAX_WORDS, MAX_CHARACTERS),
+                        origin,
+                        line,
+                        MAX_WORDS,
+                        MAX_CHARACTERS,
                     )
                 print(output or "")
             progress.update(len(chunk))

@@ -3,11 +3,11 @@
 import argparse
 
 from sgcp_jax.cli import options
-from sgcp_jax.parsers import open_parser
-from sgcp_jax.parsers.amr import open_amr_parser
+from sgcp_jax.parsers import open_amr_parser, open_parser
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the command's flags."""
     parser.add_argument(
         "input",
         metavar="INPUT",
@@ -41,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Prepares the corpus, or goes on with an interrupted attempt."""
     from sgcp_jax.data.corpora.columns import ColumnChoice
     from sgcp_jax.data.pairs import SentenceReader
     from sgcp_jax.data.prepare import prepare

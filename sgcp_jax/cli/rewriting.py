@@ -1,22 +1,30 @@
-"""The options of the commands that load a paraphraser."""
+"""The flags of the commands that load a paraphraser."""
 
 import argparse
-import importlib
-import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any, get_args
 
 from sgcp_jax.cli import options
+from sgcp_jax.contracts import Selection
 from sgcp_jax.errors import InputError
-from sgcp_jax.parsers import DEFAULT_PARSE_GENERATOR
+from sgcp_jax.models import registry
+from sgcp_jax.paraphraser import Paraphraser
+from sgcp_jax.paraphraser.options import ABOUT, DEFAULTS
 from sgcp_jax.syntax.named import read_template
 
-if TYPE_CHECKING:
-    from sgcp_jax import Paraphraser
-
-_SETTINGS = ("like", "template", "height", "select", "n", "beam", "keep", "min_score", "seed", "tokenized")
+# How argparse reads each kind of value that a rewriting option takes.
+_READERS: dict[str, dict[str, Any]] = {
+    "shape": {},
+    "count": {"type": options.count},
+    "selection": {"choices": get_args(Selection)},
+    "phrase": {"action": "append", "default": []},
+    "number": {"type": float},
+    "integer": {"type": int},
+    "nothing": {"action": "store_true"},
+}
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
+    """Adds `--model`, and the flags of the parsers that a model may need."""
     parser.add_argument(
         "--model",
         metavar="M",
@@ -26,63 +34,47 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 
 
 def add_parsers(parser: argparse.ArgumentParser) -> None:
+    """Adds `--parser`, `--amr-parser` and `--parse-generator`."""
     options.add_parser_name(parser)
     options.add_amr_parser_name(parser)
     parser.add_argument(
         "--parse-generator",
-        default=DEFAULT_PARSE_GENERATOR,
+        default=registry.DEFAULT_EXPANDER,
         metavar="DIR",
-        help="an exported one, which expands templates for an AMRPG model (default: the built-in one)",
+        help="an exported one, for a model that needs whole parses (default: the built-in one)",
     )
 
 
-def load(args: argparse.Namespace, model: str | None) -> "Paraphraser":
-    from sgcp_jax import Paraphraser
-
+def load(args: argparse.Namespace, model: str | None) -> Paraphraser:
+    """Opens `model` with the parsers that the flags name."""
     return Paraphraser.load(model, parser=args.parser, amr_parser=args.amr_parser, parse_generator=args.parse_generator)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> Any:
-    """Returns the group of options that give the shape, of which at most one may be used."""
+    """Adds the model's flags and one for each rewriting option.
+
+    It returns the group of those that give the shape, of which at most one may be used.
+    """
     add_model(parser)
-    parser.add_argument("--height", type=options.count, metavar="H", help="levels below ROOT to follow (default: all)")
-    parser.add_argument(
-        "--select",
-        choices=["full", "rouge", "exact"],
-        help="full is SGCP-F (the default; left unset, looser cuts of --like are tried too); rouge is SGCP-R, the "
-        "closest to the source of five heights; exact keeps closest to a whole parse",
-    )
-    parser.add_argument("-n", type=options.count, default=1, help="the most paraphrases for each text (default: 1)")
-    parser.add_argument("--beam", type=options.count, metavar="K", help="beam width; 1 is greedy")
-    parser.add_argument("--keep", action="append", default=[], metavar="PHRASE", help="copy it whole; may be repeated")
-    parser.add_argument("--min-score", type=float, default=0.0, metavar="X", help="reject lower scores; from 0 to 1")
-    parser.add_argument(
-        "--seed", type=int, metavar="S", help="draw the templates to try, and AMRPG's words (default: the likeliest)"
-    )
-    shape = parser.add_mutually_exclusive_group()
-    shape.add_argument("--like", metavar="SENTENCE", help="a sentence of the shape wanted")
-    shape.add_argument(
-        "--template", metavar="TREE", help="such as '(S (NP) (VP) (.))', or a name from `sgcp templates`"
-    )
-    return shape
+    shape_flags = parser.add_mutually_exclusive_group()
+    # The shapes come last, since argparse shows a group in the usage line only if its flags stand together.
+    for name, about in sorted(ABOUT.items(), key=lambda item: item[1].takes == "shape"):
+        flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
+        keywords = {"help": about.help, "default": DEFAULTS[name], **_READERS[about.takes]}
+        if about.metavar:
+            keywords["metavar"] = about.metavar
+        if about.takes == "phrase":
+            keywords["help"] += "; may be repeated"
+        group = shape_flags if about.takes == "shape" else parser
+        group.add_argument(flag, **keywords)
+    return shape_flags
 
 
 def settings(args: argparse.Namespace) -> dict[str, Any]:
-    """The keywords of `Paraphraser.paraphrase_batch`."""
+    """Returns the keywords of `Paraphraser.paraphrase_batch` that the flags give."""
     if args.template is not None:
         try:
             read_template(args.template)  # A slip here should not wait for the model to load.
         except InputError as error:
             raise InputError(f"--template: {error}") from None
-    return {name: getattr(args, name) for name in _SETTINGS}
-
-
-def import_nltk_lightly() -> None:
-    """Most of NLTK's import goes on packages that it can do without, as can these commands."""
-    hidden = [name for name in ("scipy.stats", "scipy.sparse", "sklearn") if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
-        importlib.import_module("nltk")
-    finally:
-        for name in hidden:
-            del sys.modules[name]
+    return {name: getattr(args, name) for name in ABOUT}

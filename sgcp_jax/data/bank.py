@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from sgcp_jax.data.pairs import Pair
 from sgcp_jax.syntax.brackets import read_tree, write_tree
@@ -11,56 +12,92 @@ from sgcp_jax.syntax.tree import Tree
 LAYOUT = 1  # Raise it whenever the same pairs would give another bank, or a cached one will be taken for it.
 
 _HEIGHTS = (2, 3, 4)
-_LEAST_PAIRS, _LEAST_USES, _MOST_OF_A_KEY = 5, 2, 16
+_LEAST_PAIRS = 5  # Of a key that is kept.
+_LEAST_USES = 2  # Of a template that is kept under a key.
+_MOST_OF_A_KEY = 16
 _TRUST = 10  # The number of pairs at which a key has half of its weight.
-# The weight of each kind of key, which says more about a sentence the later it is.
-_WEIGHTS = {"top": 0.02, "shape 2": 0.3, "word and shape": 1, "shape 3": 1, "words": 1, "shape 4": 1}
+_OPENING_WORDS = 3
+
+
+class _Key(NamedTuple):
+    """One thing that sentences may have in common."""
+
+    name: str
+    weight: float  # Greater for what says more about a sentence.
 
 
 class Bank:
+    """For each key, the number of training pairs whose source had it, and the templates that their targets took."""
+
     def __init__(self, serialized: bytes) -> None:
         self.serialized = serialized
         content = json.loads(serialized)
         self._templates: list[str] = content["templates"]
-        self._keys: dict[str, list[int]] = content["keys"]  # The number of pairs, then each template and its uses.
+        # The number of pairs, and then each template's place in `_templates` followed by its uses.
+        self._keys: dict[str, list[int]] = content["keys"]
 
     @classmethod
     def learn(cls, pairs: Iterable[Pair]) -> "Bank":
+        """Counts the templates of parsed pairs."""
         totals: Counter[str] = Counter()
         uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for pair in pairs:
             source = read_tree(pair.source.parse)
             if source.children[0].label == "X":  # Words in no order that a user would give.
                 continue
-            own, other = _skeletons(source), _skeletons(read_tree(pair.target.parse))
+            source_shapes = _skeletons(source)
+            target_shapes = _skeletons(read_tree(pair.target.parse))
+            changed = dict.fromkeys(new for old, new in zip(source_shapes, target_shapes, strict=True) if old != new)
             # The lowest cut that shows a change, and the next, which tells the model more of how to make it.
-            changed = list(dict.fromkeys(new for old, new in zip(own, other, strict=True) if old != new))[:2]
-            for key, _ in _keys(source, own):
-                totals[key] += 1
-                uses[key].update(changed)
+            templates = list(changed)[:2]
+            for key in _keys(source, source_shapes):
+                totals[key.name] += 1
+                uses[key.name].update(templates)
+        return cls._from_counts(totals, uses)
 
-        numbers: dict[str, int] = {}
-        keys = {}
-        for key, total in totals.items():
-            best = [found for found in uses[key].most_common(_MOST_OF_A_KEY) if found[1] >= _LEAST_USES]
-            if total >= _LEAST_PAIRS and best:
-                keys[key] = [
-                    total,
-                    *(n for tree, count in best for n in (numbers.setdefault(tree, len(numbers)), count)),
-                ]
-        return cls(json.dumps({"templates": list(numbers), "keys": keys}, separators=(",", ":")).encode())
+    def merged(self, other: "Bank") -> "Bank":
+        """Returns the bank of both banks' pairs."""
+        totals: Counter[str] = Counter()
+        uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for bank in (self, other):
+            for key in bank._keys:
+                total, template_uses = bank._counts(key)
+                totals[key] += total
+                uses[key].update(template_uses)
+        return self._from_counts(totals, uses)
 
     def chances(self, source: Tree) -> dict[str, float]:
-        """For each template that sentences like `source` took, about the share of them that did."""
-        own, found, weights = _skeletons(source), defaultdict[int, float](float), 0.0
-        for key, weight in _keys(source, own):
-            if key in self._keys:
-                total, *numbers = self._keys[key]
-                weights += weight * total / (total + _TRUST)
-                for template, count in zip(numbers[::2], numbers[1::2], strict=True):
-                    found[template] += weight * count / (total + _TRUST)
-        shares = {self._templates[number]: share / weights for number, share in found.items()}
-        return {template: share for template, share in shares.items() if template not in own}
+        """Returns each template that sentences like `source` took, with about the share of them that did."""
+        source_shapes = _skeletons(source)
+        votes: defaultdict[str, float] = defaultdict(float)
+        total_weight = 0.0
+        for key in _keys(source, source_shapes):
+            if key.name in self._keys:
+                total, template_uses = self._counts(key.name)
+                total_weight += key.weight * total / (total + _TRUST)
+                for template, count in template_uses.items():
+                    votes[template] += key.weight * count / (total + _TRUST)
+        return {template: vote / total_weight for template, vote in votes.items() if template not in source_shapes}
+
+    def _counts(self, key: str) -> tuple[int, dict[str, int]]:
+        """Returns the number of pairs with that key, and the uses of each template among them."""
+        total, *numbers = self._keys[key]
+        templates = [self._templates[place] for place in numbers[::2]]
+        return total, dict(zip(templates, numbers[1::2], strict=True))
+
+    @classmethod
+    def _from_counts(cls, totals: Mapping[str, int], uses: Mapping[str, Counter[str]]) -> "Bank":
+        places: dict[str, int] = {}
+        keys = {}
+        for key, total in totals.items():
+            commonest = uses[key].most_common(_MOST_OF_A_KEY)
+            kept = {template: count for template, count in commonest if count >= _LEAST_USES}
+            if total < _LEAST_PAIRS or not kept:
+                continue
+            keys[key] = [total]
+            for template, count in kept.items():
+                keys[key] += [places.setdefault(template, len(places)), count]
+        return cls(json.dumps({"templates": list(places), "keys": keys}, separators=(",", ":")).encode())
 
 
 def _skeletons(parse: Tree) -> list[str]:
@@ -68,16 +105,15 @@ def _skeletons(parse: Tree) -> list[str]:
     return [write_tree(skeleton.pruned(height)) for height in _HEIGHTS]
 
 
-def _keys(source: Tree, skeletons: list[str]) -> Iterator[tuple[str, float]]:
-    words = [word.lower() for word in source.tokens()[:3]]
-    values = [
-        source.children[0].label,
-        skeletons[0],
-        f"{words[0]} {skeletons[0]}",
-        skeletons[1],
-        " ".join(words),
-        skeletons[2],
+def _keys(source: Tree, skeletons: list[str]) -> list[_Key]:
+    words = [word.lower() for word in source.tokens()]
+    shape_2, shape_3, shape_4 = skeletons
+    keys = [
+        _Key(f"top: {source.children[0].label}", 0.02),
+        _Key(f"shape 2: {shape_2}", 0.3),
+        _Key(f"word and shape: {words[0]} {shape_2}", 1),
+        _Key(f"shape 3: {shape_3}", 1),
     ]
-    for (kind, weight), value in zip(_WEIGHTS.items(), values, strict=True):
-        if kind != "words" or len(source.tokens()) > len(words) + 1:  # A key never spells a whole sentence.
-            yield f"{kind}: {value}", weight
+    if len(words) > _OPENING_WORDS + 1:  # A key never spells a whole sentence.
+        keys.append(_Key(f"words: {' '.join(words[:_OPENING_WORDS])}", 1))
+    return [*keys, _Key(f"shape 4: {shape_4}", 1)]

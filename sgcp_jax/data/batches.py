@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
+from ml_collections import ConfigDict
 
 from sgcp_jax.data.store import Places, Store
+from sgcp_jax.runtime import devices
 from sgcp_jax.runtime.cache import cache_folder
 
 # A shape costs a compilation, which a bucket with fewer batches than this would not repay.
@@ -51,6 +53,13 @@ class Batches:
         counts = (-(-bucket.count // batch_size) for bucket in self._buckets)
         self._first_batches = list(itertools.accumulate(counts, initial=0))
         self.per_epoch = self._first_batches[-1]
+
+    @classmethod
+    def for_run(cls, store: Store, build: Builder, buckets: Sequence[Sequence[int]], config: ConfigDict) -> "Batches":
+        """Returns this process's rows of the batches that a run's config asks for."""
+        batch_size = config.train.batch_size
+        rows = devices.local_rows(batch_size, config.train.accumulate)
+        return cls(store, build, buckets, batch_size, rows, config.seed)
 
     def at(self, step: int) -> Batch:
         epoch, index = divmod(step, self.per_epoch)

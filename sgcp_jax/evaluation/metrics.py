@@ -14,6 +14,7 @@ from sgcp_jax.errors import InputError
 from sgcp_jax.evaluation.meteor import meteor_command, meteor_scores
 from sgcp_jax.evaluation.names import TED_VARIANTS, TITLES, chosen_metrics
 from sgcp_jax.evaluation.rows import Row
+from sgcp_jax.models import registry
 from sgcp_jax.text.bleu import bleu_counts, corpus_bleu, sentence_bleu
 from sgcp_jax.text.rouge import PUBLISHED_POWER, rouge_l, rouge_n
 
@@ -154,13 +155,11 @@ def _syntax(stack: contextlib.ExitStack, published: bool, height: int | None) ->
 
 
 def _detection(classifier: str | Path) -> dict[str, Metric]:
-    from sgcp_jax.models.classifier.inference import Detector  # No other metric needs JAX.
-
     def metric(rows: Sequence[Row]) -> Measure:
         verdicts = _best_of_pairs(
             lambda pairs: detector.classes(pairs) == 1, [[(row.source, row.output)] for row in rows]
         )
         return _mean(verdicts, f"share called paraphrases by {classifier}")
 
-    detector = Detector.load(classifier)
+    detector = registry.load(classifier, "classifier")
     return {"pds": metric}

@@ -1,1 +1,13 @@
-"""Flax modules: arrays in, arrays out."""
+"""One folder a model. The rest of the package reaches them only through `registry`.
+
+Each folder uses the same file names, and leaves out what it does not need:
+
+    config.py     `get_config()` with the commented defaults; any `RULES`, `check_config` and `inherited_settings`
+    network.py    the Flax modules
+    loss.py       the loss of each example
+    inputs.py     from words and trees to arrays
+    spec.py       all that defines a model but its weights, and how that is stored
+    task.py       `make_task(config, data, start)`, for the training loop
+    inference.py  `load(export)`, which gives the model in its role
+    serving.py    `serving_files(export)`, for `sgcp export --stablehlo`
+"""

@@ -1,37 +1,109 @@
-"""The options of a call that hold for all its rows."""
+"""The rewriting options, stated once. The Python methods, `augment` and the commands' flags all take them from here."""
 
 import dataclasses
+import inspect
 import numbers
-from typing import Literal, get_args
+import textwrap
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
+from sgcp_jax.contracts import Selection
 from sgcp_jax.errors import InputError
 from sgcp_jax.text.arguments import check_count
 
-Selection = Literal["full", "rouge", "exact"]
-
 MOST_BEAMS = 256
 
+_Method = TypeVar("_Method", bound=Callable[..., Any])
 
-@dataclasses.dataclass(frozen=True)
-class Settings:
-    height: int | None = None
-    select: Selection | None = None
-    n: int = 1
-    beam: int | None = None
-    tokenized: bool = False
-    min_score: float = 0.0
-    seed: int | None = None
+
+class About(NamedTuple):
+    """How an option is explained, and what its flag takes."""
+
+    help: str
+    takes: Literal["shape", "count", "selection", "phrase", "number", "integer", "nothing"]
+    metavar: str | None = None
+
+
+def _option(default: Any, about: About) -> Any:
+    return dataclasses.field(default=default, metadata={"about": about})
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Options:
+    """The options of one call. Making one checks all but the shapes and phrases, which depend on the texts.
+
+    >>> Options(n=0)
+    Traceback (most recent call last):
+    sgcp_jax.errors.InputError: n is 0. It must be a whole number of at least 1.
+    """
+
+    like: str | Iterable[str] | None = _option(None, About("a sentence of the shape wanted", "shape", "SENTENCE"))
+    template: str | Iterable[str] | None = _option(
+        None, About("a tree such as '(S (NP) (VP) (.))', or a name from `sgcp templates`", "shape", "TREE")
+    )
+    height: int | None = _option(None, About("how many levels below ROOT to follow (default: all)", "count", "H"))
+    select: Selection | None = _option(  # noqa: RUF009 (it returns a field)
+        None,
+        About(
+            "full (SGCP-F) searches at that height; rouge (SGCP-R) also at up to four lower ones, and takes the output "
+            "closest to the source; exact keeps closest to a whole parse. The default is full, except that the shipped "
+            "models also try looser cuts of an exemplar if no height is given",
+            "selection",
+        ),
+    )
+    n: int = _option(1, About("the most paraphrases for each text (default: 1)", "count"))
+    beam: int | None = _option(None, About("the width of the search; 1 is greedy", "count", "K"))
+    keep: str | Iterable[str] | Iterable[Iterable[str]] = _option(
+        (), About("phrases to copy whole, beside names, numbers and addresses", "phrase", "PHRASE")
+    )
+    min_score: float = _option(0.0, About("leave out paraphrases that score less; from 0 to 1", "number", "X"))
+    seed: int | None = _option(
+        None,
+        About(
+            "draw the templates to try by their chances (default: the likeliest). A model that can sample its words "
+            "then does, unless a beam is given",
+            "integer",
+            "S",
+        ),
+    )
+    tokenized: bool = _option(
+        False, About("the text is already split on spaces, and the output stays so, in lower case", "nothing")
+    )
 
     def __post_init__(self) -> None:
         if self.select not in (None, *get_args(Selection)):
             raise InputError(f"select is {self.select!r}. It must be 'full', 'rouge' or 'exact'.")
         check_count("n", self.n, MOST_BEAMS)
-        for name, value, most in [("height", self.height, None), ("beam", self.beam, MOST_BEAMS)]:
-            if value is not None:
-                check_count(name, value, most)
+        if self.height is not None:
+            check_count("height", self.height)
+        if self.beam is not None:
+            check_count("beam", self.beam, MOST_BEAMS)
         if not isinstance(self.min_score, numbers.Real) or not 0 <= self.min_score <= 1:
             raise InputError(f"the least score is {self.min_score!r}. It must be from 0 to 1.")
         if self.seed is not None:
             if not isinstance(self.seed, numbers.Integral):
                 raise InputError(f"seed is {self.seed!r}. It must be a whole number.")
-            object.__setattr__(self, "seed", int(self.seed))
+            object.__setattr__(self, "seed", int(self.seed))  # NumPy's integers have another repr, which seeds draws.
+        if not self.gives_shape and self.select not in (None, "full"):
+            raise InputError(f"select={self.select!r} works on one given shape. Give an exemplar or a template.")
+
+    @property
+    def gives_shape(self) -> bool:
+        """Whether the user says which shape to write in. If not, the paraphraser chooses."""
+        return self.like is not None or self.template is not None
+
+
+ABOUT: dict[str, About] = {field.name: field.metadata["about"] for field in dataclasses.fields(Options)}
+DEFAULTS: dict[str, Any] = dataclasses.asdict(Options())
+
+
+def listing_options(method: _Method) -> _Method:
+    """Spells out a method's `**options` in its signature and its docstring, for `help` and notebooks."""
+    signature = inspect.signature(method)
+    named = [parameter for parameter in signature.parameters.values() if parameter.kind != parameter.VAR_KEYWORD]
+    keywords = inspect.signature(Options).parameters.values()
+    method.__signature__ = signature.replace(parameters=[*named, *keywords])  # type: ignore[attr-defined]
+
+    entries = [textwrap.fill(f"    {name}: {about.help}.", subsequent_indent=" " * 8) for name, about in ABOUT.items()]
+    method.__doc__ = "\n".join([inspect.getdoc(method) or "", "", "Options:", *entries])
+    return method

@@ -1,38 +1,47 @@
 """Joins the results for a paragraph's sentences into one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from sgcp_jax.paraphraser.results import Paraphrase, Result, Span
+from sgcp_jax.paraphraser.results import Paraphrase, Result, Span, distinct
 from sgcp_jax.syntax.labels import ROOT
 
 
 def joined(text: str, results: Sequence[Result], gaps: Sequence[str]) -> Result:
-    """The k-th paraphrase has each sentence's k-th, or its best. A sentence without any stays, under the label X."""
+    """Returns the result for `text`, given those of its sentences and the white space between them.
+
+    The k-th paraphrase has each sentence's k-th, or its best where the k-th is lacking or has a warning.
+    """
     if len(results) == 1:
         return results[0]
-    warnings = tuple(
-        f"sentence {number}: {warning}" for number, own in enumerate(results, 1) for warning in own.warnings
-    )
-    found = []
-    for rank in range(max(map(len, results))):
-        parts = [_part(result, rank) for result in results]
-        trees = " ".join(part.template.removeprefix(f"({ROOT} ")[:-1] for part in parts)
-        found.append(
-            Paraphrase(
-                text="".join(part.text + gap for part, gap in zip(parts, [*gaps, ""], strict=True)).strip(),
-                template=f"({ROOT} {trees})",
-                height=max(part.height for part in parts),
-                score=min(part.score for part in parts),
-                spans=tuple(span for part in parts for span in part.spans),
-                warnings=tuple(
-                    f"sentence {i}: {warning}" for i, part in enumerate(parts, 1) for warning in part.warnings
-                ),
-            )
-        )
-    return Result(text, tuple(sorted(found, key=lambda paraphrase: -paraphrase.score)), warnings)
+    ranks = range(max(map(len, results)))
+    paraphrases = [_paragraph([_at_rank(result, rank) for result in results], gaps) for rank in ranks]
+    paraphrases.sort(key=lambda paraphrase: -paraphrase.score)
+    return Result(text, tuple(distinct(paraphrases)), _numbered(result.warnings for result in results))
 
 
-def _part(result: Result, rank: int) -> Paraphrase:
-    if not result:
+def _at_rank(result: Result, rank: int) -> Paraphrase:
+    if not result:  # The sentence stays as it is, under the label X.
         return Paraphrase(result.source, f"({ROOT} (X))", 1, 1.0, (Span("X", result.source.strip()),))
-    return result[rank if rank < len(result) and not result[rank].warnings else 0]
+    if rank < len(result) and not result[rank].warnings:
+        return result[rank]
+    return result[0]
+
+
+def _paragraph(sentences: list[Paraphrase], gaps: Sequence[str]) -> Paraphrase:
+    text = "".join(sentence.text + gap for sentence, gap in zip(sentences, [*gaps, ""], strict=True))
+    trees = " ".join(sentence.template.removeprefix(f"({ROOT} ").removesuffix(")") for sentence in sentences)
+    return Paraphrase(
+        text=text.strip(),
+        template=f"({ROOT} {trees})",
+        height=max(sentence.height for sentence in sentences),
+        score=min(sentence.score for sentence in sentences),
+        spans=tuple(span for sentence in sentences for span in sentence.spans),
+        warnings=_numbered(sentence.warnings for sentence in sentences),
+    )
+
+
+def _numbered(warnings_by_sentence: Iterable[Sequence[str]]) -> tuple[str, ...]:
+    numbered = []
+    for number, warnings in enumerate(warnings_by_sentence, 1):
+        numbered += [f"sentence {number}: {warning}" for warning in warnings]
+    return tuple(numbered)

@@ -1,130 +1,185 @@
-"""Takes a batch of single sentences through every stage: protect, parse, choose templates, search, judge."""
+"""The paraphraser's stages. Each takes a batch of jobs and fills in its own fields."""
 
+import dataclasses
 import itertools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
-from sgcp_jax.contracts import Parser
+from sgcp_jax.contracts import DEFAULT_BEAM, Attempt, Draft, Generator, Judge, Parser, Search
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser import ranking, shapes
-from sgcp_jax.paraphraser.generator import DEFAULT_BEAM, Generator
-from sgcp_jax.paraphraser.options import MOST_BEAMS, Settings
-from sgcp_jax.paraphraser.results import Paraphrase, Result
+from sgcp_jax.paraphraser.job import Candidate, Job
+from sgcp_jax.paraphraser.options import MOST_BEAMS, Options
+from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.paraphraser.source import Source
 from sgcp_jax.syntax.labels import ROOT
 from sgcp_jax.syntax.tree import Tree
-from sgcp_jax.text.tokens import MAX_CHARACTERS, gist
+from sgcp_jax.text.tokens import MAX_CHARACTERS
 
-_PROPOSAL_BEAM, _EXACT_BEAM = 2, 16
-_LEFT = "It is left as it is."
-
-
-class Request(NamedTuple):
-    sentence: str
-    shape: Tree | InputError | None  # None asks for proposals.
-    keep: Sequence[str]
+_PROPOSAL_BEAM = 2
+_EXACT_BEAM = 16
+_LEFT_AS_IT_IS = "It is left as it is."
 
 
-class Rewriter:
-    def __init__(self, generator: Generator, parser: Parser) -> None:
-        self.generator, self.parser = generator, parser
+@dataclasses.dataclass(frozen=True)
+class Pipeline:
+    """Rewrites single sentences with one generator, parser and judge, under the options of one call."""
 
-    def rewrite(self, requests: Sequence[Request], settings: Settings, loosens: bool) -> list[Result]:
-        """Either every request has a shape or none has. `loosens` is whether looser cuts of a shape are tried too."""
-        read, traits = self._sources(requests, settings.tokenized, loosens), self.generator.traits
-        sources = {index: source for index, source in enumerate(read) if isinstance(source, Source)}
-        parses = self._parse([(source, source.words) for source in sources.values()])
-        plain = (source.for_parser(source.words) for source in sources.values())
-        readings = self.generator.read(list(zip(parses, plain, strict=True)))
-        options: list[list[shapes.Option]] = []
-        for index, parse, reading in zip(sources, parses, readings, strict=True):
+    generator: Generator
+    parser: Parser
+    judge: Judge
+    options: Options
+
+    def run(self, jobs: Sequence[Job]) -> list[Result]:
+        """Takes the jobs through every stage, and returns the result of each."""
+        stages = (
+            self._protect,
+            self._parse,
+            self._choose_shapes,
+            self._generate,
+            self._restore,
+            self._judge,
+            self._rank,
+        )
+        for stage in stages:
+            stage([job for job in jobs if job.result is None])
+        return [job.result for job in jobs if job.result is not None]
+
+    def _protect(self, jobs: list[Job]) -> None:
+        """Splits each sentence into words, and finds the phrases that must be copied whole."""
+        for job in jobs:
+            self._tokenize(job)
+        jobs = [job for job in jobs if job.result is None]
+        Source.settle_first_words([job.source for job in jobs], self.parser)
+
+        is_template_settled = not shapes.loosens(self.options, self.generator.traits)
+        for job in jobs:
+            template = job.shape if is_template_settled else None
+            job.source.protect(job.keep, self.generator.takes_placeholders(template))
+            if job.source.word_count < 2:
+                job.refuse("there is nothing to rewrite in one name or kept phrase.")
+                continue
+            try:
+                self.generator.check_source(job.source.words)
+            except InputError as error:
+                job.refuse(f"{error} {_LEFT_AS_IT_IS}")
+
+    def _tokenize(self, job: Job) -> None:
+        if len(job.sentence) > MAX_CHARACTERS:
+            job.refuse(f"the sentence is over the limit of {MAX_CHARACTERS} characters. {_LEFT_AS_IT_IS}")
+            return
+        job.source = Source(job.sentence, self.options.tokenized)
+        if job.source.word_count < 2:
+            job.refuse("there is nothing to rewrite in fewer than two words.")
+        elif job.shape_error:
+            job.refuse(job.shape_error)
+
+    def _parse(self, jobs: list[Job]) -> None:
+        """Parses each source, and lets the generator read it."""
+        parses = self._parses([(job.source, job.source.words) for job in jobs])
+        for job, parse in zip(jobs, parses, strict=True):
+            job.parse = parse
+
+        readings = self.generator.read([(job.parse, job.source.for_parser(job.source.words)) for job in jobs])
+        for job, reading in zip(jobs, readings, strict=True):
             if isinstance(reading, InputError):
-                read[index] = f"{reading} {_LEFT}"
-                options.append([])
-            elif isinstance(shape := requests[index].shape, Tree):
-                options.append(shapes.cuts(shape, traits, settings, loosens))
+                job.refuse(f"{reading} {_LEFT_AS_IT_IS}")
             else:
-                options.append(shapes.proposals(parse, traits, settings))
-        proposes = any(request.shape is None for request in requests)
-        reorders = proposes or traits.reranks or settings.select == "rouge"
-        found = self._candidates(readings, options, settings, proposes)
-        drafts = zip(sources.values(), found, strict=True)
-        outputs = iter(self._parse([(source, item.draft.words) for source, own in drafts for item in own]))
+                job.reading = reading
 
-        results = {}
-        for (index, source), parse, own in zip(sources.items(), parses, found, strict=True):
-            paraphrases = ranking.ranked(source, parse, list(zip(own, outputs, strict=False)), settings, reorders)
-            results[index] = self._result(requests[index], paraphrases, settings)
-        return [
-            Result(request.sentence, (), (source,)) if isinstance(source, str) else results[index]
-            for index, (request, source) in enumerate(zip(requests, read, strict=True))
-        ]
+    def _choose_shapes(self, jobs: list[Job]) -> None:
+        """Decides which templates to try."""
+        for job in jobs:
+            if job.shape is None:
+                job.choices = shapes.proposals(job.parse, self.generator.traits, self.options)
+            else:
+                job.choices = shapes.cuts(job.shape, self.generator.traits, self.options)
 
-    def _sources(self, requests: Sequence[Request], tokenized: bool, loosens: bool) -> list[Source | str]:
-        """Each request's source, or why it cannot be rewritten."""
-        read = [_source(request, tokenized) for request in requests]
-        Source.settle_first_words([source for source in read if isinstance(source, Source)], self.parser)
-        for index, (request, source) in enumerate(zip(requests, read, strict=True)):
-            if isinstance(source, Source):
-                template = request.shape if isinstance(request.shape, Tree) and not loosens else None
-                source.protect(request.keep, self.generator.takes_placeholders(template))
-                try:
-                    self.generator.check_source(source.words)
-                except InputError as error:
-                    read[index] = f"{error} {_LEFT}"
-                if source.word_count < 2:
-                    read[index] = "there is nothing to rewrite in one name or kept phrase."
-        return read
+    def _generate(self, jobs: list[Job]) -> None:
+        """Searches in each template, and keeps the drafts that are worth judging."""
+        requests = [(job.reading, choice.template) for job in jobs for choice in job.choices]
+        beams = iter(self.generator.generate(requests, self._search()))
+        most_drafts = self._most_drafts()
+        for job in jobs:
+            job.candidates = []
+            for choice in job.choices:
+                drafts = itertools.islice(_distinct(next(beams)), most_drafts)
+                job.candidates += [Candidate(choice, draft) for draft in drafts]
 
-    def _candidates(
-        self, readings: Sequence[Any], options: list[list[shapes.Option]], settings: Settings, proposes: bool
-    ) -> list[list[ranking.Candidate]]:
+    def _restore(self, jobs: list[Job]) -> None:
+        """Writes each draft as its source was written, with the protected phrases back in place."""
+        for job in jobs:
+            for candidate in job.candidates:
+                candidate.written = job.source.write(candidate.draft.words)
+
+    def _judge(self, jobs: list[Job]) -> None:
+        """Parses each candidate, and asks the judge for its score and warnings."""
+        outputs = [(job, candidate) for job in jobs for candidate in job.candidates]
+        parses = self._parses([(job.source, candidate.draft.words) for job, candidate in outputs])
+        attempts = []
+        for (job, candidate), parse in zip(outputs, parses, strict=True):
+            candidate.parse = parse
+            attempt = Attempt(
+                source_parse=job.parse,
+                output_parse=parse,
+                template=candidate.choice.template,
+                draft=candidate.draft,
+                lost_phrases=job.source.lost_from(candidate.text),
+                template_chance=candidate.choice.chance,
+            )
+            attempts.append(attempt)
+        for (_, candidate), verdict in zip(outputs, self.judge.verdicts(attempts), strict=True):
+            candidate.verdict = verdict
+
+    def _rank(self, jobs: list[Job]) -> None:
+        """Orders the candidates, and keeps those that the user is to see."""
+        for job in jobs:
+            job.result = ranking.result(job, self.generator.traits, self.options)
+
+    def _search(self) -> Search:
+        options = self.options
         # With a joint gate several beams may spell one sentence, so there are more of them than paraphrases wanted.
-        usual = max(DEFAULT_BEAM, min(2 * settings.n, MOST_BEAMS))
-        most = None if self.generator.traits.reranks else 2 * settings.n - 1
-        if proposes:
-            usual, most = _PROPOSAL_BEAM, None
-        elif settings.select == "rouge":
-            usual, most = DEFAULT_BEAM, 1
-        elif settings.select == "exact":
-            usual, most = max(usual, _EXACT_BEAM), None
-        pairs = [(reading, option.template) for reading, own in zip(readings, options, strict=True) for option in own]
-        drafts = iter(self.generator.generate(pairs, int(settings.beam or usual), settings))
-        return [ranking.candidates(own, list(itertools.islice(drafts, len(own))), most) for own in options]
+        beams = max(DEFAULT_BEAM, min(2 * options.n, MOST_BEAMS))
+        if options.beam is not None:
+            beams = int(options.beam)
+        elif not options.gives_shape:
+            beams = _PROPOSAL_BEAM
+        elif options.select == "rouge":
+            beams = DEFAULT_BEAM
+        elif options.select == "exact":
+            beams = max(beams, _EXACT_BEAM)
+        return Search(beams, options.select, sampling_seed=options.seed if options.beam is None else None)
 
-    def _parse(self, sentences: list[tuple[Source, Sequence[str]]]) -> list[Tree]:
-        """Of a source's words or an output's, with their placeholders in place."""
-        asked = [tuple(source.for_parser(words)) for source, words in sentences]
-        distinct = list(dict.fromkeys(asked))
-        parses = dict(zip(distinct, self.parser.parse(distinct), strict=True))
-        return [
-            (parses[key] or Tree(ROOT, (Tree("X", (Tree("XX"),) * len(words)),))).with_words(words)
-            for key, (_, words) in zip(asked, sentences, strict=True)
-        ]
+    def _most_drafts(self) -> int | None:
+        """Returns how many of a template's drafts can matter to the result, or None if all can."""
+        options = self.options
+        if options.select == "rouge":
+            return 1
+        if options.select == "exact" or not options.gives_shape or self.generator.traits.reranks:
+            return None
+        return 2 * options.n - 1  # The search's order stands, but some drafts may be written alike.
 
-    def _result(self, request: Request, paraphrases: list[Paraphrase], settings: Settings) -> Result:
-        warnings, least = [], self.generator.traits.least_height
-        if isinstance(request.shape, Tree) and request.shape.height < least:
-            warnings += [
-                f"the template's height is {request.shape.height}, and the model was trained on {least} and above."
-            ]
-        new = [item for item in paraphrases if request.shape or gist(item.text) != gist(request.sentence)]
-        good = [item for item in new if item.score >= settings.min_score]
-        if not paraphrases:
-            warnings += ["the model wrote no words for this template."]
-        elif not new:
-            warnings += ["every template tried gave back the source."]
-        elif not good:
-            warnings += [
-                f"every candidate was rejected: the best scored {new[0].score:.2f}, below {settings.min_score}."
-            ]
-        return Result(request.sentence, tuple(good[: settings.n]), tuple(warnings))
+    def _parses(self, sentences: list[tuple[Source, Sequence[str]]]) -> list[Tree]:
+        """Parses a source's words or an output's. The parser sees stand-ins, and the trees have the placeholders."""
+        plain_sentences = [tuple(source.for_parser(words)) for source, words in sentences]
+        distinct = list(dict.fromkeys(plain_sentences))
+        parse_of = dict(zip(distinct, self.parser.parse(distinct), strict=True))
+        parses = []
+        for plain, (_, words) in zip(plain_sentences, sentences, strict=True):
+            parse = parse_of[plain] or _flat_parse(len(words))
+            parses.append(parse.with_words(words))
+        return parses
 
 
-def _source(request: Request, tokenized: bool) -> Source | str:
-    if len(request.sentence) > MAX_CHARACTERS:
-        return f"the sentence is over the limit of {MAX_CHARACTERS} characters. {_LEFT}"
-    source = Source(request.sentence, tokenized)
-    if source.word_count < 2:
-        return "there is nothing to rewrite in fewer than two words."
-    return str(request.shape) if isinstance(request.shape, InputError) else source
+def _distinct(beam: list[Draft]) -> list[Draft]:
+    """Returns the different drafts in the search's order. One that was cut short serves only if none is whole."""
+    by_words: dict[tuple[str, ...], Draft] = {}
+    for draft in beam:
+        if draft.words:
+            by_words.setdefault(tuple(draft.words), draft)
+    drafts = list(by_words.values())
+    return [draft for draft in drafts if draft.finished] or drafts
+
+
+def _flat_parse(words: int) -> Tree:
+    """Stands in for a parse that the parser did not find."""
+    return Tree(ROOT, (Tree("X", (Tree("XX"),) * words),))

@@ -1,82 +1,74 @@
-"""From the drafts for a sentence to its ranked result."""
+"""From a sentence's judged candidates to the result that the user sees."""
 
-import dataclasses
 import itertools
-from collections.abc import Sequence
-from typing import NamedTuple
 
-from sgcp_jax.models.judge.rules import appeal, judge
-from sgcp_jax.paraphraser.generator import Draft
-from sgcp_jax.paraphraser.options import Settings
-from sgcp_jax.paraphraser.results import Paraphrase, Span
-from sgcp_jax.paraphraser.shapes import Option
-from sgcp_jax.paraphraser.source import Source
+from sgcp_jax.contracts import Traits
+from sgcp_jax.paraphraser.job import Candidate, Job
+from sgcp_jax.paraphraser.options import Options
+from sgcp_jax.paraphraser.results import Paraphrase, Result, Span, distinct
 from sgcp_jax.syntax.brackets import write_tree
-from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.rouge import rouge_n
 from sgcp_jax.text.tokens import gist
 
 _EDIT_COST = 0.5  # In log-probability; chosen on validation data.
 
 
-class Candidate(NamedTuple):
-    option: Option
-    draft: Draft
+def result(job: Job, traits: Traits, options: Options) -> Result:
+    """Returns the job's best paraphrases, or the reason why there are none."""
+    warnings = []
+    least = traits.least_height
+    if job.shape and job.shape.height < least:
+        warnings.append(f"the template's height is {job.shape.height}, and the model was trained on {least} and above.")
+
+    ranked = distinct(_ordered(job, traits, options))
+    # In a shape that the user gave, the source itself may be the right answer.
+    eligible = [item for item in ranked if options.gives_shape or gist(item.text) != gist(job.sentence)]
+    accepted = [item for item in eligible if item.score >= options.min_score]
+    if not ranked:
+        warnings.append("the model wrote no words for this template.")
+    elif not eligible:
+        warnings.append("every template tried gave back the source.")
+    elif not accepted:
+        best_score = eligible[0].score
+        warnings.append(f"every candidate was rejected: the best scored {best_score:.2f}, below {options.min_score}.")
+    return Result(job.sentence, tuple(accepted[: options.n]), tuple(warnings))
 
 
-def candidates(options: Sequence[Option], beams: Sequence[list[Draft]], most: int | None) -> list[Candidate]:
-    """Up to `most` different drafts for each template, in the search's order."""
-    found = []
-    for option, beam in zip(options, beams, strict=True):
-        distinct: dict[tuple[str, ...], Draft] = {}
-        for draft in beam:
-            if draft.words:
-                distinct.setdefault(tuple(draft.words), draft)
-        # A sentence that was cut short serves only when there is no whole one.
-        drafts = [draft for draft in distinct.values() if draft.finished] or list(distinct.values())
-        found += [Candidate(option, draft) for draft in drafts[:most]]
-    return found
-
-
-def ranked(
-    source: Source, parse: Tree, found: Sequence[tuple[Candidate, Tree]], settings: Settings, reorders: bool
-) -> list[Paraphrase]:
-    """Different paraphrases, best first. Each candidate comes with its parse."""
-    if settings.select == "exact":
-        found, reorders = sorted(found, key=lambda item: _cost(*item)), False
-    paraphrases = [_paraphrase(source, parse, *item, settings) for item in found]
-    if reorders:
-        paraphrases.sort(key=lambda paraphrase: -paraphrase.score)  # Ties go to the greater height.
+def _ordered(job: Job, traits: Traits, options: Options) -> list[Paraphrase]:
+    """Returns all the candidates as paraphrases, best first."""
+    if options.select == "exact":
+        return _in_this_order(sorted(job.candidates, key=_cost_of_departing))
+    if options.select == "rouge":
+        source_text = "".join(job.source.write(job.source.words))
+        paraphrases = [_paraphrase(item, rouge_n(item.text, source_text, 1)) for item in job.candidates]
+    elif traits.reranks or not options.gives_shape:
+        paraphrases = [_paraphrase(item, item.verdict.score) for item in job.candidates]
     else:
-        scores = itertools.accumulate((paraphrase.score for paraphrase in paraphrases), min)
-        paraphrases = [dataclasses.replace(item, score=score) for item, score in zip(paraphrases, scores, strict=True)]
-    distinct: dict[str, Paraphrase] = {}
-    for paraphrase in paraphrases:
-        distinct.setdefault(gist(paraphrase.text), paraphrase)
-    return list(distinct.values())
+        return _in_this_order(job.candidates)
+    return sorted(paraphrases, key=lambda paraphrase: -paraphrase.score)  # Ties go to the greater height.
 
 
-def _cost(candidate: Candidate, output: Tree) -> float:
+def _in_this_order(candidates: list[Candidate]) -> list[Paraphrase]:
+    """Lowers each score to those before it, so that the scores fall although they did not decide the order."""
+    scores = itertools.accumulate((candidate.verdict.score for candidate in candidates), min)
+    return [_paraphrase(candidate, score) for candidate, score in zip(candidates, scores, strict=True)]
+
+
+def _cost_of_departing(candidate: Candidate) -> float:
+    """Weighs the tree edit distance from the template against the draft's probability."""
     from sgcp_jax.syntax.distance import edit_distance, flatten  # Its imports are slow.
 
-    template = candidate.option.template
-    compared = output if template.is_whole else output.pruned(template.height)
+    template = candidate.choice.template
+    compared = candidate.parse if template.is_whole else candidate.parse.pruned(template.height)
     distance = edit_distance(flatten(compared), flatten(template))
     return _EDIT_COST * distance - candidate.draft.log_probability
 
 
-def _paraphrase(source: Source, parse: Tree, candidate: Candidate, output: Tree, settings: Settings) -> Paraphrase:
-    (template, chance), draft = candidate
-    written, leaves = source.write(draft.words), template.leaves()
+def _paraphrase(candidate: Candidate, score: float) -> Paraphrase:
+    template = candidate.choice.template
+    leaves = template.leaves()
     under_leaf = [""] * len(leaves)
-    for word, leaf in zip(written, draft.leaves, strict=True):
+    for word, leaf in zip(candidate.written, candidate.draft.leaves, strict=True):
         under_leaf[leaf] += word
-    text = "".join(written).strip()
-
-    score, warnings = judge(parse, template, draft, output, source.lost_from(text))
-    if settings.select == "rouge":
-        score = rouge_n(text, "".join(source.write(source.words)), 1)
-    elif chance is not None:
-        score *= appeal(parse.tokens(), draft.words, chance)
     spans = tuple(Span(leaf.label, words.strip()) for leaf, words in zip(leaves, under_leaf, strict=True))
-    return Paraphrase(text, write_tree(template), template.height, score, spans, warnings)
+    return Paraphrase(candidate.text, write_tree(template), template.height, score, spans, candidate.verdict.warnings)

@@ -1,10 +1,12 @@
 """What a paraphraser returns."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import overload
 
-from sgcp_jax.paraphraser import drawing
+from sgcp_jax.paraphraser.drawing import Picture
+from sgcp_jax.syntax.brackets import read_tree
+from sgcp_jax.text.tokens import gist
 
 
 @dataclasses.dataclass(frozen=True)
@@ -17,6 +19,16 @@ class Span:
 
 @dataclasses.dataclass(frozen=True)
 class Paraphrase:
+    """One way of saying the source, with the shape that it follows and what the judge made of it.
+
+    >>> from sgcp_jax import Paraphraser
+    >>> [best] = Paraphraser.load().paraphrase("We left because it was late.", template="clause-first")
+    >>> best.template
+    '(ROOT (S (SBAR) (,) (NP) (VP) (.)))'
+    >>> [span.text for span in best.spans]
+    ['Because it was late', ',', 'we', 'left', '.']
+    """
+
     text: str
     template: str  # As it was followed: in brackets, without words, cut at `height`.
     height: int
@@ -25,12 +37,18 @@ class Paraphrase:
     warnings: tuple[str, ...] = ()
 
     def _repr_svg_(self) -> str:
-        return drawing.draw_tree(self)
+        return draw_tree(self)
 
 
 @dataclasses.dataclass(frozen=True)
 class Result(Sequence[Paraphrase]):
-    """Paraphrases of `source`, best first. If there are none, `warnings` says why."""
+    """A sequence of paraphrases of `source`, best first. If there are none, `warnings` says why.
+
+    >>> from sgcp_jax import Paraphraser
+    >>> result = Paraphraser.load().paraphrase("Thanks")
+    >>> len(result), result.warnings
+    (0, ('there is nothing to rewrite in fewer than two words.',))
+    """
 
     source: str
     _paraphrases: tuple[Paraphrase, ...] = ()
@@ -47,10 +65,44 @@ class Result(Sequence[Paraphrase]):
         return self._paraphrases[index]
 
     def svg(self) -> str:
-        """A picture of each template over the words that its leaves produced. A notebook shows it unasked."""
-        return drawing.draw([self])
+        """Returns a picture of each template over the words that its leaves produced. A notebook shows it unasked.
+
+        >>> Result("Thanks").svg().startswith("<svg")
+        True
+        """
+        return draw([self])
 
     _repr_svg_ = svg
 
     def __repr__(self) -> str:
         return f"Result(source={self.source!r}, paraphrases={list(self)!r}, warnings={self.warnings!r})"
+
+
+def distinct(paraphrases: Iterable[Paraphrase]) -> list[Paraphrase]:
+    """Returns the first of each set of paraphrases that differ only in case, spacing and punctuation."""
+    by_gist: dict[str, Paraphrase] = {}
+    for paraphrase in paraphrases:
+        by_gist.setdefault(gist(paraphrase.text), paraphrase)
+    return list(by_gist.values())
+
+
+def draw(results: Iterable[Result]) -> str:
+    """Returns an SVG picture of the sources, their paraphrases with scores and warnings, and each one's template."""
+    picture = Picture()
+    for result in results:
+        picture.add_source(result.source, result.warnings)
+        for paraphrase in result:
+            picture.add_output(paraphrase.text, paraphrase.score, paraphrase.warnings)
+            _add_tree(picture, paraphrase)
+    return picture.svg()
+
+
+def draw_tree(paraphrase: Paraphrase) -> str:
+    """Returns an SVG picture of one paraphrase's template over its words."""
+    picture = Picture()
+    _add_tree(picture, paraphrase)
+    return picture.svg()
+
+
+def _add_tree(picture: Picture, paraphrase: Paraphrase) -> None:
+    picture.add_tree(read_tree(paraphrase.template), [span.text for span in paraphrase.spans])

@@ -2,13 +2,11 @@
 
 import functools
 import random
-from collections.abc import Callable
-from typing import Any, NamedTuple
 
-from sgcp_jax.contracts import MAX_WORDS, Parser
+from sgcp_jax.contracts import MAX_WORDS, Generator, Parser, Traits
 from sgcp_jax.errors import InputError
-from sgcp_jax.paraphraser.generator import Traits
-from sgcp_jax.paraphraser.options import Settings
+from sgcp_jax.paraphraser.job import Choice
+from sgcp_jax.paraphraser.options import Options
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.named import NAMED, read_template
 from sgcp_jax.syntax.tree import Tree
@@ -17,81 +15,118 @@ from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
 
 _ROUGE_HEIGHTS = 5  # SGCP-R's candidates (section 4.1).
 _LOOSER_HEIGHTS = (5, 4, 3)
-_LEAST_PROPOSALS, _MOST_PROPOSALS = 4, 48
+_LEAST_PROPOSALS = 4
+_MOST_PROPOSALS = 48
 
-_read = functools.lru_cache(maxsize=1 << 14)(read_tree)
-
-
-class Option(NamedTuple):
-    template: Tree
-    chance: float | None = None  # Against the likeliest one's, if we chose the template; 1 for an exemplar's cuts.
+_read_proposal = functools.lru_cache(maxsize=1 << 14)(read_tree)
 
 
-def given_shapes(
-    like: Any, template: Any, count: int, parse: Callable[[list[str]], list[Tree | None]], cut: Callable[[Tree], Tree]
-) -> list[Tree | InputError | None]:
-    """Each row's template after `cut`, or what is wrong with it; None if the user gave neither."""
-    if like is not None and template is not None:
+def given_shapes(options: Options, count: int, generator: Generator, parser: Parser) -> list[Tree | InputError | None]:
+    """Returns the checked template of each of `count` texts, or None for each if the user gave no shape.
+
+    A mistake in one shape for all the texts is raised. One in a list of shapes is returned in its place.
+    """
+    if options.like is not None and options.template is not None:
         raise InputError("give either `like`, an exemplar sentence, or `template`, a tree, and not both.")
-    name, given = ("template", template) if like is None else ("like", like)
+    name = "template" if options.like is None else "like"
+    given = getattr(options, name)
     if given is None:
         return [None] * count
-    spellings = [given] if isinstance(given, str) else strings(name, given)
-    if not isinstance(given, str) and len(spellings) != count:
-        raise InputError(f"{count} texts but {len(spellings)} values of `{name}`. Give one, or one for each.")
 
-    distinct = list(dict.fromkeys(spellings))
-    parses = {} if like is None else dict(zip(distinct, parse(distinct), strict=True))
+    if isinstance(given, str):
+        shape = _read_shapes([given], options, generator, parser)[given]
+        if isinstance(shape, InputError):
+            raise shape
+        return [shape] * count
+
+    spellings = strings(name, given)
+    if len(spellings) != count:
+        raise InputError(f"{count} texts but {len(spellings)} values of `{name}`. Give one, or one for each.")
+    shape_of = _read_shapes(list(dict.fromkeys(spellings)), options, generator, parser)
+    return [shape_of[spelling] for spelling in spellings]
+
+
+def loosens(options: Options, traits: Traits) -> bool:
+    """Says whether looser cuts of an exemplar's parse are tried too. Any option that asks for exactness forbids it."""
+    is_exact = options.select or options.height or options.tokenized
+    return options.like is not None and traits.reranks and not is_exact
+
+
+def cuts(shape: Tree, traits: Traits, options: Options) -> list[Choice]:
+    """Returns the templates to try for a shape that the user gave."""
+    if shape.height < traits.least_height:
+        return [Choice(shape)]
+    if options.select == "rouge":
+        tallest = min(shape.height, traits.greatest_height)
+        heights = range(tallest, traits.least_height - 1, -1)[:_ROUGE_HEIGHTS]
+        return [Choice(shape.pruned(height)) for height in heights]
+    if not loosens(options, traits):
+        return [Choice(shape)]
+    # An exemplar's whole parse fixes the number of words, which seldom suits another sentence.
+    skeleton = shape.skeleton()
+    templates = [shape, skeleton, *map(shape.pruned, _LOOSER_HEIGHTS), skeleton.pruned(min(_LOOSER_HEIGHTS))]
+    return [Choice(template, chance=1.0) for template in dict.fromkeys(templates)]
+
+
+def proposals(parse: Tree, traits: Traits, options: Options) -> list[Choice]:
+    """Returns the likeliest templates for a sentence, or with a seed a draw by their chances.
+
+    Where the model has no bank, or the bank knows no such sentence, the named templates stand in for it.
+    """
+    chances = traits.bank.chances(parse) if traits.bank else {}
+    if not chances:
+        chances = {named.brackets: 1.0 for named in NAMED.values()}
+    wanted = min(_LEAST_PROPOSALS + 2 * options.n, _MOST_PROPOSALS) if traits.bank else len(NAMED)
+    greatest_chance = max(chances.values())
+
+    choices: dict[Tree, Choice] = {}
+    for spelling in _in_drawing_order(chances, parse, options.seed):
+        template = _read_proposal(spelling)
+        if options.height:
+            template = template.pruned(options.height)
+        if len(template.leaves()) <= traits.max_leaves:
+            choices.setdefault(template, Choice(template, chances[spelling] / greatest_chance))
+        if len(choices) == wanted:
+            break
+    return list(choices.values())
+
+
+def _in_drawing_order(chances: dict[str, float], parse: Tree, seed: int | None) -> list[str]:
+    """Each template waits for a time whose mean is one over its chance. Without a seed, it waits just that long."""
+    rng = random.Random(repr((seed, parse.tokens())))
+    waits = {}
+    for spelling, chance in chances.items():
+        luck = 1 if seed is None else rng.expovariate(1)
+        waits[spelling] = luck / chance
+    return sorted(waits, key=waits.__getitem__)
+
+
+def _read_shapes(
+    spellings: list[str], options: Options, generator: Generator, parser: Parser
+) -> dict[str, Tree | InputError]:
+    """Turns different exemplars or templates into checked templates at the height that was asked for."""
+    parse_of: dict[str, Tree | None] = {}
+    if options.like is not None:
+        sentences = [_exemplar_words(text, generator.traits.cased, options.tokenized) for text in spellings]
+        parse_of = dict(zip(spellings, parser.parse(sentences), strict=True))
+
     shapes: dict[str, Tree | InputError] = {}
-    for spelling in distinct:
+    for spelling in spellings:
         try:
-            tree = read_template(spelling) if like is None else parses[spelling]
+            tree = read_template(spelling) if options.like is None else parse_of[spelling]
             if tree is None:
                 raise InputError(f"the exemplar has no parse. Give a sentence of 1 to {MAX_WORDS} words.")
-            shapes[spelling] = cut(tree)
+            template = tree.pruned(options.height or tree.height).without_words()
+            generator.check_template(template)
+            shapes[spelling] = template
         except InputError as error:
-            if isinstance(given, str):
-                raise
             shapes[spelling] = error
-    return [shapes[given]] * count if isinstance(given, str) else [shapes[spelling] for spelling in spellings]
+    return shapes
 
 
-def parse_exemplars(parser: Parser, cased: bool, tokenized: bool, exemplars: list[str]) -> list[Tree | None]:
-    sentences = [tokenize(text, tokenized) if len(text) <= MAX_CHARACTERS else () for text in exemplars]
+def _exemplar_words(text: str, cased: bool, tokenized: bool) -> list[str]:
+    if len(text) > MAX_CHARACTERS:
+        return []
+    words = tokenize(text, tokenized)
     # Case changes the trees, and an uncased model knows only those of lower-cased text.
-    return parser.parse(sentences if cased else [[word.lower() for word in words] for words in sentences])
-
-
-def cuts(shape: Tree, traits: Traits, settings: Settings, loosens: bool) -> list[Option]:
-    if shape.height < traits.least_height:
-        return [Option(shape)]
-    if settings.select == "rouge":
-        heights = range(min(shape.height, traits.greatest_height), traits.least_height - 1, -1)[:_ROUGE_HEIGHTS]
-        return [Option(shape.pruned(height)) for height in heights]
-    if not loosens:
-        return [Option(shape)]
-    # An exemplar's whole parse fixes the number of words, which seldom suits another sentence.
-    looser = [
-        shape,
-        shape.skeleton(),
-        *map(shape.pruned, _LOOSER_HEIGHTS),
-        shape.skeleton().pruned(min(_LOOSER_HEIGHTS)),
-    ]
-    return [Option(tree, 1.0) for tree in dict.fromkeys(looser)]
-
-
-def proposals(parse: Tree, traits: Traits, settings: Settings) -> list[Option]:
-    """The likeliest templates; or with a seed, a draw by their chances. Without a bank, the named ones."""
-    chances = traits.bank.chances(parse) if traits.bank else {}
-    chances = chances or dict.fromkeys((named.brackets for named in NAMED.values()), 1.0)
-    rng = random.Random(repr((settings.seed, parse.tokens())))
-    ranks = {tree: (1 if settings.seed is None else rng.expovariate(1)) / chance for tree, chance in chances.items()}
-    count = min(_LEAST_PROPOSALS + 2 * settings.n, _MOST_PROPOSALS) if traits.bank else len(NAMED)
-    options, greatest = dict[Tree, float](), max(chances.values())
-    for spelling in sorted(ranks, key=ranks.__getitem__):
-        tree = _read(spelling).pruned(settings.height) if settings.height else _read(spelling)
-        if len(tree.leaves()) <= traits.max_leaves:
-            options.setdefault(tree, chances[spelling] / greatest)
-        if len(options) == count:
-            break
-    return [Option(*option) for option in options.items()]
+    return list(words) if cased else [word.lower() for word in words]

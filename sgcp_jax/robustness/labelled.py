@@ -12,22 +12,34 @@ _log = logging.getLogger(__name__)
 
 
 class Columns(NamedTuple):
-    text: str  # The one to rewrite. Each is a name, or a number from 1.
+    """The columns to read, each by its name or by its number from 1."""
+
+    text: str  # The one to rewrite.
     label: str
-    pair: str | None = None
+    pair: str | None = None  # A second text, which stays as it is.
 
 
 class Row(NamedTuple):
+    """One labelled text or pair."""
+
     text: str
     label: str
-    pair: str | None
+    pair: str | None = None
 
     def with_text(self, text: str, is_second: bool) -> tuple[str, ...]:
-        """What the classifier reads."""
-        return (text,) if self.pair is None else (self.pair, text) if is_second else (text, self.pair)
+        """Returns what the classifier reads if `text` stands in for the row's own.
+
+        >>> Row("It rains.", "yes", pair="It is wet.").with_text("Rain falls.", is_second=True)
+        ('It is wet.', 'Rain falls.')
+        """
+        if self.pair is None:
+            return (text,)
+        return (self.pair, text) if is_second else (text, self.pair)
 
 
 class Table(NamedTuple):
+    """The usable rows of a file."""
+
     path: str
     rows: list[Row]
     text_is_second: bool
@@ -35,32 +47,37 @@ class Table(NamedTuple):
 
 
 def read_labelled(path: str, columns: Columns, most: int | None = None, seed: int = 0) -> Table:
-    """At most `most` rows, drawn by the seed. Those without a text or a label are reported and left out."""
+    """Reads at most `most` rows, drawn by the seed. Those without a text or a label are reported and left out."""
     sheet = Sheet(path, columns.text)
-    places = [sheet.column, *(sheet.find(name) for name in columns[1:] if name is not None)]
-    if len(set(places)) < len(places):
+    other_places = [sheet.find(name) for name in (columns.label, columns.pair) if name is not None]
+    if len({sheet.column, *other_places}) <= len(other_places):
         raise InputError(
             f"{path}: one column is named twice. Name a different one for each of its texts and its label."
         )
-    rows, unusable = [], []
+
+    rows = []
+    problems = []
     for row in sheet.rows():
-        cells = [sheet.sentence(row), *(row.cells[place] for place in places[1:] if not row.problem)]
-        if all(cells):
-            text, label, *pair = (cell[:MAX_CHARACTERS] for cell in cells)
-            rows.append(Row(text, label, pair[0] if pair else None))
+        cells = [] if row.problem else [sheet.sentence(row), *(row.cells[place] for place in other_places)]
+        if cells and all(cells):
+            rows.append(Row(*(cell[:MAX_CHARACTERS] for cell in cells)))
         else:
-            unusable.append(f"line {row.line}: {row.problem or 'a text or the label is empty'}")
-    if unusable:
-        _log.warning("%s: left out %d rows. The first is %s", path, len(unusable), unusable[0])
+            problems.append(f"line {row.line}: {row.problem or 'a text or the label is empty'}")
+    if problems:
+        _log.warning("%s: left out %d rows. The first is %s", path, len(problems), problems[0])
     if not rows:
         raise InputError(f"{path} has no row with a text and a label. Check the columns.")
+
     labels = {row.label for row in rows}
     if most:
-        rows = [rows[int(number)] for number in sample(map(str, range(len(rows))), most, seed)]
-    return Table(path, rows, places[0] > places[-1], labels)
+        drawn_numbers = sample(map(str, range(len(rows))), most, seed)
+        rows = [rows[int(number)] for number in drawn_numbers]
+    text_is_second = columns.pair is not None and sheet.column > sheet.find(columns.pair)
+    return Table(path, rows, text_is_second, labels)
 
 
 def classes_of(train: Table, tests: list[Table]) -> list[str]:
+    """Returns the sorted labels, after checking that they are classes and that the tests have no others."""
     classes = sorted(train.labels)
     if len(classes) < 2 or len(classes) > max(2, len(train.rows) // 2):
         raise InputError(

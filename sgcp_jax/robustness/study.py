@@ -1,5 +1,6 @@
 """Trains a classifier with and without paraphrases, and attacks each (Huang et al. 2022, 4.2 and appendix C)."""
 
+import functools
 import hashlib
 import json
 import logging
@@ -11,18 +12,19 @@ import numpy as np
 from ml_collections import ConfigDict
 from tqdm import tqdm
 
-from sgcp_jax.data.labelled import Labelled
+from sgcp_jax.contracts import Classifier
+from sgcp_jax.data.labelled import Labelled, LabelledRows
+from sgcp_jax.data.normal_form import normal_form
 from sgcp_jax.errors import InputError
 from sgcp_jax.evaluation.metrics import Measure
 from sgcp_jax.evaluation.significance import Estimate, compare
-from sgcp_jax.models.classifier.inference import Detector
-from sgcp_jax.models.classifier.spec import ClassifierSpec, normal_form
-from sgcp_jax.models.classifier.task import labelling_task
+from sgcp_jax.models import registry
 from sgcp_jax.paraphraser import Paraphraser
 from sgcp_jax.paraphraser.api import fingerprint
 from sgcp_jax.robustness.labelled import Table
 from sgcp_jax.runtime.cache import remembered
 from sgcp_jax.runtime.folders import FolderFormat
+from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.syntax.named import NAMED
 from sgcp_jax.text.files import chunks
 from sgcp_jax.training.checkpoints import read_weights
@@ -33,7 +35,8 @@ FORMAT = FolderFormat("robustness study", "robustness.json", 1, "sgcp robustness
 PLAIN = "plain"
 
 _log = logging.getLogger(__name__)
-_AUGMENTING_TEMPLATES = _WEIGHT_OF_AN_ORIGINAL = 4
+_AUGMENTING_TEMPLATES = 4
+_WEIGHT_OF_AN_ORIGINAL = _AUGMENTING_TEMPLATES  # It counts as much as all its paraphrases.
 _ROWS_AT_ONCE = 1000  # The most work that a kill can lose.
 _BEAM = 2
 _LAYOUT = 1  # Raise it whenever the same models would give other paraphrases or warnings.
@@ -41,12 +44,14 @@ _SAMPLES = 10_000
 
 
 class Rewrite(NamedTuple):
+    """A paraphrase of a row's text."""
+
     text: str
     is_warned: bool
 
 
 class Finding(NamedTuple):
-    """Percentages of a test table's rows, each with its 95% bootstrap interval."""
+    """How one classifier did on one test table, in percentages of its rows, each with a 95% bootstrap interval."""
 
     test: str
     classifier: str
@@ -58,10 +63,22 @@ class Finding(NamedTuple):
     broken_change: Estimate
 
     def as_json(self) -> dict[str, object]:
-        return {key: own._asdict() if isinstance(own, Estimate) else own for key, own in self._asdict().items()}
+        """Returns the fields by their names, with each estimate as an object of its own."""
+        fields = self._asdict()
+        return {key: value._asdict() if isinstance(value, Estimate) else value for key, value in fields.items()}
+
+
+class _Outcomes(NamedTuple):
+    """For each row of a test table, whether each of these holds."""
+
+    right: Measure
+    broken: Measure
+    broken_unwarned: Measure
 
 
 class Study(NamedTuple):
+    """A study's folder and settings."""
+
     folder: Path
     config: ConfigDict  # A classifier's.
     classes: Sequence[str]
@@ -75,77 +92,103 @@ class Study(NamedTuple):
         attacker: Paraphraser,
         count: int,
     ) -> Iterator[Finding]:
-        """The attack has the first `count` named templates."""
+        """Yields a finding for each classifier and test. The attack has the first `count` named templates."""
         for name, model in augmenters.items():
             if fingerprint(model) == fingerprint(attacker):
                 raise InputError(f"{name} would both augment and attack. Name another model with --attack-with.")
         attacks = [self._rewrites(attacker, test, count) for test in tests]
-        baselines: list[list[Measure]] = []
+
+        plain_outcomes: list[_Outcomes] = []
         for name, augmenter in [(PLAIN, None), *augmenters.items()]:
             _log.info("the %s classifier", name)
-            detector = self._trained(self._training_rows(data, augmenter))
-            found = [self._measures(detector, data, *pair) for pair in zip(tests, attacks, strict=True)]
-            baselines = baselines or found
-            for test, own, plain in zip(tests, found, baselines, strict=True):
-                compared = [compare(*pair, _SAMPLES, self.config.seed) for pair in zip(own, plain, strict=True)]
-                changes = (item.difference for item in compared[:2])
-                yield Finding(test.path, name, len(test.rows), *(item.a for item in compared), *changes)
+            classifier = self._trained(self._training_rows(data, augmenter))
+            outcomes = [
+                self._outcomes(classifier, test, attack, data.text_is_second)
+                for test, attack in zip(tests, attacks, strict=True)
+            ]
+            if augmenter is None:
+                plain_outcomes = outcomes
+            for test, test_outcomes, plain in zip(tests, outcomes, plain_outcomes, strict=True):
+                yield self._finding(test, name, test_outcomes, plain)
+
+    def _finding(self, test: Table, name: str, outcomes: _Outcomes, plain: _Outcomes) -> Finding:
+        seed = self.config.seed
+        right = compare(outcomes.right, plain.right, _SAMPLES, seed)
+        broken = compare(outcomes.broken, plain.broken, _SAMPLES, seed)
+        unwarned = compare(outcomes.broken_unwarned, plain.broken_unwarned, _SAMPLES, seed)
+        return Finding(
+            test.path, name, len(test.rows), right.a, broken.a, unwarned.a, right.difference, broken.difference
+        )
 
     def _rewrites(self, model: Paraphraser, table: Table, count: int) -> list[list[Rewrite]]:
-        """For each row, its paraphrase in each template where the model gives one."""
-        templates, identity = list(NAMED)[:count], fingerprint(model)
-
-        def rewrite(texts: list[str]) -> list[list[Rewrite]]:
-            def make() -> bytes:
-                sources = [text for text in texts for _ in templates]
-                results = model.paraphrase_batch(
-                    sources, template=templates * len(texts), beam=_BEAM, tokenized=self.tokenized
-                )
-                rows = [
-                    [(item.text, bool(item.warnings)) for own in row for item in own] for row in chunks(results, count)
-                ]
-                return json.dumps(rows).encode()
-
-            stored = remembered("paraphrases", (_LAYOUT, identity, templates, self.tokenized, texts), make)
-            return [[Rewrite(*item) for item in row] for row in json.loads(stored)]
-
+        """Returns each row's paraphrase in each of the first `count` named templates, where the model gives one."""
+        templates = list(NAMED)[:count]
+        identity = fingerprint(model)
         texts = tqdm([row.text for row in table.rows], "paraphrasing", unit=" rows", leave=False, disable=None)
-        found = [row for part in chunks(texts, _ROWS_AT_ONCE) for row in rewrite(part)]
-        _log.info("%s: %d paraphrases of %d rows", table.path, sum(map(len, found)), len(found))
-        return found
+        rewrites = []
+        for chunk in chunks(texts, _ROWS_AT_ONCE):
+            key = (_LAYOUT, identity, templates, self.tokenized, chunk)
+            stored = remembered("paraphrases", key, functools.partial(self._rewrites_as_json, model, chunk, templates))
+            rewrites += [list(map(Rewrite._make, row)) for row in json.loads(stored)]
+        _log.info("%s: %d paraphrases of %d rows", table.path, sum(map(len, rewrites)), len(rewrites))
+        return rewrites
+
+    def _rewrites_as_json(self, model: Paraphraser, texts: list[str], templates: list[str]) -> bytes:
+        sources = [text for text in texts for _ in templates]
+        results = model.paraphrase_batch(sources, template=templates * len(texts), beam=_BEAM, tokenized=self.tokenized)
+        rows = []
+        for row_results in chunks(results, len(templates)):
+            rows.append([Rewrite(item.text, bool(item.warnings)) for result in row_results for item in result])
+        return json.dumps(rows).encode()
 
     def _training_rows(self, data: Table, augmenter: Paraphraser | None) -> list[Labelled]:
-        """An original is repeated to give it its weight."""
-        rewrites = self._rewrites(augmenter, data, _AUGMENTING_TEMPLATES) if augmenter else [[]] * len(data.rows)
-        return [
-            Labelled(tuple(map(normal_form, row.with_text(text, data.text_is_second))), self.classes.index(row.label))
-            for row, own in zip(data.rows, rewrites, strict=True)
-            for text in [row.text] * (_WEIGHT_OF_AN_ORIGINAL if augmenter else 1) + [item.text for item in own]
-        ]
+        """Returns the rows with their paraphrases, if there is an augmenter. An original is repeated for its weight."""
+        texts_by_row = [[row.text] for row in data.rows]
+        if augmenter:
+            rewrites_by_row = self._rewrites(augmenter, data, _AUGMENTING_TEMPLATES)
+            texts_by_row = [
+                [row.text] * _WEIGHT_OF_AN_ORIGINAL + [rewrite.text for rewrite in rewrites]
+                for row, rewrites in zip(data.rows, rewrites_by_row, strict=True)
+            ]
+        examples = []
+        for row, texts in zip(data.rows, texts_by_row, strict=True):
+            label = self.classes.index(row.label)
+            for text in texts:
+                examples.append(Labelled(tuple(map(normal_form, row.with_text(text, data.text_is_second))), label))
+        return examples
 
-    def _trained(self, rows: list[Labelled]) -> Detector:
-        task = labelling_task(self.config, (rows, []), len(self.classes))
+    def _trained(self, rows: list[Labelled]) -> Classifier:
+        data = LabelledRows(train=rows, val=[], classes=len(self.classes))
+        task = registry.KINDS[self.config.kind].make_task(self.config, data, None)
         identity = hashlib.sha256(repr((task.data_fingerprint, self.config.to_dict())).encode()).hexdigest()
         folder = self.folder / f"classifier-{identity[:12]}"
         with WorkFolder(folder) as work:
             if not train(task, self.config, work):
                 raise KeyboardInterrupt
-        return Detector(ClassifierSpec.described_by(task.description, folder), read_weights(folder, "latest")[1])
+        _, params = read_weights(folder, "latest")
+        return registry.load(Export(task.description, params, folder), "classifier")
 
-    def _measures(self, detector: Detector, data: Table, test: Table, attacks: list[list[Rewrite]]) -> list[Measure]:
-        """Accuracy and the two broken rates."""
-        inputs = [
-            [row.with_text(text, data.text_is_second) for text in [row.text, *(item.text for item in own)]]
-            for row, own in zip(test.rows, attacks, strict=True)
-        ]
-        distinct = list(dict.fromkeys(texts for own in inputs for texts in own))
-        predicted = dict(zip(distinct, detector.classes(distinct).tolist(), strict=True))
-        outcomes = []
-        for row, (original, *others), own in zip(test.rows, inputs, attacks, strict=True):
-            flips = [item for item, texts in zip(own, others, strict=True) if predicted[texts] != predicted[original]]
-            is_right = self.classes[predicted[original]] == row.label
-            outcomes.append((is_right, bool(flips), any(not item.is_warned for item in flips)))
-        return [
-            Measure(column[:, None], lambda sums: 100 * sums[0] / len(outcomes), "")
-            for column in np.array(outcomes, float).T
-        ]
+    def _outcomes(
+        self, classifier: Classifier, test: Table, attack: list[list[Rewrite]], text_is_second: bool
+    ) -> _Outcomes:
+        inputs = []
+        for row, rewrites in zip(test.rows, attack, strict=True):
+            inputs.append(row.with_text(row.text, text_is_second))
+            inputs += [row.with_text(rewrite.text, text_is_second) for rewrite in rewrites]
+        distinct = list(dict.fromkeys(inputs))
+        class_of = dict(zip(distinct, classifier.classes(distinct).tolist(), strict=True))
+
+        right = []
+        broken = []
+        broken_unwarned = []
+        for row, rewrites in zip(test.rows, attack, strict=True):
+            predicted = class_of[row.with_text(row.text, text_is_second)]
+            flips = [item for item in rewrites if class_of[row.with_text(item.text, text_is_second)] != predicted]
+            right.append(self.classes[predicted] == row.label)
+            broken.append(bool(flips))
+            broken_unwarned.append(any(not flip.is_warned for flip in flips))
+        return _Outcomes(_percentage(right), _percentage(broken), _percentage(broken_unwarned))
+
+
+def _percentage(flags: list[bool]) -> Measure:
+    return Measure(np.array(flags, float)[:, None], lambda sums: 100 * sums[0] / len(flags), "")

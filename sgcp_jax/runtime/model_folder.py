@@ -32,18 +32,9 @@ class Description(NamedTuple):
             (folder / name).write_bytes(content)
         return {"kind": self.kind, "settings": self.settings, "files": sorted(self.files)}
 
-    @contextlib.contextmanager
-    def of_kind(self, kind: str, name: str, location: object) -> Iterator[Mapping[str, Any]]:
-        """Gives the settings to a block that interprets them, and reports its failure as damage."""
-        if self.kind != kind:
-            raise InputError(f"{location} holds a model of the kind {self.kind!r}. Give {name}.")
-        try:
-            yield self.settings
-        except (RuntimeError, LookupError, TypeError, ValueError) as error:
-            raise InputError(f"{location} is damaged ({error}). Copy or export the model again.") from None
-
     @classmethod
     def read(cls, folder: Path, folder_format: FolderFormat) -> "Description":
+        """Reads the description in an export or a work folder."""
         manifest = folder_format.read(folder)
         try:
             files = {name: (folder / Path(name).name).read_bytes() for name in manifest["files"]}
@@ -52,7 +43,31 @@ class Description(NamedTuple):
             raise folder_format.damaged(folder, error) from None
 
 
+class Export(NamedTuple):
+    """A trained model as it is stored."""
+
+    description: Description
+    params: Any
+    location: str | Path  # Where it came from, for messages.
+
+    @property
+    def kind(self) -> str:
+        """The name under which the registry knows the model's code."""
+        return self.description.kind
+
+    @contextlib.contextmanager
+    def reporting_damage(self) -> Iterator[None]:
+        """Turns the failure of a block that interprets the description into a message for the user."""
+        try:
+            yield
+        except InputError:
+            raise
+        except (RuntimeError, LookupError, TypeError, ValueError) as error:
+            raise InputError(f"{self.location} is damaged ({error}). Copy or export the model again.") from None
+
+
 def as_stored(params: Any, dtype: str) -> Any:
+    """Returns the weights in `dtype`, and refuses those that it cannot hold."""
     with np.errstate(over="ignore"):
         stored = jax.tree.map(lambda array: np.asarray(array, dtype), params)
     if not all(np.isfinite(array).all() for array in jax.tree.leaves(stored)):
@@ -61,24 +76,26 @@ def as_stored(params: Any, dtype: str) -> Any:
 
 
 def write_model(folder: Path, description: Description, stored: Any, step: int, extras: Mapping[str, bytes]) -> None:
-    """`extras` are further files, which reading the model does not need."""
+    """Writes an export into a vacant folder. `extras` are further files, which reading the model does not need."""
     FORMAT.check_vacant(folder)
     with locked(folder):
         FORMAT.claim(folder)
         save_arrays(folder / _WEIGHTS, stored)
         for name, content in extras.items():
             (folder / name).write_bytes(content)
-        FORMAT.write(
-            folder, {**description.write(folder), "dtype": jax.tree.leaves(stored)[0].dtype.name, "step": step}
-        )
+        manifest = description.write(folder)
+        dtype = jax.tree.leaves(stored)[0].dtype.name
+        FORMAT.write(folder, {**manifest, "dtype": dtype, "step": step})
 
 
-def read_model(location: str | Path) -> tuple[Description, Any]:
-    """The description and float32 weights of the model in a folder, a bucket or a Hugging Face repository."""
-    with buckets.reading(location if buckets.in_bucket(location) else find_model(location), FORMAT) as folder:
+def read_model(location: str | Path) -> Export:
+    """Reads a shipped model, or one in a folder, a bucket or a Hugging Face repository. Its weights are float32."""
+    place = location if buckets.in_bucket(location) else find_model(location)
+    with buckets.reading(place, FORMAT) as folder:
         description = Description.read(folder, FORMAT)
         try:
             stored = load_arrays(folder / _WEIGHTS)
-        except Exception as error:
+        except Exception as error:  # Orbax raises no narrower type.
             raise FORMAT.damaged(folder / _WEIGHTS, error) from None
-    return description, jax.tree.map(lambda array: np.asarray(array, np.float32), stored)
+    params = jax.tree.map(lambda array: np.asarray(array, np.float32), stored)
+    return Export(description, params, location)

@@ -1,11 +1,26 @@
 """Fills a template's open phrases with those of a sentence's own parse."""
 
 from collections import deque
+from collections.abc import Iterator
 
 from sgcp_jax.syntax.labels import PHRASES
 from sgcp_jax.syntax.tree import Tree
 
 Path = tuple[int, ...]  # From the root: the number of the child at each level.
+
+
+def under_leaves(template: Tree, parse: Tree) -> Iterator[Tree]:
+    """Yields the node of a parse at each leaf of a template that it fits.
+
+    >>> from sgcp_jax.syntax.brackets import read_tree
+    >>> parse = read_tree("(S (NP (DT a) (NN dog)) (VP (VBD ran)))")
+    >>> [node.tokens() for node in under_leaves(read_tree("(S (NP) (VP))"), parse)]
+    [('a', 'dog'), ('ran',)]
+    """
+    if not template.children:
+        yield parse
+    for template_child, parse_child in zip(template.children, parse.children, strict=False):
+        yield from under_leaves(template_child, parse_child)
 
 
 def grafted(parse: Tree, template: Tree) -> Tree | None:

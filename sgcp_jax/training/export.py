@@ -2,9 +2,9 @@
 
 import logging
 
-from sgcp_jax.models.sgcp.serving import serving_files
-from sgcp_jax.models.sgcp.spec import Spec
+from sgcp_jax.models import registry
 from sgcp_jax.runtime import buckets, model_folder
+from sgcp_jax.runtime.model_folder import Description, Export
 from sgcp_jax.training import work_folder
 from sgcp_jax.training.checkpoints import read_weights
 
@@ -12,12 +12,13 @@ _log = logging.getLogger(__name__)
 
 
 def export(workdir: str, out: str, checkpoint: str, dtype: str, stablehlo: bool) -> None:
-    with buckets.writing(out, model_folder.FORMAT) as (folder, _):
+    """Writes the "best" or "latest" checkpoint of a run to `out`, with a StableHLO decoder if that is asked for."""
+    with buckets.writing(out, model_folder.FORMAT) as output:
         with buckets.reading(workdir, work_folder.FORMAT) as run:
-            description = model_folder.Description.read(run, work_folder.FORMAT)
-            model_folder.FORMAT.check_vacant(folder)
+            description = Description.read(run, work_folder.FORMAT)
+            model_folder.FORMAT.check_vacant(output.path)
             step, params = read_weights(run, checkpoint)
-        stored = model_folder.as_stored(params, dtype)
-        extras = serving_files(Spec.described_by(description, workdir), stored) if stablehlo else {}
-        model_folder.write_model(folder, description, stored, step, extras)
+        model = Export(description, model_folder.as_stored(params, dtype), workdir)
+        extras = registry.kind_of(model).serving_files(model) if stablehlo else {}
+        model_folder.write_model(output.path, description, model.params, step, extras)
     _log.info("wrote %s from step %d", out, step)

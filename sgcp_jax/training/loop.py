@@ -9,10 +9,10 @@ import jax
 from ml_collections import ConfigDict
 from tqdm import tqdm
 
+from sgcp_jax.contracts import Task
 from sgcp_jax.runtime import devices, hosts
 from sgcp_jax.training import steps
 from sgcp_jax.training.optimizers import learning_rate
-from sgcp_jax.training.task import Task
 from sgcp_jax.training.work_folder import WorkFolder
 
 _log = logging.getLogger(__name__)

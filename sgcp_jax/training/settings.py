@@ -1,7 +1,8 @@
-"""Reads a run's config from its flags, and checks it."""
+"""Reads a run's config from its flags, checks it, and fills in what a model to fine-tune passes on."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+import logging
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,88 +11,104 @@ from flax.traverse_util import flatten_dict
 from ml_collections import ConfigDict, config_flags
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.models.amrpg.inputs import SEMANTICS
-from sgcp_jax.models.sgcp.config import WIRINGS, Steering
+from sgcp_jax.models import registry
 from sgcp_jax.runtime.devices import PRODUCTS
+from sgcp_jax.runtime.model_folder import Export
+from sgcp_jax.runtime.run_config import COUNT, POSITIVE, RATE, SHARE, Rule, one_of
 from sgcp_jax.training import defaults
 from sgcp_jax.training.optimizers import OPTIMIZERS
 
-_KINDS = {
-    "sgcp": defaults.get_config,
-    "classifier": defaults.classifier_config,
-    "parser": defaults.parser_config,
-    "amrpg": defaults.amrpg_config,
-    "amr-parser": defaults.amr_parser_config,
-    "parse-generator": defaults.parse_generator_config,
-}
-
-Rule = tuple[Callable[[Any], bool], str]
-
-_SHARE: Rule = (lambda value: 0 <= value <= 1, "from 0 to 1")
-_RATE: Rule = (lambda value: 0 <= value < 1, "at least 0 and below 1")
-_COUNT: Rule = (lambda value: value >= 0, "at least 0")
-_POSITIVE: Rule = (lambda value: 0 < value < float("inf"), "above 0")
-# A number that is not listed must be positive.
-_RULES: dict[str, Rule] = {
-    "seed": (lambda value: 0 <= value < 2**32, "from 0 to 2**32 - 1"),
-    "kind": (lambda value: value in _KINDS, " or ".join(_KINDS)),
-    "model.pretrained": (lambda value: isinstance(value, str), "a Hugging Face id or a folder"),
-    "model.semantics": (lambda value: value in SEMANTICS, " or ".join(SEMANTICS)),
-    "model.frozen_layers": _COUNT,
-    "data.positive_share": (lambda value: 0 < value < 1, "above 0 and below 1"),
-    "data.val_pairs": _COUNT,
-    "model.wiring": (lambda value: value in WIRINGS, " or ".join(WIRINGS)),
-    "data.buckets": (lambda value: all(isinstance(n, int) and n > 0 for n in value), "a tuple of lengths"),
-    "train.products": (lambda value: value in PRODUCTS, " or ".join(PRODUCTS)),
-    **dict.fromkeys(["data.borrowed", "data.ragged", "data.masked"], _SHARE),
-    **{f"search.{name}": (lambda value: 0 <= value <= 100, "from 0 to 100") for name in Steering._fields},
-    "train.optimizer": (lambda value: value in OPTIMIZERS, " or ".join(OPTIMIZERS)),
-    "train.teacher_forcing": _SHARE,
-    "train.decay_share": _SHARE,
-    **dict.fromkeys(["train.dropout", "train.node_masking", "train.word_dropout", "train.feature_dropout"], _RATE),
-    "train.weight_decay": _RATE,
-    "train.warmup_steps": _COUNT,
+_log = logging.getLogger(__name__)
+_OVERRIDE = re.compile(r"--(?:no)?config\.([\w.]+)")
+# For the settings that every run has. A kind of model brings the rules of its own.
+_SHARED_RULES = {
+    "kind": one_of(registry.KINDS),
+    "seed": Rule(lambda value: 0 <= value < 2**32, "from 0 to 2**32 - 1"),
+    "train.products": one_of(PRODUCTS),
+    "train.optimizer": one_of(OPTIMIZERS),
+    "train.decay_share": SHARE,
+    "train.dropout": RATE,
+    "train.warmup_steps": COUNT,
 }
 
 
 def read_config(path: str | Path | None, overrides: Sequence[str]) -> ConfigDict:
-    """The config in the file at `path`, or the default one, after `--config.KEY=VALUE` arguments."""
+    """Returns the checked config in the file at `path`, or the default one, after `--config.KEY=VALUE` arguments.
+
+    >>> read_config(None, ["--config.train.steps=5"]).train.steps
+    5
+    """
+    config = _run_config_file(path, overrides)
+    settings = flat(config.to_dict())
+    _check_value("kind", str(settings.get("kind")), _SHARED_RULES["kind"])
+    kind = registry.KINDS[config.kind]
+
+    expected = flat(kind.default_config().to_dict())
+    for key in sorted(settings.keys() ^ expected.keys()):
+        cause = "is not a setting" if key in settings else "is missing"
+        raise InputError(
+            f"{path}: config.{key} {cause}. Start from the function for {config.kind!r} in sgcp_jax.training.defaults."
+        )
+    rules = {**_SHARED_RULES, **kind.rules()}
+    for key, value in settings.items():
+        _check_value(key, value, rules.get(key, POSITIVE))
+    kind.check_config(config)
+    return config
+
+
+def inherit(config: ConfigDict, start: Export, overrides: Sequence[str]) -> None:
+    """Gives `config` the settings that the model to fine-tune needs, such as how it searches.
+
+    A setting that the config file has changed from its default stands, and so does one that a flag gives.
+    """
+    kind = registry.kind_of(start)
+    if start.kind != config.kind:
+        raise InputError(
+            f"{start.location} holds a model of the kind {start.kind!r}, and the config is for {config.kind!r}. Give "
+            "a --config of the model's kind."
+        )
+    with start.reporting_damage():
+        passed_on = kind.inherited_settings(start)
+    flagged = {match[1] for match in map(_OVERRIDE.match, overrides) if match}
+    usual = kind.default_config()
+    inherited = {
+        key: value for key, value in passed_on.items() if key not in flagged and config[key] == usual[key] != value
+    }
+    config.update_from_flattened_dict(inherited)
+    _log.info("using the sizes and vocabulary of %s, and its weights unless the run resumes", start.location)
+    if inherited:
+        _log.info("and its settings: %s", ", ".join(f"{key}={value}" for key, value in inherited.items()))
+
+
+def flat(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns nested settings under dotted keys.
+
+    >>> flat({"train": {"steps": 5}})
+    {'train.steps': 5}
+    """
+    return flatten_dict(dict(settings), sep=".")
+
+
+def _run_config_file(path: str | Path | None, overrides: Sequence[str]) -> ConfigDict:
     if path is not None and not Path(path).is_file():
         raise InputError(f"--config: {path} is not a file. Give a Python file that defines get_config().")
     argv = ["train", f"--config={path or defaults.__file__}", *overrides]
     values = flags.FlagValues()
     config_flags.DEFINE_config_file("config", flag_values=values, sys_argv=argv)
     try:
-        unused = values(argv)[1:]
+        _, *unused = values(argv)
         config = values.config
-        settings = flat(config.to_dict())
+        config.to_dict()  # It fails if the file returned something else than a config.
     except Exception as error:  # The file is the user's own code, and may raise anything.
         cause = " ".join(str(error).split())[:400]
-        raise InputError(f"cannot read the config: {cause} (sgcp_jax/training/defaults.py lists the keys.)") from None
+        raise InputError(
+            f"cannot read the config: {cause} (docs/training.md says where the keys are listed.)"
+        ) from None
     if unused:
         raise InputError(f"unexpected argument {unused[0]!r}. Set a key with --config.KEY=VALUE.")
-
-    start = _KINDS.get(settings.get("kind", ""), defaults.get_config)
-    known = flat(start().to_dict())
-    for key in sorted(settings.keys() ^ known.keys()):
-        cause = "is not a setting" if key in settings else "is missing"
-        raise InputError(f"{path}: config.{key} {cause}. Start from sgcp_jax.training.defaults.{start.__name__}().")
-    for key, value in settings.items():
-        is_valid, wanted = _RULES.get(key, _POSITIVE)
-        if not isinstance(value, bool) and not is_valid(value):
-            raise InputError(f"config.{key} is {value!r}. It must be {wanted}.")
-    if settings.get("data.borrowed", 0) + settings.get("data.ragged", 0) > 1:
-        raise InputError("config.data.borrowed and config.data.ragged are shares of one whole. Lower one of them.")
-    if settings.get("model.context_layer") and settings["model.wiring"] == "released":
-        raise InputError("config.model.context_layer does not fit the released wiring. Set config.model.wiring=paper.")
-    if config.kind == "classifier" and not config.model.pretrained:
-        raise InputError("config.model.pretrained is ''. It must be a Hugging Face id or a folder.")
-    if settings.get("model.semantics") == "bag" and config.model.pretrained:
-        raise InputError("T5 would read the order that a bag withholds. Set config.model.pretrained to ''.")
-    if "model.heads" in settings and config.model.hidden_size % math.lcm(2, config.model.heads):
-        raise InputError("config.model.hidden_size must be even, and a multiple of config.model.heads.")
     return config
 
 
-def flat(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return flatten_dict(dict(settings), sep=".")
+def _check_value(key: str, value: Any, rule: Rule) -> None:
+    if not isinstance(value, bool) and not rule.allows(value):
+        raise InputError(f"config.{key} is {value!r}. It must be {rule.wording}.")

@@ -10,10 +10,10 @@ import optax
 from jaxtyping import Array
 from ml_collections import ConfigDict
 
+from sgcp_jax.contracts import Task
 from sgcp_jax.data.batches import Batch
 from sgcp_jax.runtime import devices
 from sgcp_jax.training.optimizers import make_optimizer
-from sgcp_jax.training.task import Task
 
 Sums = dict[str, Array]  # Each of a task's values summed over a batch, and the count of "examples".
 

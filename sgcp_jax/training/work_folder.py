@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from ml_collections import ConfigDict
 
+from sgcp_jax.contracts import Task
 from sgcp_jax.errors import InputError
 from sgcp_jax.runtime import buckets, hosts
 from sgcp_jax.runtime.folders import FolderFormat, locked
@@ -16,7 +17,6 @@ from sgcp_jax.runtime.model_folder import Description
 from sgcp_jax.training import checkpoints, steps
 from sgcp_jax.training.board import Board
 from sgcp_jax.training.settings import flat
-from sgcp_jax.training.task import Task
 
 FORMAT = FolderFormat("training run", "run.json", 1, "python -m sgcp_jax.train", (checkpoints.MANIFEST,))
 
@@ -24,7 +24,7 @@ _log = logging.getLogger(__name__)
 
 
 class WorkFolder(contextlib.ExitStack):
-    """Every process of a job makes the same calls, and the first alone reads and writes."""
+    """An open work folder. Every process of a job makes the same calls, and the first alone reads and writes."""
 
     def __init__(self, location: str | Path) -> None:
         super().__init__()
@@ -59,11 +59,13 @@ class WorkFolder(contextlib.ExitStack):
         return hosts.from_first(state)
 
     def log(self, split: str, scores: Mapping[str, float], step: int) -> None:
+        """Adds scalars for TensorBoard."""
         with hosts.together():
             if hosts.is_first():
                 self._board.add(split, scores, step)
 
     def save(self, state: steps.TrainState, val: Mapping[str, float] | None) -> None:
+        """Saves a checkpoint, which is also the best one if its validation loss is the lowest so far."""
         with hosts.together():
             if hosts.is_first():
                 self._checkpoints.save(state, val)
@@ -71,8 +73,9 @@ class WorkFolder(contextlib.ExitStack):
 
 
 def _check_agreement(task: Task, config: ConfigDict) -> None:
-    own = {"data": task.data_fingerprint, "config": config.to_dict(), "model": task.description.settings}
-    first, *others = hosts.gather(own)
+    """Refuses a job whose processes would train different things."""
+    run = {"data": task.data_fingerprint, "config": config.to_dict(), "model": task.description.settings}
+    first, *others = hosts.gather(run)
     for index, other in enumerate(others, 1):
         if changes := _changes(first, other):
             raise InputError(f"process {index} differs from process 0 ({changes}). Give all the same flags and data.")
@@ -80,38 +83,50 @@ def _check_agreement(task: Task, config: ConfigDict) -> None:
 
 def _record_run(workdir: Path, task: Task, config: ConfigDict) -> None:
     """Notes what `workdir` trains. A used folder must be of the same model and data, and may change the rest."""
-    if FORMAT.holds(workdir) and checkpoints.has_checkpoints(workdir):
+    description = task.description
+    stored_files: Mapping[str, bytes] = {}
+    if not FORMAT.holds(workdir):
+        FORMAT.claim(workdir)
+    elif checkpoints.has_checkpoints(workdir):
         manifest = FORMAT.read(workdir)
-        settings, before = dict(task.description.settings), manifest["settings"]
-        if "steering" in settings:  # It shapes no weight, and so may change.
-            before["steering"] = settings.pop("steering")
-        # A switch that the run's release did not have was off, and Adam was then the only optimiser.
-        off = dict.fromkeys((key for key, value in flat(settings).items() if isinstance(value, bool)), False)
-        model_changes = _changes(
-            {**off, **before, "train.optimizer": manifest["config"]["train"].get("optimizer", "adam")},
-            {**settings, "train.optimizer": config.train.optimizer},
-        )
-        files = Description.read(workdir, FORMAT).files
-        new = {name: content for name, content in task.description.files.items() if name not in files}
-        same_files = {**files, **new} == task.description.files
-        if manifest["data"] != task.data_fingerprint:
-            conflict = "other data"
-        else:
-            conflict = model_changes or ("" if same_files else "another vocabulary")
-        if conflict:
+        stored_files = Description.read(workdir, FORMAT).files
+        if conflict := _conflict(manifest, stored_files, task, config):
             raise InputError(f"{workdir} holds a different run ({conflict}). Name another --workdir.")
         if changes := _changes(manifest["config"], config.to_dict()):
             _log.warning("going on with changed settings: %s", changes)
-        task.description._replace(files=new).write(workdir)  # Those that the run's release did not have.
-        manifest["files"] = sorted(task.description.files)
-    else:
-        if not FORMAT.holds(workdir):
-            FORMAT.claim(workdir)
-        manifest = {**task.description.write(workdir), "data": task.data_fingerprint}
-    FORMAT.write(workdir, {**manifest, "config": config.to_dict()})
+
+    # A file that is already there is not written again, so that a kill cannot damage it.
+    new_files = {name: content for name, content in description.files.items() if stored_files.get(name) != content}
+    manifest = description._replace(files=new_files).write(workdir)
+    manifest["files"] = sorted(description.files)
+    FORMAT.write(workdir, {**manifest, "data": task.data_fingerprint, "config": config.to_dict()})
+
+
+def _conflict(manifest: Mapping[str, Any], stored_files: Mapping[str, bytes], task: Task, config: ConfigDict) -> str:
+    """Says why the stored run's checkpoints cannot serve this task, or returns "" if they can."""
+    if manifest["data"] != task.data_fingerprint:
+        return "other data"
+
+    def is_fixed(name: str) -> bool:
+        return not any(name == part or name.startswith(f"{part}.") for part in task.revisable)
+
+    wanted = {key: value for key, value in flat(task.description.settings).items() if is_fixed(key)}
+    # A switch that the run's release did not have was off, and Adam was then the only optimiser.
+    stored = {key: False for key, value in wanted.items() if isinstance(value, bool)}
+    stored |= flat(manifest["settings"])
+    stored["train.optimizer"] = manifest["config"]["train"].get("optimizer", "adam")
+    wanted["train.optimizer"] = config.train.optimizer
+    if changes := _changes(stored, wanted):
+        return changes
+
+    if any(task.description.files.get(name) != content for name, content in stored_files.items() if is_fixed(name)):
+        return "another vocabulary"
+    return ""
 
 
 def _changes(old: Any, new: Any) -> str:
-    before, after = flat(old), flat(json.loads(json.dumps(new)))
+    """Lists the settings that both have, with different values."""
+    before = flat(old)
+    after = flat(json.loads(json.dumps(new)))  # As it would be stored, with lists for tuples.
     changed = (key for key, value in after.items() if before.get(key, value) != value)
     return ", ".join(f"{key} was {before[key]!s:.40} and is now {after[key]!s:.40}" for key in changed)

@@ -26,6 +26,15 @@ def test_a_sentence_gets_the_shapes_that_sentences_like_it_took():
     assert bank.chances(read_tree("(NP (NN a))")) == {} and b"zork saw 3" not in bank.serialized
 
 
+def test_a_merged_bank_is_the_bank_of_both_corpora():
+    def bank(*pairs):
+        return Bank.learn(Pair(Sentence("", source), Sentence("", target)) for source, target in pairs)
+
+    first = [(ACTIVE, PASSIVE)] * 9
+    second = [(ACTIVE, HOW)] * 6 + [(ASKED, HOW)] * 5
+    assert bank(*first).merged(bank(*second)).serialized == bank(*first, *second).serialized
+
+
 def test_a_masked_word_has_one_placeholder_in_both_sentences():
     source, target = read_tree(ACTIVE), read_tree(PASSIVE)
     mask = masker(source, target, Encoder(WholeWords(["<s>", "</s>", "<unk>", "zork"]), 4), random.Random(0))

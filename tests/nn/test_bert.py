@@ -7,8 +7,8 @@ import pytest
 import safetensors.numpy
 
 from sgcp_jax import InputError
-from sgcp_jax.models.classifier.spec import ClassifierSpec, padded
 from sgcp_jax.nn.bert import Bert
+from sgcp_jax.nn.bert_tokens import BertTokenizer, padded
 from sgcp_jax.nn.bert_weights import read_pretrained
 from tests.conftest import FIXTURES
 
@@ -18,7 +18,7 @@ RECORDED = json.loads((ENCODERS / "recorded.json").read_text())
 
 def states(location, **options):
     config, params, tokenizer = read_pretrained(str(location))
-    encoded = [ClassifierSpec(config, tokenizer, 128).encode(*pair) for pair in RECORDED["pairs"]]
+    encoded = [BertTokenizer(config, tokenizer, 128).encode(*pair) for pair in RECORDED["pairs"]]
     tokens = padded(encoded, 3 + max(len(ids) for ids, _ in encoded))
     return encoded, np.asarray(jax.jit(lambda p: Bert(config).apply({"params": p}, tokens, **options))(params))
 

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from sgcp_jax import InputError, Paraphraser, Result
-from sgcp_jax.models.sgcp.inference import SgcpGenerator
-from sgcp_jax.models.sgcp.spec import Spec
+from sgcp_jax.contracts import Draft
+from sgcp_jax.models import registry
 from sgcp_jax.paraphraser import api
-from sgcp_jax.paraphraser.generator import Draft
 from sgcp_jax.runtime.model_folder import read_model
 from sgcp_jax.text.rouge import rouge_n
 from tests.conftest import AWKWARD
@@ -72,14 +71,14 @@ def test_sgcp_r_is_the_closest_to_the_source_of_five_heights(model):
     [(1, 9, [6, 5, 4, 3, 2], False), (3, 5, [5, 4, 3], False), (7, 9, [6], True)],
 )
 def test_sgcp_r_keeps_to_the_heights_of_training(model, monkeypatch, least, greatest, heights, warns):
-    traits = model._rewriter.generator.traits._replace(least_height=least, greatest_height=greatest)
-    monkeypatch.setattr(model._rewriter.generator, "traits", traits)
+    traits = model._generator.traits._replace(least_height=least, greatest_height=greatest)
+    monkeypatch.setattr(model._generator, "traits", traits)
 
-    def generate(requests, beams, settings):
-        assert settings.select == "rouge"
+    def generate(requests, search):
+        assert search.select == "rouge"
         return [[Draft([str(tree.height)], [0], -1.0, True)] for _, tree in requests]
 
-    monkeypatch.setattr(model._rewriter.generator, "generate", generate)
+    monkeypatch.setattr(model._generator, "generate", generate)
     result = model.paraphrase(SOURCE, template=DEEP, select="rouge", n=9)
     assert ([item.height for item in result], bool(result.warnings)) == (heights, warns)
 
@@ -87,7 +86,7 @@ def test_sgcp_r_keeps_to_the_heights_of_training(model, monkeypatch, least, grea
 def test_exact_takes_the_draft_whose_parse_is_nearest(model, monkeypatch):
     texts = ["the farmer chased the old dog .", "the old dog was chased by the farmer in the garden ."]
     drafts = [Draft(text.split(), [0] * len(text.split()), -rank, True) for rank, text in enumerate(texts)]
-    monkeypatch.setattr(model._rewriter.generator, "generate", lambda *_: [drafts])
+    monkeypatch.setattr(model._generator, "generate", lambda *_: [drafts])
     for select, text in zip(["full", "exact"], texts, strict=True):
         assert model.paraphrase(SOURCE, template=DEEP, select=select, tokenized=True)[0].text == text
 
@@ -98,7 +97,7 @@ def test_failures_of_the_search_are_reported(model, monkeypatch):
         Draft(["a"], [0], -2.0, False),
         Draft(["b"], [0], -3.0, True),
     )
-    monkeypatch.setattr(model._rewriter.generator, "generate", lambda *_, **__: [[empty], [empty, cut], [cut, whole]])
+    monkeypatch.setattr(model._generator, "generate", lambda *_, **__: [[empty], [empty, cut], [cut, whole]])
     nothing, short, good = model.paraphrase_batch([SOURCE] * 3, template=PASSIVE, n=2)
     assert not nothing and "wrote no words" in nothing.warnings[0]
     assert "cut short" in short[0].warnings[0]
@@ -122,9 +121,9 @@ def test_awkward_sentences_get_text_or_a_reason(model):
 
 
 def test_a_piece_outside_the_vocabulary_is_copied_in_its_own_spelling(demo_model):
-    description, params = read_model(demo_model)
-    params["heads"]["generate"]["bias"] = np.full(1, -99, np.float32)  # It can only copy.
-    copier = Paraphraser(SgcpGenerator(Spec.described_by(description, demo_model), params))
+    export = read_model(demo_model)
+    export.params["heads"]["generate"]["bias"] = np.full(1, -99, np.float32)  # It can only copy.
+    copier = Paraphraser(registry.load(export, "generator"))
     text = " ".join(item.text for item in copier.paraphrase("東京 Ёж", template=PASSIVE, n=4))
     assert set(text) <= set("東京 Ёёж") and set(text) & set("東ж")
 

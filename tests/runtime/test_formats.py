@@ -8,12 +8,10 @@ import huggingface_hub.constants
 import pytest
 
 from sgcp_jax import InputError, Paraphraser, train
+from sgcp_jax.contracts import Search
 from sgcp_jax.data.prepared import PreparedData
-from sgcp_jax.models.classifier.inference import Detector
-from sgcp_jax.models.parse_generator.inference import ParseGenerator
-from sgcp_jax.paraphraser.options import Settings
-from sgcp_jax.parsers import open_parser
-from sgcp_jax.parsers.amr import open_amr_parser
+from sgcp_jax.models import registry
+from sgcp_jax.parsers import open_amr_parser, open_expander, open_parser
 from sgcp_jax.syntax.brackets import read_tree, write_tree
 from sgcp_jax.text.tokens import tokenize
 from tests.conftest import FIXTURES
@@ -55,7 +53,7 @@ def test_improved_model():
     model = Paraphraser.load(VERSION_1 / "improved")
     draft = best_draft(model, source, template)
     assert (draft.words, draft.log_probability) == (words, pytest.approx(score, abs=1e-3))
-    assert model._rewriter.generator.traits.reranks and model._rewriter.generator.traits.bank
+    assert model._generator.traits.reranks and model._generator.traits.bank
 
 
 def test_parser():
@@ -72,17 +70,20 @@ def test_amrpg_and_its_parsers():
     source, graph, expansion, expansion_score, words, score = RECORDED["transformers"]
     parse = read_tree(source)
     assert open_amr_parser(VERSION_1 / "amr-parser").parse([parse]) == [graph]
-    [found] = ParseGenerator(VERSION_1 / "parse-generator").expand([(parse, parse.pruned(2).without_words())], 1)
+    [found] = open_expander(VERSION_1 / "parse-generator").expand([(parse, parse.pruned(2).without_words())], 1)
     assert found == [(read_tree(expansion), pytest.approx(expansion_score, abs=1e-3))]
-    generator = Paraphraser.load(VERSION_1 / "amrpg", amr_parser=VERSION_1 / "amr-parser")._rewriter.generator
+    generator = Paraphraser.load(VERSION_1 / "amrpg", amr_parser=VERSION_1 / "amr-parser")._generator
     [reading] = generator.read([(parse, parse.tokens())])
-    [[draft]] = generator.generate([(reading, parse.without_words())], 1, Settings())
+    [[draft]] = generator.generate([(reading, parse.without_words())], Search(beams=1))
     assert (draft.words, draft.log_probability) == (words, pytest.approx(score, abs=1e-3))
 
 
 def test_classifier():
     pairs, verdicts = RECORDED["classifier"]
-    assert Detector.load(VERSION_1 / "classifier").classes(pairs).tolist() == verdicts and len(set(verdicts)) == 2
+    assert (
+        registry.load(VERSION_1 / "classifier", "classifier").classes(pairs).tolist() == verdicts
+        and len(set(verdicts)) == 2
+    )
 
 
 def test_rating_study(sgcp, tmp_path):

@@ -13,8 +13,9 @@ from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.models.sgcp.network import SGCP
 from sgcp_jax.models.sgcp.search import search
 from sgcp_jax.models.sgcp.spec import Spec
-from sgcp_jax.models.sgcp.task import sgcp_task
+from sgcp_jax.models.sgcp.task import corpus_task
 from sgcp_jax.runtime.devices import row_parallel
+from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.training import steps
 from sgcp_jax.training.settings import read_config
 from tests.conftest import FIXTURES, free_port
@@ -82,9 +83,9 @@ def test_accumulating_the_gradient_changes_nothing(unbroken, tmp_path, run):
 def lowered_for_accelerators():
     jax.config.update("jax_num_cpu_devices", 4)
     config = read_config(None, [*TINY[1:], "--config.train.products=bfloat16", "--config.train.accumulate=2"])
-    task = sgcp_task(config, PreparedData(FIXTURES / "format-1/data"))
+    task = corpus_task(config, PreparedData(FIXTURES / "format-1/data"))
     state, batch = steps.blank_state(task, config), task.train.at(0)
-    model = SGCP(Spec.described_by(task.description, "").config)
+    model = SGCP(Spec.of(Export(task.description, state.params, "")).config)
     programs = {"train": (steps.training_step(task, config), state, batch)}
     for beams in (1, 4):
         one = functools.partial(

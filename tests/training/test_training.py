@@ -33,7 +33,8 @@ def test_fine_tuning_starts_from_the_export_and_keeps_its_vocabulary(demo_model,
     flags = ["--config.train.steps=2", "--config.train.learning_rate=1e-4", "--config.data.least_height=3"]
     assert run(tmp_path / "run", DATA, f"--init-from={demo_model}", "--config.model.hidden_size=8", *flags)[0] == 0
     assert sgcp("export", tmp_path / "run", "--out", tmp_path / "model")[0] == 0
-    (before, old), (after, new) = read_model(demo_model), read_model(tmp_path / "model")
+    before, old, _ = read_model(demo_model)
+    after, new, _ = read_model(tmp_path / "model")
     assert (after.files["subwords.model"], after.settings["least_height"]) == (before.files["subwords.model"], 1)
     assert 0 < max(jax.tree.leaves(jax.tree.map(lambda a, b: np.abs(a - b).max(), old, new))) < 1e-3
 
@@ -103,6 +104,6 @@ def test_export(demo_run, demo_model, tmp_path, sgcp):
     assert sgcp("export", demo_run, "--out", tmp_path / "half", "--dtype=float16", "--checkpoint=latest")[0] == 0
     assert json.loads((tmp_path / "half/model.json").read_text())["step"] == 800
     halved = jax.tree.map(lambda array: array.astype(np.float16), read_weights(demo_run, "latest")[1])
-    jax.tree.map(np.testing.assert_array_equal, read_model(tmp_path / "half")[1], halved)
+    jax.tree.map(np.testing.assert_array_equal, read_model(tmp_path / "half").params, halved)
     assert "already holds" in sgcp("export", demo_run, "--out", demo_model)[2]
     assert "not a whole training run" in sgcp("export", demo_model, "--out", tmp_path / "new")[2]

@@ -1,96 +1,149 @@
 """AMRPG or one of its baselines as a generator: sentence to graph, template to whole parse, and both to words."""
 
-import contextlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sgcp_jax.contracts import GraphParser
+from sgcp_jax.contracts import Draft, Expander, GraphParser, Search, Traits
 from sgcp_jax.errors import InputError
 from sgcp_jax.models.amrpg.inputs import Meaning, Reader
-from sgcp_jax.models.parse_generator.inference import ParseGenerator, under_leaves
-from sgcp_jax.nn.seq2seq.inference import Writer
+from sgcp_jax.nn.seq2seq.inference import Writer, Written
 from sgcp_jax.nn.seq2seq.spec import Seq2SeqSpec
-from sgcp_jax.paraphraser.generator import Draft, Traits
-from sgcp_jax.paraphraser.options import Settings
+from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.runtime.weights import digest
 from sgcp_jax.syntax.amr import read_graph
-from sgcp_jax.syntax.graft import grafted
+from sgcp_jax.syntax.graft import grafted, under_leaves
 from sgcp_jax.syntax.tree import Tree
 
 _UNGUIDED_SLACK = 1.5  # An output may run this far past the limit on sources before it is cut short.
 
 
 class Reading(NamedTuple):
+    """What the model knows of a source."""
+
     parse: Tree
     meaning: Meaning
 
 
+class _Plan(NamedTuple):
+    """A whole parse in which to write one request's meaning."""
+
+    row: int  # Among the requests.
+    parse: Tree
+    log_probability: float
+
+
+def load(export: Export, graph_parser: GraphParser, expander: Expander, **_others: object) -> "AmrpgGenerator":
+    """Returns the generator of an exported model."""
+    return AmrpgGenerator(Seq2SeqSpec.of(export), export.params, graph_parser, expander)
+
+
 class AmrpgGenerator:
-    def __init__(self, spec: Seq2SeqSpec, params: Any, graphs: GraphParser, parses: ParseGenerator) -> None:
-        self._params, self._writer, self._graphs, self._parses = params, Writer(spec, params), graphs, parses
-        self._reader, steering = Reader(**spec.settings["reader"]), spec.settings["steering"]
-        self._temperature, limit = steering["temperature"], self._reader.max_words
-        self.traits = Traits(limit, 1, limit, spec.settings["cased"], steering["rerank"])
+    """A trained AMRPG model as a `Generator`."""
+
+    def __init__(self, spec: Seq2SeqSpec, params: Any, graph_parser: GraphParser, expander: Expander) -> None:
+        self._params = params
+        self._writer = Writer(spec, params)
+        self._graph_parser = graph_parser
+        self._expander = expander
+        self._reader = Reader(**spec.settings["reader"])
+        self._temperature = spec.settings["steering"]["temperature"]
+        self.traits = Traits(
+            max_leaves=self._reader.max_words,
+            least_height=1,
+            greatest_height=self._reader.max_words,
+            cased=spec.settings["cased"],
+            reranks=spec.settings["steering"]["rerank"],
+        )
 
     @property
     def identity(self) -> str:
-        graphs = self._graphs.identity if self._reader.needs_graphs else ""
-        return (
-            f"{digest(self._params)} {self._reader} {self.traits} {self._temperature} {graphs} {self._parses.identity}"
-        )
+        """Differs between models whose weights, settings or parsers differ."""
+        graphs = self._graph_parser.identity if self._reader.needs_graphs else ""
+        settings = f"{self._reader} {self.traits} {self._temperature}"
+        return f"{digest(self._params)} {settings} {graphs} {self._expander.identity}"
 
     def takes_placeholders(self, template: Tree | None) -> bool:
-        return template is None or not template.is_whole  # A whole parse has a tag for each word of a name.
+        """Says yes unless the template is a whole parse, which has a tag for each word of a name."""
+        return template is None or not template.is_whole
 
     def check_template(self, template: Tree) -> None:
+        """Refuses a template with more leaves or tokens than the model was trained on."""
         self._reader.check_shape(template)
 
     def check_source(self, words: Sequence[str]) -> None:
+        """Refuses a sentence with more words than the model was trained on."""
         self._reader.check_words(len(words))
 
     def read(self, sources: Sequence[tuple[Tree, Sequence[str]]]) -> list[Reading | InputError]:
-        plain = [parse.with_words(words) for parse, words in sources]
-        graphs = self._graphs.parse(plain) if self._reader.needs_graphs and plain else [""] * len(plain)
+        """Returns each source's parse and meaning. The AMR parser sees real words in place of placeholders."""
+        plain_parses = [parse.with_words(plain_words) for parse, plain_words in sources]
+        graphs: list[str | None] = [""] * len(sources)
+        if self._reader.needs_graphs:
+            graphs = self._graph_parser.parse(plain_parses)
+        return [
+            self._reading(plain_parse, graph, parse.tokens())
+            for (parse, _), plain_parse, graph in zip(sources, plain_parses, graphs, strict=True)
+        ]
 
-        def reading(parse: Tree, graph: str | None, written: Sequence[str]) -> Reading | InputError:
-            if graph is None:
-                return InputError("the AMR parser gave no graph for the sentence.")
+    def generate(self, requests: Sequence[tuple[Reading, Tree]], search: Search) -> list[list[Draft]]:
+        """Returns the drafts for each reading and template, best first, over several whole parses of the template."""
+        plans = []
+        examples = []
+        for plan in self._plans(requests, count=max(1, search.beams // 2)):
+            reading, _ = requests[plan.row]
             try:
-                return Reading(parse, self._reader.meaning(parse, read_graph(graph) if graph else None, written))
-            except InputError as error:
-                return error
+                examples.append(self._reader.example(reading.meaning, plan.parse))
+            except InputError:  # The parse has grown past a limit.
+                continue
+            plans.append(plan)
 
-        return list(map(reading, plain, graphs, (parse.tokens() for parse, _ in sources)))
-
-    def generate(self, requests: Sequence[tuple[Reading, Tree]], beams: int, settings: Settings) -> list[list[Draft]]:
-        parses, jobs, examples = self._whole_parses(requests, max(1, beams // 2)), [], []
-        for row, parse in parses:
-            with contextlib.suppress(InputError):  # The parse has grown past a limit.
-                examples.append(self._reader.example(requests[row][0].meaning, parse))
-                jobs.append((row, parse))
-        samples = settings.seed is not None and settings.beam is None
-        steps = round(_UNGUIDED_SLACK * self._reader.max_words)
-        found = self._writer.write(examples, beams, steps, self._temperature * samples, settings.seed)
-
+        beams = self._writer.write(
+            examples,
+            search.beams,
+            most_steps=round(_UNGUIDED_SLACK * self._reader.max_words),
+            temperature=0.0 if search.sampling_seed is None else self._temperature,
+            seed=search.sampling_seed,
+        )
         drafts: list[list[Draft]] = [[] for _ in requests]
-        for (row, parse), beam in zip(jobs, found, strict=True):
-            (_, meaning), template = requests[row]
-            owners = [leaf for leaf, node in enumerate(under_leaves(template, parse)) for _ in node.leaves()]
-            for tokens, log_probability, finished in beam:
-                words = self._reader.words(tokens, meaning, parse)
-                # Unguided, a model may write more or fewer words than the parse has tags.
-                leaves = [owners[place * len(owners) // len(words)] for place in range(len(words))]
-                drafts[row].append(Draft(words, leaves, parses[row, parse] + log_probability, finished))
-        return [sorted(own, key=lambda draft: -draft.log_probability) for own in drafts]
+        for plan, beam in zip(plans, beams, strict=True):
+            reading, template = requests[plan.row]
+            drafts[plan.row] += self._drafts(beam, plan, reading, template)
+        return [sorted(row_drafts, key=lambda draft: -draft.log_probability) for row_drafts in drafts]
 
-    def _whole_parses(self, requests: Sequence[tuple[Reading, Tree]], count: int) -> dict[tuple[int, Tree], float]:
-        """Each row's template, or what the parse generator and the source's own phrases make of it.
+    def _reading(self, parse: Tree, graph: str | None, words_to_write: Sequence[str]) -> Reading | InputError:
+        if graph is None:
+            return InputError("the AMR parser gave no graph for the sentence.")
+        try:
+            return Reading(parse, self._reader.meaning(parse, read_graph(graph) if graph else None, words_to_write))
+        except InputError as error:
+            return error
 
-        With each is its log-probability. The source's own phrases count as certain.
-        """
-        whole = [(row, template) for row, (_, template) in enumerate(requests) if template.is_whole]
-        cut = {row: (own.parse, template) for row, (own, template) in enumerate(requests) if not template.is_whole}
-        beams = zip(cut, self._parses.expand(list(cut.values()), count), strict=True)
-        generated = {(row, parse): score for row, beam in beams for parse, score in reversed(beam)}
-        grafts = ((row, parse) for row, request in cut.items() if (parse := grafted(*request)))
-        return generated | dict.fromkeys([*whole, *grafts], 0.0)
+    def _plans(self, requests: Sequence[tuple[Reading, Tree]], count: int) -> list[_Plan]:
+        """Returns each whole template, and for each other one what the expander and the source's phrases make of it."""
+        open_templates = {
+            row: (reading.parse, template) for row, (reading, template) in enumerate(requests) if not template.is_whole
+        }
+        expansions = self._expander.expand(list(open_templates.values()), count)
+
+        log_probabilities: dict[tuple[int, Tree], float] = {}
+        for row, beam in zip(open_templates, expansions, strict=True):
+            for parse, log_probability in reversed(beam):  # A parse that comes twice keeps its better score.
+                log_probabilities[row, parse] = log_probability
+        # A whole template counts as certain, and so does one that is filled with the source's own phrases.
+        for row, (reading, template) in enumerate(requests):
+            certain = grafted(reading.parse, template) if row in open_templates else template
+            if certain:
+                log_probabilities[row, certain] = 0.0
+        return [_Plan(row, parse, score) for (row, parse), score in log_probabilities.items()]
+
+    def _drafts(self, beam: list[Written], plan: _Plan, reading: Reading, template: Tree) -> list[Draft]:
+        leaf_of_tag = []
+        for leaf, phrase in enumerate(under_leaves(template, plan.parse)):
+            leaf_of_tag += [leaf] * len(phrase.leaves())
+        drafts = []
+        for written in beam:
+            words = self._reader.words(written.tokens, reading.meaning, plan.parse)
+            # Unguided, a model may write more or fewer words than the parse has tags.
+            leaves = [leaf_of_tag[place * len(leaf_of_tag) // len(words)] for place in range(len(words))]
+            drafts.append(Draft(words, leaves, plan.log_probability + written.log_probability, written.finished))
+        return drafts

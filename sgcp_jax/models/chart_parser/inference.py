@@ -1,66 +1,62 @@
 """Parses with an exported span scorer."""
 
 import functools
-from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array
+from jaxtyping import Bool, Int
 
 from sgcp_jax.contracts import MAX_WORDS
-from sgcp_jax.models.chart_parser.network import ChartConfig, SpanScorer, Words, span_index
-from sgcp_jax.models.chart_parser.spec import ChartSpec, padded
+from sgcp_jax.models.chart_parser.config import ChartConfig
+from sgcp_jax.models.chart_parser.inputs import padded
+from sgcp_jax.models.chart_parser.network import SpanScorer, Values, Words, span_index
+from sgcp_jax.models.chart_parser.spec import ChartSpec
 from sgcp_jax.nn.cky import best_splits
-from sgcp_jax.runtime.batching import Batcher
-from sgcp_jax.runtime.model_folder import read_model
+from sgcp_jax.runtime.batching import Batcher, Sizing
+from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.runtime.weights import digest
 from sgcp_jax.syntax.labels import ROOT
 from sgcp_jax.syntax.tree import Tree
 
-_SIZES = (12, 16, 24, 32, 64, MAX_WORDS)  # Each costs a compilation, so a few sentences are all padded alike.
-_FEW, _LEAST_SIZE_OF_FEW = 64, 32
-_WORDS_AT_ONCE = 768
+_SIZING = Sizing(sizes=(12, 16, 24, 32, 64, MAX_WORDS), budget=768, least_size_of_few=32)
 
 
-class _Loaded(NamedTuple):
-    spec: ChartSpec
-    batcher: Batcher
-    fingerprint: str
+class _Chart(NamedTuple):
+    """The best tree. A span is indexed by its width less one, and its start."""
+
+    splits: Int[Values, "*batch width start"]  # The width of the span's left child.
+    is_phrase: Bool[Values, "*batch width start"]
+    labels: Int[Values, "*batch width start"]  # Its best label, if it is a phrase.
+    tags: Int[Values, "*batch words"]
+
+
+def load(export: Export) -> "ChartParser":
+    """Returns the parser of an exported model."""
+    return ChartParser(export)
 
 
 class ChartParser:
-    def __init__(self, location: str | Path) -> None:
-        self._location = location
+    """A trained span scorer as a `Parser`."""
 
-    @functools.cached_property
-    def _loaded(self) -> _Loaded:
-        description, params = read_model(self._location)
-        return _Loaded(ChartSpec.described_by(description, self._location), Batcher(_chart, params), digest(params))
-
-    @property
-    def identity(self) -> str:
-        return f"chart {self._loaded.fingerprint}"
+    def __init__(self, export: Export) -> None:
+        self._spec = ChartSpec.of(export)
+        self._batcher = Batcher(_chart, export.params, _SIZING)
+        self.identity = f"chart {digest(export.params)}"
 
     def parse(self, sentences: Sequence[Sequence[str]]) -> list[Tree | None]:
-        by_size, least = defaultdict(list), _LEAST_SIZE_OF_FEW if len(sentences) <= _FEW else 0
-        for index, words in enumerate(sentences):
-            if 0 < len(words) <= MAX_WORDS:
-                by_size[next(size for size in _SIZES if size >= max(least, len(words)))].append(index)
+        """Returns the tree of each tokenised sentence, or None for one that is empty or too long."""
+        places = [place for place, words in enumerate(sentences) if 0 < len(words) <= MAX_WORDS]
+        parsable = [sentences[place] for place in places]
 
-        def build(size: int, rows: list[int]) -> Words:
-            return padded([self._loaded.spec.features(sentences[row]) for row in rows], size)
+        def build(rows: list[int], size: int) -> Words:
+            return padded([self._spec.lexicon.features(parsable[row]) for row in rows], size)
 
         trees: list[Tree | None] = [None] * len(sentences)
-        for size, rows in by_size.items():
-            spec, batcher, _ = self._loaded
-            for row, chart in batcher.run(
-                rows, _WORDS_AT_ONCE // size, functools.partial(build, size), config=spec.config
-            ):
-                trees[row] = _tree(spec, sentences[row], *chart)
+        for row, chart in self._batcher.run([len(words) for words in parsable], build, config=self._spec.config):
+            trees[places[row]] = _tree(self._spec, parsable[row], chart)
         return trees
 
     def close(self) -> None:
@@ -68,34 +64,30 @@ class ChartParser:
 
 
 @functools.partial(jax.jit, static_argnames="config")
-def _chart(params: Any, words: Words, config: ChartConfig) -> tuple[Array, ...]:
-    """Each span's split, whether it is a phrase and its best label as one, by width and start; and the tags."""
+def _chart(params: Any, words: Words, config: ChartConfig) -> _Chart:
     with jax.default_matmul_precision("highest"):  # For the same trees on every device.
         logits: Any = SpanScorer(config).apply({"params": params}, words)
+    as_no_phrase = logits.spans[..., 0]  # [batch, spans]
+    as_phrases = logits.spans[..., 1:]  # [batch, spans, labels - 1]
+
     size = words.features.shape[1]
-    widths, starts = np.indices((size, size))
-    places = span_index(starts, np.minimum(starts + widths + 1, size))
-    odds = (logits.spans[..., 1:].max(axis=-1) - logits.spans[..., 0])[:, places]
-    labels = (1 + logits.spans[..., 1:].argmax(axis=-1))[:, places]
-    return best_splits(jnp.maximum(odds, 0)), odds > 0, labels, logits.tags.argmax(axis=-1)
+    widths_less_one, starts = np.indices((size, size))
+    spans = span_index(starts, np.minimum(starts + widths_less_one + 1, size))  # [width, start]
+    odds = (as_phrases.max(axis=-1) - as_no_phrase)[:, spans]
+    labels = (1 + as_phrases.argmax(axis=-1))[:, spans]
+    return _Chart(best_splits(jnp.maximum(odds, 0)), odds > 0, labels, logits.tags.argmax(axis=-1))
 
 
-def _tree(
-    spec: ChartSpec,
-    words: Sequence[str],
-    splits: np.ndarray,
-    is_phrase: np.ndarray,
-    labels: np.ndarray,
-    tags: np.ndarray,
-) -> Tree:
+def _tree(spec: ChartSpec, words: Sequence[str], chart: _Chart) -> Tree:
     def nodes(start: int, width: int) -> tuple[Tree, ...]:
+        """Returns the span's phrase, or what lies under it if it is none."""
         if width == 1:
-            below: tuple[Tree, ...] = (Tree(spec.tags[tags.item(start)], (), (words[start],)),)
+            below: tuple[Tree, ...] = (Tree(spec.tags[chart.tags.item(start)], words=(words[start],)),)
         else:
-            left = splits.item(width - 1, start)
-            below = nodes(start, left) + nodes(start + left, width - left)
-        if is_phrase.item(width - 1, start) or width == len(words):
-            for label in reversed(spec.chains[labels.item(width - 1, start)]):
+            left_width = chart.splits.item(width - 1, start)
+            below = nodes(start, left_width) + nodes(start + left_width, width - left_width)
+        if chart.is_phrase.item(width - 1, start) or width == len(words):
+            for label in reversed(spec.chains[chart.labels.item(width - 1, start)]):
                 below = (Tree(label, below),)
         return below
 

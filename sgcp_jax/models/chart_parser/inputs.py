@@ -1,99 +1,88 @@
-"""Files of parses as examples for the chart parser."""
+"""Turns words and trees into the numbers that the chart parser reads and is taught."""
 
 import functools
-import hashlib
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import re
+import zlib
+from collections.abc import Sequence
 
 import numpy as np
+from jaxtyping import Int
 
-from sgcp_jax.data.store import Record, Store
-from sgcp_jax.errors import InputError
-from sgcp_jax.models.chart_parser.network import ChartConfig, Words, span_index
-from sgcp_jax.models.chart_parser.spec import HASHED_ROWS, ChartSpec, padded, phrases
-from sgcp_jax.syntax.brackets import read_tree
-from sgcp_jax.syntax.labels import PHRASES, TAGS
+from sgcp_jax.models.chart_parser.network import Words
+from sgcp_jax.runtime.padding import pad
 from sgcp_jax.syntax.tree import Tree
-from sgcp_jax.text.files import TextFile
 
-_LAYOUT = 1  # Raise it whenever the same parses would give other records.
-_HELD_OUT_ONE_IN = 100
-_LEAST_COUNT = 3  # Rarer words teach the row of the unknown word.
-_LONGER_CHAINS = 35  # The most chains of several phrases to know. Another counts as its outermost phrase.
+_HASHED_ROWS = 4096  # For affixes and shapes.
+_UNKNOWN_ROW = _HASHED_ROWS  # The known words' rows follow it.
+_FEATURES = 5  # Of a word: itself, a prefix, two suffixes and its shape.
 
-
-class Treebank:
-    """One parse a line. A hundredth of the sentences are for validation, in every spelling of their case."""
-
-    def __init__(self, paths: Sequence[str]) -> None:
-        self._files = {path: TextFile(path) for path in paths}
-        digest = hashlib.sha256()
-        for lines in self._files.values():
-            for line in lines:
-                digest.update(f"{line}\n".encode())
-        self.fingerprint = digest.hexdigest()
-
-    @functools.cached_property
-    def _splits(self) -> dict[str, list[Tree]]:
-        splits: dict[str, list[Tree]] = {"train": [], "val": []}
-        for path, lines in self._files.items():
-            for number, line in enumerate(lines, 1):
-                if line.strip():
-                    tree = _read_parse(line, f"{path}, line {number}")
-                    rank = int.from_bytes(hashlib.sha256(" ".join(tree.tokens()).lower().encode()).digest()[:4])
-                    splits["train" if rank % _HELD_OUT_ONE_IN else "val"].append(tree)
-        return splits
-
-    def spec(self, vocab_size: int, **sizes: int) -> ChartSpec:
-        trees = self._splits["train"]
-        counts = Counter(word.lower() for tree in trees for word in tree.tokens())
-        words = [word for word, count in counts.most_common(vocab_size) if count >= _LEAST_COUNT]
-        longer = Counter(chain for tree in trees for chain in phrases(tree).values() if len(chain) > 1)
-        chains = [(), *zip(PHRASES), *(chain for chain, _ in longer.most_common(_LONGER_CHAINS))]
-        config = ChartConfig(HASHED_ROWS + 1 + len(words), labels=len(chains), tags=len(TAGS), **sizes)
-        return ChartSpec(config, words, chains, TAGS)
-
-    def store(self, split: str, spec: ChartSpec, max_length: int) -> Store:
-        labels, tags = ({item: index for index, item in enumerate(items)} for items in (spec.chains, spec.tags))
-
-        def records() -> Iterator[Record | None]:
-            for tree in self._splits[split]:
-                words = tree.tokens()
-                spans = [
-                    (span_index(*span), labels.get(chain, labels[chain[:1]])) for span, chain in phrases(tree).items()
-                ]
-                parts = [
-                    spec.features(words),
-                    np.array([tags[leaf.label] for leaf in tree.leaves()]),
-                    np.array(spans, int),
-                ]
-                yield Record(parts, [len(words)]) if len(words) <= max_length else None
-
-        return Store(repr(("parser", _LAYOUT, self.fingerprint, split, spec.describe(), max_length)), records)
+Chain = tuple[str, ...]  # The labels of the phrases over one span, outermost first.
 
 
-def build(
-    records: list[list[np.ndarray]], shape: tuple[int, ...], _: np.ndarray
-) -> tuple[Words, np.ndarray, np.ndarray]:
-    """The words, each span's label and each word's tag."""
-    [size] = shape
-    labels, tags = (np.zeros((len(records), count), np.int32) for count in (size * (size + 1) // 2, size))
-    for row, (_, own_tags, spans) in enumerate(records):
-        tags[row, : len(own_tags)], labels[row, spans[::2]] = own_tags, spans[1::2]
-    return padded([features for features, *_ in records], size), labels, tags
+class Lexicon:
+    """Gives each word its rows in the network's table of features. `words` are the known ones, in lower case."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = words
+        self.row_count = _UNKNOWN_ROW + 1 + len(words)
+        self._word_rows = {word: row for row, word in enumerate(words, _UNKNOWN_ROW + 1)}
+        self._features = functools.lru_cache(maxsize=1 << 16)(self._word_features)
+
+    def features(self, sentence: Sequence[str]) -> Int[np.ndarray, "words feature"]:
+        """Returns the rows of each word.
+
+        >>> Lexicon(["dog"]).features(["Dog", "barks"])[:, 0].tolist()
+        [4097, 4096]
+        """
+        return np.array([self._features(word) for word in sentence], np.int32)
+
+    def _word_features(self, word: str) -> tuple[int, ...]:
+        lower = word.lower()
+        parts = (lower[:3], lower[-2:], lower[-4:], _shape(word))
+        # Each kind of part starts the checksum from its own number, so equal texts of two kinds get different rows.
+        hashes = [zlib.crc32(part.encode("utf-8", "replace"), number) for number, part in enumerate(parts)]
+        return (self._word_rows.get(lower, _UNKNOWN_ROW), *(value % _HASHED_ROWS for value in hashes))
 
 
-def _read_parse(line: str, place: str) -> Tree:
-    try:
-        tree = read_tree(line)
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-    if not all(map(_is_whole, tree.children)):
-        raise InputError(f"{place}: a parse needs one word under each tag. Give lines as `sgcp parse` prints them.")
-    return tree
+def padded(sentences: Sequence[np.ndarray], size: int) -> Words:
+    """Returns a batch of sentences from `Lexicon.features`, which may have been flattened."""
+    features, lengths = pad([sentence.reshape(-1, _FEATURES) for sentence in sentences], size)
+    return Words(features, lengths)
 
 
-def _is_whole(node: Tree) -> bool:
-    if node.children:
-        return node.label in PHRASES and all(map(_is_whole, node.children))
-    return node.label in TAGS and len(node.words) == 1
+def phrases(parse: Tree) -> dict[tuple[int, int], Chain]:
+    """Returns the chain over each span, by its start and end, that is a phrase. The root is none.
+
+    >>> from sgcp_jax.syntax.brackets import read_tree
+    >>> phrases(read_tree("(S (VP (VB go) (NP (NN home))))"))
+    {(1, 2): ('NP',), (0, 2): ('S', 'VP')}
+    """
+    chains: dict[tuple[int, int], Chain] = {}
+
+    def visit_children(node: Tree, start: int) -> int:
+        """Notes the phrases below a node, and returns where it ends."""
+        if not node.children:
+            return start + 1
+        for child in node.children:
+            end = visit_children(child, start)
+            if child.children:
+                chains[start, end] = (child.label, *chains.get((start, end), ()))
+            start = end
+        return end
+
+    visit_children(parse, 0)
+    return chains
+
+
+def _shape(word: str) -> str:
+    """Returns the kinds of a word's first characters, with at most two of a kind in a row: "AAaa00"."""
+    kinds = "".join(map(_character_kind, word))
+    return re.sub(r"(.)\1+", r"\1\1", kinds)[:6]
+
+
+def _character_kind(character: str) -> str:
+    if character.isupper():
+        return "A"
+    if character.isalpha():
+        return "a"
+    return "0" if character.isdigit() else character

@@ -1,17 +1,16 @@
-"""A constituency parser's network: it labels each span and tags each word, independently (Teng and Zhang 2018).
+"""The chart parser's network, which labels each span and tags each word independently.
 
 Spans are listed by their end and then by their start, so those of a shorter sentence come first.
 """
 
-import dataclasses
 from typing import NamedTuple
 
 import flax.linen as nn
 import jax.numpy as jnp
 import numpy as np
-import optax
 from jaxtyping import Array, Float, Int, Key
 
+from sgcp_jax.models.chart_parser.config import ChartConfig
 from sgcp_jax.nn.dense import Dense
 from sgcp_jax.nn.dropout import dropout
 from sgcp_jax.nn.gru import GRU
@@ -19,78 +18,82 @@ from sgcp_jax.nn.gru import GRU
 Values = Array | np.ndarray
 
 _WIDTHS = 12  # Wider spans share an embedding.
-
-
-@dataclasses.dataclass(frozen=True)
-class ChartConfig:
-    features: int  # Rows of the table of words, affixes and shapes.
-    embedding_size: int
-    hidden_size: int
-    layers: int
-    labels: int  # Label 0 is that of a span which is no phrase.
-    tags: int
+_EMBEDDING = nn.initializers.normal(0.05)
+_GAIN = 5  # Small embeddings, scaled up, move faster under Adam.
 
 
 class Words(NamedTuple):
+    """A batch of sentences."""
+
     features: Int[Values, "batch words feature"]
     length: Int[Values, " batch"]
 
 
 class Logits(NamedTuple):
+    """The scores of each span's labels and of each word's tags."""
+
     spans: Float[Array, "batch spans labels"]
     tags: Float[Array, "batch words tags"]
 
 
 def span_index(start: int | np.ndarray, end: int | np.ndarray) -> int | np.ndarray:
+    """Returns the place of a span in the list of spans.
+
+    >>> [span_index(0, 1), span_index(0, 2), span_index(1, 2), span_index(0, 3)]
+    [0, 1, 2, 3]
+    """
     return end * (end - 1) // 2 + start
 
 
+def span_count(words: int | Values) -> int | Values:
+    """Returns the number of spans in a sentence of that many words.
+
+    >>> span_count(3)
+    6
+    """
+    return words * (words + 1) // 2
+
+
 class SpanScorer(nn.Module):
+    """Bidirectional GRUs over the words, and a hidden layer over the two ends and the width of each span."""
+
     config: ChartConfig
     dropout_rate: float = 0.0
 
     @nn.compact
     def __call__(self, words: Words, keys: Key[Array, " batch"] | None = None) -> Logits:
-        config, size = self.config, self.config.hidden_size
-        features, length = map(jnp.asarray, words)
+        config = self.config
+        size = config.hidden_size
+        features = jnp.asarray(words.features)
         batch, count, _ = features.shape
-        mask = jnp.arange(count, dtype=jnp.int32)[:, None] < length[None]
-        table = nn.Embed(
-            config.features, config.embedding_size, embedding_init=nn.initializers.normal(0.05), name="words"
-        )
-        states = 5 * table(features).sum(axis=2)  # Small rows, scaled up, move faster under Adam.
+        is_word = jnp.arange(count, dtype=jnp.int32)[:, None] < jnp.asarray(words.length)[None]  # [words, batch]
+
+        table = nn.Embed(config.features, config.embedding_size, embedding_init=_EMBEDDING, name="words")
+        states = _GAIN * table(features).sum(axis=2)  # [batch, words, embedding]
         for layer in range(config.layers):
             below = dropout(states, self.dropout_rate, keys, layer).swapaxes(0, 1)
             start = jnp.zeros((batch, size), below.dtype)
             forward = GRU(size, name=f"forward_{layer}")(start, below).swapaxes(0, 1)
-            backward = GRU(size, name=f"backward_{layer}")(start, below, mask, reverse=True).swapaxes(0, 1)
+            backward = GRU(size, name=f"backward_{layer}")(start, below, is_word, reverse=True).swapaxes(0, 1)
             states = jnp.concatenate([forward, backward], axis=-1)
 
         # A gap between words knows what has been read up to it from either side.
-        before, after = jnp.pad(forward, [(0, 0), (1, 0), (0, 0)]), jnp.pad(backward, [(0, 0), (0, 1), (0, 0)])
-        gaps = jnp.concatenate([before, after], axis=-1)
+        before = jnp.pad(forward, [(0, 0), (1, 0), (0, 0)])
+        after = jnp.pad(backward, [(0, 0), (0, 1), (0, 0)])
+        gaps = jnp.concatenate([before, after], axis=-1)  # [batch, words + 1, 2 * hidden]
+
         widths = self.param("widths", nn.initializers.zeros, (_WIDTHS, size))
-        parts = [Dense(size, name="start")(gaps), Dense(size, name="end")(gaps), jnp.tile(widths[None], (batch, 1, 1))]
+        as_start = Dense(size, name="start")(gaps)
+        as_end = Dense(size, name="end")(gaps)
+        parts = jnp.concatenate([as_start, as_end, jnp.tile(widths[None], (batch, 1, 1))], axis=1)
         # A product with a constant matrix in place of gathers, whose gradients would be scatters.
-        hidden = jnp.einsum("sp,bph->bsh", _parts_of_spans(count).astype(gaps.dtype), jnp.concatenate(parts, axis=1))
+        hidden = jnp.einsum("sp,bph->bsh", _parts_of_spans(count).astype(gaps.dtype), parts)  # [batch, spans, hidden]
         return Logits(Dense(config.labels, name="labels")(nn.relu(hidden)), Dense(config.tags, name="tags")(states))
 
 
-def losses(
-    logits: Logits, length: Int[Values, " batch"], labels: Int[Values, "batch spans"], tags: Int[Values, "batch words"]
-) -> dict[str, Float[Array, " batch"]]:
-    """Sums over a sentence, so that every span weighs the same."""
-
-    def total(logits: Array, truth: Values, count: Values) -> Array:
-        loss = optax.softmax_cross_entropy(logits, nn.one_hot(truth, logits.shape[-1], dtype=logits.dtype))
-        return loss.sum(axis=1, where=jnp.arange(loss.shape[1], dtype=jnp.int32)[None] < count[:, None])
-
-    spans = length * (length + 1) // 2
-    parts = {"span_loss": total(logits.spans, labels, spans), "tag_loss": total(logits.tags, tags, length)}
-    return {"loss": parts["span_loss"] + parts["tag_loss"], **parts}
-
-
-def _parts_of_spans(words: int) -> Array:
-    ends, starts = np.tril_indices(words + 1, -1)
-    choices = [(starts, words + 1), (ends, words + 1), (np.minimum(ends - starts, _WIDTHS) - 1, _WIDTHS)]
-    return jnp.concatenate([nn.one_hot(indices, count) for indices, count in choices], axis=1)
+def _parts_of_spans(words: int) -> Float[Array, "spans parts"]:
+    """Marks each span's start, its end and its width."""
+    gaps = words + 1
+    ends, starts = np.tril_indices(gaps, -1)
+    widths = np.minimum(ends - starts, _WIDTHS)
+    return jnp.concatenate([nn.one_hot(starts, gaps), nn.one_hot(ends, gaps), nn.one_hot(widths - 1, _WIDTHS)], axis=1)

@@ -1,78 +1,59 @@
-"""All that defines a chart parser but its weights, and how it turns words and trees into numbers."""
+"""All that defines a chart parser but its weights, and how that is stored."""
 
 import dataclasses
-import functools
 import json
-import re
-import zlib
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
-import numpy as np
-
-from sgcp_jax.models.chart_parser.network import ChartConfig, Words
-from sgcp_jax.runtime.model_folder import Description
+from sgcp_jax.models.chart_parser.config import ChartConfig
+from sgcp_jax.models.chart_parser.inputs import Chain, Lexicon, phrases
+from sgcp_jax.runtime.model_folder import Description, Export
+from sgcp_jax.syntax.labels import PHRASES, TAGS
 from sgcp_jax.syntax.tree import Tree
 
-HASHED_ROWS = 4096  # For affixes and shapes. The row after them is that of all unknown words.
-FEATURES = 5
-
-_KIND = "parser"
-_WORDS = "words.json"
-
-Chain = tuple[str, ...]  # The labels of the phrases over one span, outermost first.
+_WORDS_FILE = "words.json"
+_LEAST_COUNT = 3  # Rarer words teach the row of the unknown word.
+_LONGER_CHAINS = 35  # The most chains of several phrases to know. Another counts as its outermost phrase.
 
 
+@dataclasses.dataclass(frozen=True)
 class ChartSpec:
-    def __init__(self, config: ChartConfig, words: Sequence[str], chains: Sequence[Chain], tags: Sequence[str]) -> None:
-        self.config, self.words, self.chains, self.tags = config, words, chains, tags
-        self._rows = {word: row for row, word in enumerate(words, HASHED_ROWS + 1)}
-        self._features = functools.lru_cache(maxsize=1 << 16)(self._word_features)
+    """The network's sizes, and the words, span labels and tags that its numbers stand for."""
 
-    def describe(self) -> Description:
-        settings = {"config": dataclasses.asdict(self.config), "chains": list(map(" ".join, self.chains))}
-        return Description(_KIND, {**settings, "tags": list(self.tags)}, {_WORDS: json.dumps(self.words).encode()})
+    config: ChartConfig
+    lexicon: Lexicon
+    chains: Sequence[Chain]
+    tags: Sequence[str]
 
     @classmethod
-    def described_by(cls, description: Description, location: object) -> "ChartSpec":
-        with description.of_kind(_KIND, "a parser", location) as settings:
-            chains = [tuple(chain.split()) for chain in settings["chains"]]
+    def learn(cls, parses: Sequence[Tree], vocab_size: int, **sizes: int) -> "ChartSpec":
+        """Takes the commonest words and chains of the parses."""
+        word_counts = Counter(word.lower() for parse in parses for word in parse.tokens())
+        lexicon = Lexicon([word for word, count in word_counts.most_common(vocab_size) if count >= _LEAST_COUNT])
+
+        chain_counts = Counter(chain for parse in parses for chain in phrases(parse).values() if len(chain) > 1)
+        chains: list[Chain] = [()]  # That of a span which is no phrase.
+        chains += [(label,) for label in PHRASES]
+        chains += [chain for chain, _ in chain_counts.most_common(_LONGER_CHAINS)]
+        return cls(ChartConfig(lexicon.row_count, labels=len(chains), tags=len(TAGS), **sizes), lexicon, chains, TAGS)
+
+    def describe(self, kind: str) -> Description:
+        """Returns the form in which it is stored."""
+        settings = {
+            "config": dataclasses.asdict(self.config),
+            "chains": [" ".join(chain) for chain in self.chains],
+            "tags": list(self.tags),
+        }
+        return Description(kind, settings, {_WORDS_FILE: json.dumps(self.lexicon.words).encode()})
+
+    @classmethod
+    def of(cls, export: Export) -> "ChartSpec":
+        """Reads what `describe` stored."""
+        settings = export.description.settings
+        with export.reporting_damage():
             return cls(
-                ChartConfig(**settings["config"]), json.loads(description.files[_WORDS]), chains, settings["tags"]
+                config=ChartConfig(**settings["config"]),
+                lexicon=Lexicon(json.loads(export.description.files[_WORDS_FILE])),
+                chains=[tuple(chain.split()) for chain in settings["chains"]],
+                tags=settings["tags"],
             )
-
-    def features(self, sentence: Sequence[str]) -> np.ndarray:
-        return np.array(list(map(self._features, sentence)), np.int32)
-
-    def _word_features(self, word: str) -> tuple[int, ...]:
-        lower = word.lower()
-        kinds = "".join("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word)
-        parts = (lower[:3], lower[-2:], lower[-4:], re.sub(r"(.)\1+", r"\1\1", kinds)[:6])
-        hashes = (zlib.crc32(part.encode("utf-8", "replace"), kind) for kind, part in enumerate(parts))
-        return (self._rows.get(lower, HASHED_ROWS), *(number % HASHED_ROWS for number in hashes))
-
-
-def padded(sentences: Sequence[np.ndarray], size: int) -> Words:
-    """`sentences` are from `ChartSpec.features`, and may have been flattened."""
-    lengths = np.array([sentence.size // FEATURES for sentence in sentences], np.int32)
-    features = np.zeros((len(sentences), size, FEATURES), np.int32)
-    features[np.arange(size) < lengths[:, None]] = np.concatenate(sentences).reshape(-1, FEATURES)
-    return Words(features, lengths)
-
-
-def phrases(tree: Tree) -> dict[tuple[int, int], Chain]:
-    """The chain over each span of a parse that is a phrase. The root is none."""
-    found: dict[tuple[int, int], Chain] = {}
-    for start, end, label in list(_brackets(tree, 0))[:-1]:
-        if label:
-            found[start, end] = (label, *found.get((start, end), ()))
-    return found
-
-
-def _brackets(node: Tree, start: int) -> Iterator[tuple[int, int, str]]:
-    """In postorder. A word's tag has no label."""
-    end = start + (not node.children)
-    for child in node.children:
-        inner = list(_brackets(child, end))
-        yield from inner
-        end = inner[-1][1]
-    yield start, end, node.label if node.children else ""

@@ -1,50 +1,56 @@
 """Runs a trained classifier, such as the one that tells which pairs are paraphrases."""
 
-from collections import defaultdict
+import functools
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import jax
 import numpy as np
 from jaxtyping import Int
 from tqdm import tqdm
 
+from sgcp_jax.data.normal_form import normal_form
 from sgcp_jax.models.classifier.network import Classifier
-from sgcp_jax.models.classifier.spec import ClassifierSpec, normal_form, padded
-from sgcp_jax.nn.bert import Bert
-from sgcp_jax.runtime.model_folder import read_model
-from sgcp_jax.text.files import chunks
+from sgcp_jax.models.classifier.spec import ClassifierSpec
+from sgcp_jax.nn.bert import Bert, Tokens
+from sgcp_jax.nn.bert_tokens import BertTokenizer, padded
+from sgcp_jax.runtime.batching import Batcher, Sizing
+from sgcp_jax.runtime.model_folder import Export
 
 _TOKENS_AT_ONCE = 1024
 
 
-class Detector:
-    def __init__(self, spec: ClassifierSpec, params: Any) -> None:
-        self._spec, self._variables = spec, jax.device_put({"params": params})
-        self._logits = jax.jit(Classifier(Bert(spec.config), spec.classes).apply)
+def load(export: Export) -> "Detector":
+    """Returns the classifier of an exported model."""
+    return Detector(ClassifierSpec.of(export), export.params)
 
-    @classmethod
-    def load(cls, location: str | Path) -> Self:
-        description, params = read_model(location)
-        return cls(ClassifierSpec.described_by(description, location), params)
+
+class Detector:
+    """A trained network as a `Classifier`."""
+
+    def __init__(self, spec: ClassifierSpec, params: Any) -> None:
+        self._tokenizer = BertTokenizer(spec.config, spec.tokenizer, spec.max_length)
+        steps = [*range(4, 41, 4), *range(48, spec.max_length, 16)]
+        sizes = [size for size in steps if size < spec.max_length] + [spec.max_length]
+        model = Classifier(Bert(spec.config), spec.classes)
+        self._batcher = Batcher(functools.partial(_classes, model), params, Sizing(sizes, _TOKENS_AT_ONCE))
 
     def classes(self, texts: Sequence[Sequence[str]]) -> Int[np.ndarray, " rows"]:
-        """Of each sentence or pair. For a paraphrase classifier, 1 is a paraphrase."""
-        encoded = [self._spec.encode(*map(normal_form, own)) for own in texts]
-        by_size = defaultdict(list)
-        for index, (ids, _) in enumerate(encoded):
-            step = 4 if len(ids) <= 40 else 16  # Each size costs a compilation.
-            by_size[min(len(ids) + -len(ids) % step, self._spec.config.positions)].append(index)
+        """Returns the number of the class of each sentence or pair."""
+        encoded = [self._tokenizer.encode(*map(normal_form, row)) for row in texts]
 
-        verdicts = np.zeros(len(texts), int)
-        with tqdm(total=len(texts), desc="classifying", unit=" rows", leave=False, disable=None) as bar:
-            for size, indices in by_size.items():
-                rows = max(1, _TOKENS_AT_ONCE // size)
-                for chosen in chunks(indices, rows):
-                    tokens = padded([encoded[index] for index in np.resize(chosen, rows)], size)
-                    with jax.default_matmul_precision("highest"):  # For the same verdicts on every device.
-                        logits = np.asarray(self._logits(self._variables, tokens))
-                    verdicts[chosen] = logits[: len(chosen)].argmax(axis=-1)
-                    bar.update(len(chosen))
-        return verdicts
+        def build(rows: list[int], size: int) -> Tokens:
+            return padded([encoded[row] for row in rows], size)
+
+        predictions = self._batcher.run([len(row.ids) for row in encoded], build)
+        classes = np.zeros(len(texts), int)
+        for row, predicted in tqdm(predictions, "classifying", len(texts), unit=" rows", leave=False, disable=None):
+            classes[row] = predicted
+        return classes
+
+
+@functools.partial(jax.jit, static_argnames="model")
+def _classes(model: Classifier, params: Any, tokens: Tokens) -> jax.Array:
+    with jax.default_matmul_precision("highest"):  # For the same classes on every device.
+        logits: Any = model.apply({"params": params}, tokens)
+    return logits.argmax(axis=-1)

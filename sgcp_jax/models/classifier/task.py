@@ -7,72 +7,82 @@ from typing import Any
 
 import jax
 import numpy as np
-import optax
 from jaxtyping import Array
 from ml_collections import ConfigDict
 
+from sgcp_jax.contracts import Task
 from sgcp_jax.data.batches import Batches
-from sgcp_jax.data.labelled import Labelled, draw_labelled
+from sgcp_jax.data.labelled import Labelled, LabelledRows, draw_labelled
 from sgcp_jax.data.store import Record, Store
+from sgcp_jax.errors import InputError
+from sgcp_jax.models.classifier.loss import losses
 from sgcp_jax.models.classifier.network import Classifier
-from sgcp_jax.models.classifier.spec import ClassifierSpec, padded
+from sgcp_jax.models.classifier.spec import ClassifierSpec
 from sgcp_jax.nn.bert import Bert, Tokens
+from sgcp_jax.nn.bert_tokens import BertTokenizer, Encoded, padded
 from sgcp_jax.nn.bert_weights import read_pretrained
-from sgcp_jax.runtime import devices
-from sgcp_jax.runtime.model_folder import read_model
-from sgcp_jax.training.task import Task
+from sgcp_jax.runtime.model_folder import Export
 
 _log = logging.getLogger(__name__)
 
 
-def classifier_task(config: ConfigDict, tables: Sequence[str], init_from: str | None = None) -> Task:
-    """With `init_from`, that exported classifier stands in for the pretrained encoder and the new head."""
-    data = config.data
-    train, val = draw_labelled(tables, data.train_pairs, data.val_pairs, data.positive_share)
-    _log.info("drew %d pairs to train on and %d to hold out", len(train), len(val))
-    return labelling_task(config, (train, val), 2, init_from)
+def make_task(config: ConfigDict, data: Sequence[str] | LabelledRows, start: Export | None) -> Task:
+    """Returns the task for tables of labelled pairs, or for rows that are already read.
 
-
-def labelling_task(
-    config: ConfigDict, splits: tuple[list[Labelled], list[Labelled]], classes: int, init_from: str | None = None
-) -> Task:
-    """`splits` are the rows to train on and those to hold out."""
-    data = config.data
-    if init_from is None:
-        pretrained = read_pretrained(config.model.pretrained)
-        spec = ClassifierSpec(pretrained.config, pretrained.tokenizer, data.max_length, classes)
-        known = {"encoder": pretrained.params}
+    With `start`, that exported classifier stands in for the pretrained encoder and the new head.
+    """
+    rows = data if isinstance(data, LabelledRows) else _draw_rows(config, data)
+    if start:
+        spec = ClassifierSpec.of(start)
+        trained_params = start.params
     else:
-        description, known = read_model(init_from)
-        spec = ClassifierSpec.described_by(description, init_from)
-    model = Classifier(Bert(spec.config, config.train.dropout, config.model.frozen_layers), spec.classes)
+        pretrained = read_pretrained(config.model.pretrained)
+        max_length = min(config.data.max_length, pretrained.config.positions)
+        spec = ClassifierSpec(pretrained.config, pretrained.tokenizer, max_length, rows.classes)
+        trained_params = {"encoder": pretrained.params}
+    description = spec.describe(config.kind)
+    tokenizer = BertTokenizer(spec.config, spec.tokenizer, spec.max_length)
+
+    def record(row: Labelled) -> Record:
+        encoded = tokenizer.encode(*row.texts)
+        return Record([encoded.ids, encoded.segments, np.array([row.label])], [len(encoded.ids)])
 
     def batches(split: list[Labelled]) -> Batches:
-        def record(row: Labelled) -> Record:
-            ids, segments = spec.encode(*row.texts)
-            return Record([ids, segments, np.array([row.label])], [len(ids)])
+        store = Store(repr((description, split)), lambda: map(record, split))
+        return Batches.for_run(store, _build, [[length] for length in sorted(config.data.buckets)], config)
 
-        store = Store(repr((spec.describe(), split)), lambda: map(record, split))
-        size, buckets = config.train.batch_size, [[length] for length in sorted(data.buckets)]
-        return Batches(store, _build, buckets, size, devices.local_rows(size, config.train.accumulate), config.seed)
+    train = batches(rows.train)
+    val = batches(rows.val) if rows.val else None
+    model = Classifier(Bert(spec.config, config.train.dropout, config.model.frozen_layers), spec.classes)
 
-    train, val = batches(splits[0]), batches(splits[1]) if splits[1] else None
+    @jax.jit  # Compiled, so that the weights that are already trained are never drawn.
+    def new_params(key: Array) -> Any:
+        tokens, _ = train.at(0).arrays
+        params = model.init(key, tokens)["params"]
+        return {name: value for name, value in params.items() if name not in trained_params}
 
     def init(key: Array) -> Any:
-        def unknown(key: Array) -> Any:  # Compiled, so that the other weights are never drawn.
-            params = model.init(key, train.at(0).arrays[0])["params"]
-            return {name: value for name, value in params.items() if name not in known}
+        return {**trained_params, **new_params(key)}
 
-        return {**known, **jax.jit(unknown)(key)}
-
-    def losses(params: Any, arrays: Any, keys: Array | None) -> dict[str, Array]:
+    def task_losses(params: Any, arrays: Any, keys: Array | None) -> dict[str, Array]:
         tokens, labels = arrays
         logits: Any = model.apply({"params": params}, tokens, keys)
-        loss = optax.softmax_cross_entropy_with_integer_labels(logits, labels)
-        return {"loss": loss, "accuracy": (logits.argmax(axis=-1) == labels).astype(loss.dtype)}
+        return losses(logits, labels)
 
-    return Task(spec.describe(), hashlib.sha256(repr(splits).encode()).hexdigest(), train, val, init, losses)
+    fingerprint = hashlib.sha256(repr((rows.train, rows.val)).encode()).hexdigest()
+    return Task(description, fingerprint, train, val, init, task_losses)
 
 
-def _build(records: list[list[np.ndarray]], shape: tuple[int, ...], _: np.ndarray) -> tuple[Tokens, np.ndarray]:
-    return padded(records, shape[0]), np.concatenate([label for *_, label in records])
+def _draw_rows(config: ConfigDict, tables: Sequence[str]) -> LabelledRows:
+    if not tables:
+        raise InputError("a classifier needs --data: one or more tables of pairs, labelled 1 and 0.")
+    rows = draw_labelled(tables, config.data.train_pairs, config.data.val_pairs, config.data.positive_share)
+    _log.info("drew %d pairs to train on and %d to hold out", len(rows.train), len(rows.val))
+    return rows
+
+
+def _build(records: list[list[np.ndarray]], shape: tuple[int, ...], draws: np.ndarray) -> tuple[Tokens, np.ndarray]:
+    [size] = shape
+    tokens = padded([Encoded(ids, segments) for ids, segments, _ in records], size)
+    labels = np.concatenate([label for _, _, label in records])
+    return tokens, labels

@@ -1,70 +1,112 @@
-"""Scores a draft, and says what is wrong with it. docs/paraphrasing.md explains the score."""
+"""The judge called `rules`, which has no weights. docs/paraphrasing.md explains its score."""
 
+import itertools
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
+from sgcp_jax.contracts import Attempt, Verdict
 from sgcp_jax.models.judge import meaning
 from sgcp_jax.models.judge.roles import are_swapped
-from sgcp_jax.paraphraser.generator import Draft
 from sgcp_jax.syntax.adherence import adherence
 from sgcp_jax.syntax.tree import Tree
 
-# Powers of the evidence, chosen on validation data. Likelihood best tells a sentence's outputs apart, but it varies too
-# much between sentences to say whether one is poor.
-_SCORE, _FIT = (1.5, 0.5, 0.25, 0.25, 0.5), (0.5, 1.0, 1.0, 0.5, 1.0)
+# The power of each piece of evidence, chosen on validation data. Likelihood best tells a sentence's outputs apart, but
+# it varies too much between sentences to say whether one is poor.
+RANKING_POWERS = {"likelihood": 1.5, "kept": 0.5, "founded": 0.25, "linked": 0.25, "adherence": 0.5}
+FIT_POWERS = {"likelihood": 0.5, "kept": 1.0, "founded": 1.0, "linked": 0.5, "adherence": 1.0}
+
 _POOR_FIT = 0.4
-_FAULT = 0.45  # The factor for each warning.
-_NEW_ENOUGH, _CHANCE = 0.5, 0.4
+_FAULT_FACTOR = 0.45  # For each warning.
+_NEW_ENOUGH = 0.5  # The share of new word pairs from which an output counts as wholly new.
+_CHANCE_POWER = 0.4
 
 
-class Evidence(NamedTuple):
-    likelihood: float  # The geometric mean of the words' probabilities.
-    kept: float
-    founded: float
-    linked: float
-    adherence: float
-
-    def joined(self, powers: Sequence[float]) -> float:
-        return math.prod(map(pow, self, powers))
+def load() -> "RulesJudge":
+    """Returns the judge."""
+    return RulesJudge()
 
 
-class Verdict(NamedTuple):
-    score: float
-    warnings: tuple[str, ...]
+class RulesJudge:
+    """A `Judge` that compares the parses of a source and an output."""
+
+    def verdicts(self, attempts: Sequence[Attempt]) -> list[Verdict]:
+        """Returns the score and the warnings of each attempt."""
+        return [_verdict(attempt) for attempt in attempts]
 
 
-def evidence(source: Tree, template: Tree, draft: Draft, output: Tree) -> Evidence:
-    likelihood = math.exp(min(0, draft.log_probability) / (len(draft.words) + 1))
-    return Evidence(
-        likelihood, *meaning.content(source, output), meaning.linked(source, output), adherence(output, template)
-    )
+def _verdict(attempt: Attempt) -> Verdict:
+    evidence = _evidence(attempt)
+    warnings = _faults(attempt)
+    if _combined(evidence, FIT_POWERS) < _POOR_FIT:
+        warnings.append("the template fits poorly: the output may have lost meaning or grammar.")
+    score = _combined(evidence, RANKING_POWERS) * _FAULT_FACTOR ** len(warnings)
+    if attempt.template_chance is not None:
+        score *= _appeal(attempt.source_parse.tokens(), attempt.draft.words, attempt.template_chance)
+    return Verdict(score, tuple(warnings))
 
 
-def judge(source: Tree, template: Tree, draft: Draft, output: Tree, lost: Sequence[str]) -> Verdict:
-    """`source` and `output` are parses; `lost` are the protected phrases that the output lacks."""
-    found = evidence(source, template, draft, output)
-    lost = [*lost, *meaning.lost_numbers(source, output)]
-    moods = meaning.mood(source), meaning.mood(output)
-    kinds = {meaning.asks_yes_or_no(parse) for parse in (source, output) if set(moods) == {"question"}}
-    negations = meaning.negations(output) - meaning.negations(source)
-    faults = {
-        "the output reached the model's length limit and is cut short.": not draft.finished,
-        f"the output lacks {', '.join(f'{phrase[:60]!r}' for phrase in lost)}.": bool(lost),
-        f"a negation was {'lost' if negations < 0 else 'added'}.": negations != 0,
-        "the roles seem swapped: check who does what to whom.": are_swapped(source, output),
-        "the template fits poorly: it turns a {} into a {}.".format(*moods): set(moods) == {"question", "statement"},
-        "the template fits poorly: only one of the two questions asks for yes or no.": kinds == {True, False},
-        "the template fits poorly: the output may have lost meaning or grammar.": found.joined(_FIT) < _POOR_FIT,
+def _evidence(attempt: Attempt) -> dict[str, float]:
+    """Returns measures from 0 to 1, each higher for a better output."""
+    draft = attempt.draft
+    content = meaning.content(attempt.source_parse, attempt.output_parse)
+    return {
+        # The geometric mean of the probabilities of the words and the end.
+        "likelihood": math.exp(min(0, draft.log_probability) / (len(draft.words) + 1)),
+        "kept": content.kept,
+        "founded": content.founded,
+        "linked": meaning.linked(attempt.source_parse, attempt.output_parse),
+        "adherence": adherence(attempt.output_parse, attempt.template),
     }
-    warnings = tuple(warning for warning, is_found in faults.items() if is_found)
-    return Verdict(found.joined(_SCORE) * _FAULT ** len(warnings), warnings)
 
 
-def appeal(source: Sequence[str], words: Sequence[str], chance: float) -> float:
-    """A further factor where we chose the template: how new the wording is, and how usual the template."""
-    before, after = (set(zip(["", *sentence], sentence, strict=False)) for sentence in (source, words))
-    novelty = 0.05 + 0.95 * min(1, len(after - before) / len(after) / _NEW_ENOUGH)
+def _combined(evidence: Mapping[str, float], powers: Mapping[str, float]) -> float:
+    return math.prod(evidence[name] ** power for name, power in powers.items())
+
+
+def _faults(attempt: Attempt) -> list[str]:
+    """Returns a warning for each definite fault."""
+    source = attempt.source_parse
+    output = attempt.output_parse
+    warnings = []
+    if not attempt.draft.finished:
+        warnings.append("the output reached the model's length limit and is cut short.")
+
+    if lost := [*attempt.lost_phrases, *meaning.lost_numbers(source, output)]:
+        quoted = ", ".join(repr(phrase[:60]) for phrase in lost)
+        warnings.append(f"the output lacks {quoted}.")
+
+    if added_negations := meaning.negations(output) - meaning.negations(source):
+        warnings.append(f"a negation was {'lost' if added_negations < 0 else 'added'}.")
+
+    if are_swapped(source, output):
+        warnings.append("the roles seem swapped: check who does what to whom.")
+
+    if change := _change_of_mood(source, output):
+        warnings.append(f"the template fits poorly: {change}.")
+    return warnings
+
+
+def _change_of_mood(source: Tree, output: Tree) -> str:
+    """Says how the output asks or tells something else than the source, or returns "" if it does not."""
+    source_mood = meaning.mood(source)
+    output_mood = meaning.mood(output)
+    moods = {source_mood, output_mood}
+    if moods == {"question", "statement"}:
+        return f"it turns a {source_mood} into a {output_mood}"
+    if moods == {"question"} and {meaning.asks_yes_or_no(source), meaning.asks_yes_or_no(output)} == {True, False}:
+        return "only one of the two questions asks for yes or no"
+    return ""
+
+
+def _appeal(source: Sequence[str], output: Sequence[str], template_chance: float) -> float:
+    """Returns a further factor for a template that the user did not give: how new the wording is, and how usual it."""
+    source_pairs = set(itertools.pairwise(["", *source]))
+    output_pairs = set(itertools.pairwise(["", *output]))
+    new_share = len(output_pairs - source_pairs) / len(output_pairs)
+    novelty = 0.05 + 0.95 * min(1, new_share / _NEW_ENOUGH)
+    appeal = novelty * template_chance**_CHANCE_POWER
+
     # Saying a thing twice would otherwise count as new wording.
-    repeats = any(words.count(word) > max(1, source.count(word)) for word in filter(meaning.is_content, words))
-    return novelty * chance**_CHANCE * _FAULT ** (2 * repeats)
+    content_words = filter(meaning.is_content, output)
+    repeats_itself = any(output.count(word) > max(1, source.count(word)) for word in content_words)
+    return appeal * _FAULT_FACTOR**2 if repeats_itself else appeal

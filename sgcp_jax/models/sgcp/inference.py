@@ -1,109 +1,153 @@
-"""Runs SGCP's search on tokenised sentences and templates, in batches of few shapes."""
+"""SGCP as a generator: it runs the search on tokenised sentences and templates."""
 
 import functools
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
+from sgcp_jax.contracts import Draft, Search, Traits
 from sgcp_jax.errors import InputError
 from sgcp_jax.models.sgcp.arrays import Inputs
 from sgcp_jax.models.sgcp.config import Steering
 from sgcp_jax.models.sgcp.inputs import Encoder, Example, Pieces
 from sgcp_jax.models.sgcp.network import SGCP
-from sgcp_jax.models.sgcp.search import search
+from sgcp_jax.models.sgcp.search import search as search_batch
 from sgcp_jax.models.sgcp.spec import Spec
-from sgcp_jax.paraphraser.generator import Draft, Traits
-from sgcp_jax.paraphraser.options import Settings
-from sgcp_jax.runtime.batching import Batcher
+from sgcp_jax.nn.search import Hypotheses
+from sgcp_jax.runtime.batching import Batcher, Sizing
+from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.runtime.weights import digest
 from sgcp_jax.syntax.inflection import with_participles
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.subwords import END, join_pieces
 
-_LEAST_SIZE = 16  # Sources and templates are padded to this, doubled as often as they need.
-_SHALLOW = 6  # Levels that hold the usual cut templates, whose padding would otherwise cost as much as the search.
-_BATCH_BUDGET = 4096  # For one device: rows times beams times padded size.
+_SIZING = Sizing(sizes=(16,), budget=4096)
 _LEAST_BUDGETED_BEAMS = 2
+_LEAVES_PER_POSITION = 2  # The queue is cheap, so it is padded to this many times the size of the other axes.
+_SHALLOW = 6  # Levels that hold the usual cut templates, whose padding would otherwise cost as much as the search.
+
+
+def load(export: Export, **_collaborators: object) -> "SgcpGenerator":
+    """Returns the generator of an exported model. It needs no other model."""
+    return SgcpGenerator(Spec.of(export), export.params)
 
 
 class SgcpGenerator:
+    """A trained SGCP model as a `Generator`. `steps` overrides the length limit of its search."""
+
     def __init__(self, spec: Spec, params: Any, steps: int | None = None) -> None:
-        self._spec, self._encoder = spec, Encoder(spec.subwords, spec.config.vocab_size)
-        limits = {"pieces": len(spec.subwords.pieces), "steps": steps or spec.max_length + 1}
-        self._batcher = Batcher(functools.partial(search, SGCP(spec.config), **limits), params)
-        self._params, reranks = params, bool(spec.steering and spec.steering.rerank)
-        self.traits = Traits(spec.max_length, spec.least_height, spec.greatest_height, spec.cased, reranks, spec.bank)
+        self._spec = spec
+        self._params = params
+        self._encoder = Encoder(spec.subwords, spec.config.vocab_size)
+        search = functools.partial(
+            search_batch, SGCP(spec.config), pieces=len(spec.subwords.pieces), steps=steps or spec.max_length + 1
+        )
+        self._batcher = Batcher(search, params, _SIZING)
+        self.traits = Traits(
+            max_leaves=spec.max_length,
+            least_height=spec.least_height,
+            greatest_height=spec.greatest_height,
+            cased=spec.cased,
+            reranks=bool(spec.steering and spec.steering.rerank),
+            bank=spec.bank,
+        )
 
     @property
     def identity(self) -> str:
+        """Differs between models whose weights or steering differ."""
         return f"{digest(self._params)} {self._spec.steering}"
 
     def takes_placeholders(self, template: Tree | None) -> bool:
+        """Says whether the model was trained with placeholders, whatever the template."""
         return self._spec.config.placeholders
 
     def check_template(self, template: Tree) -> None:
-        leaves, limit = len(template.leaves()), self._spec.max_length
-        if leaves > limit:
+        """Refuses a template with more leaves than the model can write pieces."""
+        leaves = len(template.leaves())
+        if leaves > self._spec.max_length:
             raise InputError(
-                f"the template has {leaves} leaves, and the model writes at most {limit} pieces. Use a smaller "
-                "template or a lower height."
+                f"the template has {leaves} leaves, and the model writes at most {self._spec.max_length} pieces. Use a "
+                "smaller template or a lower height."
             )
 
     def check_source(self, words: Sequence[str]) -> None:
-        pieces, limit = len(self._encoder.pieces(words).ids), self._spec.max_length
-        if pieces > limit:
-            raise InputError(f"the sentence has {pieces} subword pieces, over the model's limit of {limit}.")
+        """Refuses a sentence with more pieces than the model was trained on."""
+        pieces = len(self._encoder.pieces(words).ids)
+        if pieces > self._spec.max_length:
+            raise InputError(
+                f"the sentence has {pieces} subword pieces, over the model's limit of {self._spec.max_length}."
+            )
 
     def read(self, sources: Sequence[tuple[Tree, Sequence[str]]]) -> list[Sequence[str]]:
+        """Returns the words of each source, which are all that SGCP reads of it."""
         return [parse.tokens() for parse, _ in sources]
 
-    def generate(
-        self, requests: Sequence[tuple[Sequence[str], Tree]], beams: int, settings: Settings
-    ) -> list[list[Draft]]:
-        steering, select = self._spec.steering, settings.select
-        if steering and select == "rouge":  # Choosing by ROUGE-1 already favours long outputs.
-            steering = steering._replace(piece_bonus=0.0)
-        word_starts = self._spec.subwords.word_starts if select == "exact" else b""
-        fixed = {"beams": beams, "steering": steering, "word_starts": word_starts}
-        sources = [self._encoder.pieces(words) for words, _ in requests]
-        leaves = [len(tree.leaves()) for _, tree in requests]
-        examples, by_size = [], defaultdict(list)
-        for index, (source, (_, tree)) in enumerate(zip(sources, requests, strict=True)):
-            nodes = self._encoder.nodes(tree)
+    def generate(self, requests: Sequence[tuple[Sequence[str], Tree]], search: Search) -> list[list[Draft]]:
+        """Returns the drafts for each source's words and template, best first."""
+        sources = []
+        examples = []
+        lengths = []
+        durations = []
+        for words, template in requests:
+            source = self._encoder.pieces(words)
+            nodes = self._encoder.nodes(template)
+            leaves = len(template.leaves())
+            sources.append(source)
             examples.append(Example(self._encoder.extended(source, source), nodes.table, nodes.height))
-            needed = max(_LEAST_SIZE, len(source.ids), nodes.height + 1, nodes.width, -(-leaves[index] // 2))
-            by_size[1 << (needed - 1).bit_length()].append(index)
+            lengths.append(
+                max(len(source.ids), nodes.height + 1, nodes.width, math.ceil(leaves / _LEAVES_PER_POSITION))
+            )
+            durations.append(len(source.ids) + leaves)
+        is_shallow = all(example.height < _SHALLOW for example in examples)
 
-        is_shallow, limit = all(example.height < _SHALLOW for example in examples), self._spec.max_length
+        def build(rows: list[int], size: int) -> Inputs:
+            limit = self._spec.max_length
+            return self._encoder.inputs(
+                [examples[row] for row in rows],
+                source=min(size, limit),
+                depth=_SHALLOW if is_shallow else size,
+                width=min(size, limit),
+                leaves=min(_LEAVES_PER_POSITION * size, limit),
+            )
 
-        def build(size: int, rows: list[int]) -> Inputs:
-            sizes = {"source": min(size, limit), "depth": _SHALLOW if is_shallow else size, "width": min(size, limit)}
-            return self._encoder.inputs([examples[row] for row in rows], **sizes, leaves=min(2 * size, limit))
-
-        drafts: list[list[Draft]] = [[] for _ in examples]
-        for size, rows in by_size.items():
-            # A batch runs until its longest output ends, so those that should be of like length go together.
-            rows.sort(key=lambda row: len(sources[row].ids) + leaves[row])
-            per_device = _BATCH_BUDGET // (size * max(beams, _LEAST_BUDGETED_BEAMS))
-            batches = functools.partial(build, size)
-            for row, hypotheses in self._batcher.run(rows, per_device, batches, **fixed):
-                drafts[row] = self._drafts(sources[row], steering or Steering(), *hypotheses)
-                if self.traits.reranks:  # Otherwise it is the paper's model, whose words stand as they are.
-                    drafts[row] = [
-                        own._replace(words=with_participles(own.words, requests[row][0])) for own in drafts[row]
-                    ]
+        steering = self._steering(search)
+        beams = self._batcher.run(
+            lengths,
+            build,
+            row_cost=max(search.beams, _LEAST_BUDGETED_BEAMS),
+            durations=durations,
+            beams=search.beams,
+            steering=steering,
+            word_starts=self._spec.subwords.word_starts if search.select == "exact" else b"",
+        )
+        drafts: list[list[Draft]] = [[] for _ in requests]
+        for row, beam in beams:
+            source_words, _ = requests[row]
+            drafts[row] = self._drafts(beam, source_words, sources[row], steering or Steering())
         return drafts
 
-    def _drafts(self, source: Pieces, steering: Steering, *hypotheses: np.ndarray) -> list[Draft]:
-        config, drafts = self._spec.config, []
-        for tokens, places, score, finished in zip(*(array.tolist() for array in hypotheses), strict=True):
-            if math.isfinite(score):
-                ids = tokens[: tokens.index(END)] if finished else tokens
-                kept = sum(i >= config.vocab_size for i in ids) if config.placeholders else 0
-                score -= steering.piece_bonus * len(ids) + steering.keep_bonus * kept
-                words = join_pieces(self._encoder.spell(ids, source))
-                drafts.append(Draft([word for _, word in words], [places[at] for at, _ in words], score, finished))
+    def _steering(self, search: Search) -> Steering | None:
+        steering = self._spec.steering
+        if steering and search.select == "rouge":  # Choosing by ROUGE-1 already favours long outputs.
+            return steering._replace(piece_bonus=0.0)
+        return steering
+
+    def _drafts(self, beam: Hypotheses, source_words: Sequence[str], source: Pieces, steering: Steering) -> list[Draft]:
+        drafts = []
+        for tokens, places, score, finished in zip(*(array.tolist() for array in beam), strict=True):
+            if not math.isfinite(score):
+                continue
+            ids = tokens[: tokens.index(END)] if finished else tokens
+            located_words = join_pieces(self._encoder.spell(ids, source))
+            words = [word for _, word in located_words]
+            leaves = [places[first_piece] for first_piece, _ in located_words]
+            if self.traits.reranks:  # Otherwise it is the paper's model, whose words stand as they are.
+                words = with_participles(words, source_words)
+            drafts.append(Draft(words, leaves, score - self._bonuses(ids, steering), finished))
         return drafts
+
+    def _bonuses(self, ids: list[int], steering: Steering) -> float:
+        """Returns what the steering added to the score of an output."""
+        config = self._spec.config
+        placeholders = [token for token in ids if token >= config.vocab_size] if config.placeholders else []
+        return steering.piece_bonus * len(ids) + steering.keep_bonus * len(placeholders)

@@ -1,17 +1,17 @@
 """The search as a `jax.export` artifact, which runs without this package (docs/serving.md)."""
 
 import json
-from typing import Any
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array
 
+from sgcp_jax.contracts import DEFAULT_BEAM
 from sgcp_jax.models.sgcp.arrays import Inputs
 from sgcp_jax.models.sgcp.network import SGCP
 from sgcp_jax.models.sgcp.search import search
 from sgcp_jax.models.sgcp.spec import Spec
-from sgcp_jax.paraphraser.generator import DEFAULT_BEAM
+from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.syntax.labels import LABELS
 
 _PLATFORMS = ("cpu", "cuda", "tpu")
@@ -26,15 +26,24 @@ _AXES = {
 }
 
 
-def serving_files(spec: Spec, stored: Any) -> dict[str, bytes]:
-    """The program, with the weights in it, and the tables that a caller needs to make its arguments."""
+def serving_files(export: Export) -> dict[str, bytes]:
+    """Returns the program, with the weights in it, and the tables that a caller needs to make its arguments."""
+    spec = Spec.of(export)
     pieces = spec.subwords.pieces
 
     def decode(**arrays: Array) -> dict[str, Array]:
-        params = jax.tree.map(lambda array: jnp.asarray(array).astype(jnp.float32), stored)
-        limits = {"pieces": len(pieces), "beams": DEFAULT_BEAM, "steps": spec.max_length + 1}
-        model, inputs = SGCP(spec.config), Inputs(**arrays)
-        return search(model, params, inputs, **limits, steering=spec.steering, products="float32")._asdict()
+        params = jax.tree.map(lambda array: jnp.asarray(array).astype(jnp.float32), export.params)
+        hypotheses = search(
+            SGCP(spec.config),
+            params,
+            Inputs(**arrays),
+            pieces=len(pieces),
+            beams=DEFAULT_BEAM,
+            steps=spec.max_length + 1,
+            steering=spec.steering,
+            products="float32",
+        )
+        return hypotheses._asdict()
 
     scope = jax.export.SymbolicScope()
     arguments = {

@@ -5,17 +5,19 @@ from typing import Any
 
 from sgcp_jax.data.bank import Bank
 from sgcp_jax.models.sgcp.config import SGCPConfig, Steering
-from sgcp_jax.runtime.model_folder import Description
+from sgcp_jax.runtime.model_folder import Description, Export
 from sgcp_jax.syntax.labels import LABELS
 from sgcp_jax.text.subwords import END, START, UNKNOWN, Subwords
 
-_KIND = "sgcp"
-_SUBWORDS = "subwords.model"
-_BANK = "templates.json"
+BANK_FILE = "templates.json"
+
+_SUBWORDS_FILE = "subwords.model"
 
 
 @dataclasses.dataclass(frozen=True)
 class Spec:
+    """The network's sizes, its vocabulary, the inputs that it was trained on, and how it searches."""
+
     config: SGCPConfig
     subwords: Subwords
     max_length: int  # In pieces, of a source or an output.
@@ -25,32 +27,59 @@ class Spec:
     steering: Steering | None = None
     bank: Bank | None = None
 
-    def describe(self) -> Description:
-        steering = self.steering._asdict() if self.steering else None
-        settings = {**vars(self), "config": dataclasses.asdict(self.config), "steering": steering}
-        parts = {_SUBWORDS: settings.pop("subwords"), _BANK: settings.pop("bank")}
-        return Description(_KIND, settings, {name: part.serialized for name, part in parts.items() if part})
+    def describe(self, kind: str) -> Description:
+        """Returns the form in which it is stored."""
+        settings = {
+            "config": dataclasses.asdict(self.config),
+            "max_length": self.max_length,
+            "least_height": self.least_height,
+            "greatest_height": self.greatest_height,
+            "cased": self.cased,
+            "steering": self.steering._asdict() if self.steering else None,
+        }
+        files = {_SUBWORDS_FILE: self.subwords.serialized}
+        if self.bank:
+            files[BANK_FILE] = self.bank.serialized
+        return Description(kind, settings, files)
 
     @classmethod
-    def described_by(cls, description: Description, location: object) -> "Spec":
-        with description.of_kind(_KIND, "an SGCP model", location) as settings:
-            config = SGCPConfig(**{**settings["config"], "label_rows": tuple(settings["config"]["label_rows"])})
-            subwords = Subwords(description.files[_SUBWORDS])
-            steering = Steering(**settings["steering"]) if settings.get("steering") else None
-            bank = Bank(description.files[_BANK]) if _BANK in description.files else None
-            return cls(**{**settings, "config": config, "subwords": subwords, "steering": steering, "bank": bank})
+    def of(cls, export: Export) -> "Spec":
+        """Reads what `describe` stored."""
+        settings = export.description.settings
+        files = export.description.files
+        with export.reporting_damage():
+            sizes = settings["config"]
+            return cls(
+                config=SGCPConfig(**{**sizes, "label_rows": tuple(sizes["label_rows"])}),
+                subwords=Subwords(files[_SUBWORDS_FILE]),
+                max_length=settings["max_length"],
+                least_height=settings["least_height"],
+                greatest_height=settings["greatest_height"],
+                cased=settings["cased"],
+                steering=Steering(**settings["steering"]) if settings.get("steering") else None,
+                bank=Bank(files[BANK_FILE]) if BANK_FILE in files else None,
+            )
 
 
 def model_config(subwords: Subwords, wiring: str, **sizes: Any) -> SGCPConfig:
-    """Fits a model's tables to a vocabulary."""
-    vocab_size, label_rows = len(subwords.pieces), list(range(len(LABELS)))
+    """Returns a network's config, with its tables fitted to a vocabulary."""
+    vocab_size = len(subwords.pieces)
+    label_rows = list(range(len(LABELS)))
     if wiring == "released":  # Labels join the words, and a label that is also a word, like ".", shares its row.
-        ids = {piece: index for index, piece in enumerate(subwords.pieces)}
+        piece_ids = {piece: index for index, piece in enumerate(subwords.pieces)}
         for index, label in enumerate(LABELS):
-            piece, *more = subwords.split(label)
-            if label == label.lower() and piece in ids and not more:
-                label_rows[index] = ids[piece]
+            pieces = subwords.split(label)
+            if label == label.lower() and len(pieces) == 1 and pieces[0] in piece_ids:
+                label_rows[index] = piece_ids[pieces[0]]
             else:
-                label_rows[index], vocab_size = vocab_size, vocab_size + 1
-    sizes |= {"start_id": START, "end_id": END, "unknown_id": UNKNOWN}
-    return SGCPConfig(vocab_size, wiring=wiring, label_rows=tuple(label_rows), **sizes)
+                label_rows[index] = vocab_size
+                vocab_size += 1
+    return SGCPConfig(
+        vocab_size,
+        wiring=wiring,
+        label_rows=tuple(label_rows),
+        start_id=START,
+        end_id=END,
+        unknown_id=UNKNOWN,
+        **sizes,
+    )

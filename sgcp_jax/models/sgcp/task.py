@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import logging
+from collections.abc import Sequence
 from typing import Any
 
 import jax
@@ -10,85 +11,133 @@ from jaxtyping import Array
 from ml_collections import ConfigDict
 from tqdm import tqdm
 
+from sgcp_jax.contracts import Task
+from sgcp_jax.data import prepared
 from sgcp_jax.data.bank import LAYOUT, Bank
 from sgcp_jax.data.batches import Batches
 from sgcp_jax.data.demo import DemoCorpus
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.store import Store
 from sgcp_jax.errors import InputError
-from sgcp_jax.models.sgcp.config import Steering
+from sgcp_jax.models.sgcp.config import SGCPConfig, Steering
 from sgcp_jax.models.sgcp.examples import Examples, bucket_sizes, greatest_height
 from sgcp_jax.models.sgcp.inputs import Encoder
 from sgcp_jax.models.sgcp.loss import losses
 from sgcp_jax.models.sgcp.network import SGCP
-from sgcp_jax.models.sgcp.spec import Spec, model_config
-from sgcp_jax.runtime import devices
+from sgcp_jax.models.sgcp.spec import BANK_FILE, Spec, model_config
+from sgcp_jax.runtime import buckets
 from sgcp_jax.runtime.cache import remembered
-from sgcp_jax.runtime.model_folder import read_model
-from sgcp_jax.training.task import Task
+from sgcp_jax.runtime.model_folder import Export
+from sgcp_jax.text.subwords import Subwords
 
 _log = logging.getLogger(__name__)
 _MOST_BANK_PAIRS = 400_000  # Their counts are held in memory.
+# What a fine-tuned model inherits. A run that began without any of it goes on with it.
+_INHERITED = ("config.placeholders", "max_length", "least_height", "greatest_height", "cased", BANK_FILE)
+
+Corpus = PreparedData | DemoCorpus
 
 
-def sgcp_task(config: ConfigDict, corpus: PreparedData | DemoCorpus, init_from: str | None = None) -> Task:
-    """With `init_from`, the sizes, vocabulary and first weights are that exported model's."""
-    if init_from is None:
+def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> Task:
+    """Returns the task for one folder of prepared pairs, or without any for the demo corpus."""
+    if not data:
+        _log.info("no --data given: training on the generated demo corpus")
+        return corpus_task(config, DemoCorpus(), start)
+    location, *surplus = data
+    if surplus:
+        raise InputError(f"unexpected argument {surplus[0]!r}. SGCP trains on one folder from `sgcp prepare`.")
+    with buckets.reading(location, prepared.FORMAT) as folder:
+        corpus = PreparedData(folder)
+        if corpus.has_graphs:
+            raise InputError(f"{location} has single sentences, and SGCP needs pairs. Give an AMRPG --config.")
+        return corpus_task(config, corpus, start)
+
+
+def corpus_task(config: ConfigDict, corpus: Corpus, start: Export | None = None) -> Task:
+    """Returns the task for an open corpus. With `start`, the sizes, vocabulary and first weights are that model's."""
+    earlier = Spec.of(start) if start else None
+    if earlier:
+        subwords = earlier.subwords
+        network = earlier.config
+    else:
         sizes = config.model.to_dict()
         subwords = corpus.subwords.limited(sizes.pop("vocab_size"))
-        network, params, heights = model_config(subwords, **sizes), None, []
-    else:
-        description, params = read_model(init_from)
-        earlier = Spec.described_by(description, init_from)
-        network, subwords = earlier.config, earlier.subwords
-        heights = [earlier.least_height, earlier.greatest_height]
-        _log.info("using the sizes and vocabulary of %s, and its weights unless the run resumes", init_from)
-    model = SGCP(dataclasses.replace(network, placeholders=config.data.masked > 0), config.train.dropout)
+        network = model_config(subwords, **sizes)
+    network = dataclasses.replace(network, placeholders=config.data.masked > 0)
 
-    def load(split: str) -> tuple[Store, Batches | None]:
-        examples = Examples(
-            Encoder(subwords, model.config.vocab_size),
-            both_directions=config.data.both_directions and split == "train",
-            max_length=config.data.max_length,
-            least_height=config.data.least_height,
-            borrowed=config.data.borrowed,
-            ragged=config.data.ragged,
-            masked=config.data.masked,
-            fixed_steps=model.config.released,
-        )
-        store = examples.store(
-            f"{corpus.fingerprint} {split}",
-            lambda: tqdm(corpus.pairs(split), desc=f"encoding {split}", unit=" pairs", leave=False, disable=None),
-        )
-        left_out = f" ({store.left_out} pairs left out as too long)" if store.left_out else ""
-        _log.info("%s: %d examples%s", split, len(store), left_out)
-        size, buckets = config.train.batch_size, bucket_sizes(config.data.buckets)
-        rows = devices.local_rows(size, config.train.accumulate)
-        return store, Batches(store, examples.build, buckets, size, rows, config.seed) if store else None
-
-    (store, train), (_, val) = load("train"), load("val")
+    train_store, train = _encode_split("train", corpus, config, network, subwords)
+    _, val = _encode_split("val", corpus, config, network, subwords)
     if train is None:
         raise InputError("every training pair is longer than config.data.max_length. Raise it.")
-    heights += [min(config.data.least_height, greatest_height(store)), greatest_height(store)]
-    steering = Steering(**config.search) if any(config.search.values()) else None
-    bank = _bank(corpus, stride=1 + len(store) // _MOST_BANK_PAIRS)
+
+    tallest = greatest_height(train_store)
     spec = Spec(
-        model.config, subwords, config.data.max_length, min(heights), max(heights), corpus.cased, steering, bank
+        network,
+        subwords,
+        max_length=config.data.max_length,
+        least_height=min(config.data.least_height, tallest),
+        greatest_height=tallest,
+        cased=corpus.cased,
+        steering=Steering(**config.search) if any(config.search.values()) else None,
+        bank=_learn_bank(corpus, stride=1 + len(train_store) // _MOST_BANK_PAIRS),
     )
+    if earlier:
+        spec = _with_what_was_learnt(spec, earlier)
+    model = SGCP(network, config.train.dropout)
 
     def init(key: Array) -> Any:
-        return jax.jit(model.init)(key, train.at(0).arrays[0])["params"] if params is None else params
+        if start:
+            return start.params
+        inputs, _ = train.at(0).arrays
+        return jax.jit(model.init)(key, inputs)["params"]
 
     def task_losses(params: Any, arrays: Any, keys: Array | None) -> dict[str, Array]:
         inputs, targets = arrays
         return losses(model, params, inputs, targets, keys, config.train.teacher_forcing)
 
-    return Task(spec.describe(), corpus.fingerprint, train, val, init, task_losses)
+    revisable = ("steering", *_INHERITED) if start else ("steering",)
+    return Task(spec.describe(config.kind), corpus.fingerprint, train, val, init, task_losses, revisable)
 
 
-def _bank(corpus: PreparedData | DemoCorpus, stride: int) -> Bank:
+def _encode_split(
+    split: str, corpus: Corpus, config: ConfigDict, network: SGCPConfig, subwords: Subwords
+) -> tuple[Store, Batches | None]:
+    examples = Examples(
+        Encoder(subwords, network.vocab_size),
+        both_directions=config.data.both_directions and split == "train",
+        max_length=config.data.max_length,
+        least_height=config.data.least_height,
+        borrowed=config.data.borrowed,
+        ragged=config.data.ragged,
+        masked=config.data.masked,
+        fixed_steps=network.released,
+    )
+    store = examples.store(
+        f"{corpus.fingerprint} {split}",
+        lambda: tqdm(corpus.pairs(split), desc=f"encoding {split}", unit=" pairs", leave=False, disable=None),
+    )
+    left_out = f" ({store.left_out} pairs left out as too long)" if store.left_out else ""
+    _log.info("%s: %d examples%s", split, len(store), left_out)
+    if not store:
+        return store, None
+    return store, Batches.for_run(store, examples.build, bucket_sizes(config.data.buckets), config)
+
+
+def _learn_bank(corpus: Corpus, stride: int) -> Bank:
     def learn() -> bytes:
         pairs = itertools.islice(corpus.pairs("train"), 0, None, stride)
         return Bank.learn(tqdm(pairs, desc="counting templates", unit=" pairs", leave=False, disable=None)).serialized
 
     return Bank(remembered("banks", (LAYOUT, corpus.fingerprint, stride), learn))
+
+
+def _with_what_was_learnt(spec: Spec, earlier: Spec) -> Spec:
+    """A fine-tuned model still knows the heights, the trees and the templates of its first training."""
+    bank = earlier.bank.merged(spec.bank) if earlier.bank and spec.bank else spec.bank
+    return dataclasses.replace(
+        spec,
+        least_height=min(spec.least_height, earlier.least_height),
+        greatest_height=max(spec.greatest_height, earlier.greatest_height),
+        cased=earlier.cased,
+        bank=bank,
+    )

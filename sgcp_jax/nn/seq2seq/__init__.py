@@ -1,1 +1,1 @@
-"""The Transformer of AMRPG and its baselines, of the parse generator and of the AMR parser."""
+"""A Transformer that can copy its input, with all that takes it from words to arrays and back."""

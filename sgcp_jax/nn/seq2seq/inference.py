@@ -1,9 +1,8 @@
-"""Runs the Transformer's search on examples, in batches of few shapes."""
+"""Runs the Transformer's search on examples."""
 
 import functools
 import math
 import zlib
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,35 +10,46 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, UInt32
+from jaxtyping import Array, Bool, Float, UInt32
 
 from sgcp_jax.nn.search import Candidates, Hypotheses, beam_search, greedy_search, sample
 from sgcp_jax.nn.seq2seq.arrays import END, NEXT, START, UNKNOWN, Side
 from sgcp_jax.nn.seq2seq.config import Seq2SeqConfig
 from sgcp_jax.nn.seq2seq.inputs import Example, padded
-from sgcp_jax.nn.seq2seq.network import Seq2Seq, State
+from sgcp_jax.nn.seq2seq.network import Memory, Seq2Seq, State
 from sgcp_jax.nn.seq2seq.spec import Seq2SeqSpec
 from sgcp_jax.nn.top_k import top_indices
 from sgcp_jax.runtime import devices
-from sgcp_jax.runtime.batching import Batcher
+from sgcp_jax.runtime.batching import Batcher, Sizing
 from sgcp_jax.text.files import chunks
 
-_SIZES = (12, 18, 28, 44)  # Beyond them, powers of two. Each costs a compilation, so a few examples are padded alike.
-_FEW, _LEAST_SIZE_OF_FEW = 64, 28
-_BATCH_BUDGET = 2048  # For one device: rows times beams times padded size.
+_SIZING = Sizing(sizes=(12, 18, 28, 44), budget=2048, least_size_of_few=28)
+_LEAST_BUDGETED_BEAMS = 2
 _EXAMPLES_AT_ONCE = 4096
+# An output that no shape bounds may have this many tokens for each position of its input, and a few more.
 _STEPS_FOR_A_POSITION = 3
+_SPARE_STEPS = 12
 
 
 class Written(NamedTuple):
+    """One output of the search."""
+
     tokens: list[str]
     log_probability: float
-    finished: bool
+    finished: bool  # False if it was cut short.
+
+
+class _Inputs(NamedTuple):
+    sides: tuple[Side, ...]
+    seeds: UInt32[Array | np.ndarray, " batch"]  # For sampling.
 
 
 class Writer:
+    """A trained Transformer, ready to search."""
+
     def __init__(self, spec: Seq2SeqSpec, params: Any) -> None:
-        self._spec, self._batcher = spec, Batcher(functools.partial(_search, spec.config), params)
+        self._spec = spec
+        self._batcher = Batcher(functools.partial(_search, spec.config), params, _SIZING)
 
     def write(
         self,
@@ -49,75 +59,101 @@ class Writer:
         temperature: float = 0.0,
         seed: int | None = None,
     ) -> list[list[Written]]:
-        """For each example, a beam of outputs, best first; or at a temperature, that many samples.
+        """Returns a beam of outputs for each example, best first; or at a temperature, that many samples.
 
-        An example's samples depend on it and the seed, and not on the others.
+        An example's samples depend on it and the seed, and not on the other examples.
         """
-        settings = {"beams": beams, "temperature": temperature}
-        least = _LEAST_SIZE_OF_FEW if len(examples) <= _FEW else 0
-        parts = chunks(examples, _EXAMPLES_AT_ONCE)
-        return [beam for part in parts for beam in self._write(part, least, most_steps, seed, settings)]
+        outputs = []
+        for chunk in chunks(examples, _EXAMPLES_AT_ONCE):
+            outputs += self._write_chunk(chunk, seed, beams=beams, most_steps=most_steps, temperature=temperature)
+        return outputs
 
-    def _write(
-        self, examples: list[Example], least: int, most_steps: int | None, seed: int | None, settings: dict[str, Any]
-    ) -> list[list[Written]]:
-        records, by_size = self._spec.encode(examples), defaultdict(list)
-        for index, example in sorted(enumerate(examples), key=lambda item: item[1].sizes[::-1]):
-            needed = max(least, *example.sizes[:-1])
-            by_size[next((size for size in _SIZES if size >= needed), 1 << (needed - 1).bit_length())].append(index)
+    def _write_chunk(self, examples: list[Example], seed: int | None, beams: int, **limits: Any) -> list[list[Written]]:
+        records = self._spec.encode(examples)
 
-        def build(size: int, rows: list[int]) -> tuple[tuple[Side, ...], np.ndarray]:
-            seeds = [zlib.crc32(repr(seed).encode() + np.concatenate(records[row][2:]).tobytes()) for row in rows]
-            return padded([records[row] for row in rows], [size] * 3)[0], np.array(seeds, np.uint32)
+        def build(rows: list[int], size: int) -> _Inputs:
+            batch = [records[row] for row in rows]
+            sides, _ = padded(batch, [size] * (len(self._spec.config.encoder_layers) + 1))
+            return _Inputs(sides, np.array([_example_seed(record, seed) for record in batch], np.uint32))
 
-        found: list[list[Written]] = [[] for _ in examples]
-        for size, rows in by_size.items():
-            steps = size if self._spec.config.advance == "token" else _STEPS_FOR_A_POSITION * size + _SIZES[0]
-            limits = {"steps": 1 + min(steps, most_steps or steps), **settings}
-            per_device = _BATCH_BUDGET // (size * max(2, settings["beams"]))
-            for row, arrays in self._batcher.run(rows, per_device, functools.partial(build, size), **limits):
-                for ids, _, score, finished in zip(*(array.tolist() for array in arrays), strict=True):
-                    if math.isfinite(score):
-                        tokens = self._spec.vocabulary.spell(ids[: ids.index(END)] if finished else ids, examples[row])
-                        found[row].append(Written(tokens, score, finished))
-                found[row].sort(key=lambda written: -written.log_probability)
-        return found
+        lengths = [max(map(len, example.sides)) for example in examples]
+        durations = [len(example.sides[-1]) for example in examples]
+        cost = max(beams, _LEAST_BUDGETED_BEAMS)
+        outputs: list[list[Written]] = [[] for _ in examples]
+        for row, beam in self._batcher.run(lengths, build, row_cost=cost, durations=durations, beams=beams, **limits):
+            outputs[row] = self._spelt(beam, examples[row])
+        return outputs
+
+    def _spelt(self, beam: Hypotheses, example: Example) -> list[Written]:
+        outputs = []
+        for ids, score, finished in zip(
+            beam.tokens.tolist(), beam.scores.tolist(), beam.finished.tolist(), strict=True
+        ):
+            if math.isfinite(score):
+                text_ids = ids[: ids.index(END)] if finished else ids
+                outputs.append(Written(self._spec.vocabulary.spell(text_ids, example), score, finished))
+        return sorted(outputs, key=lambda written: -written.log_probability)
 
 
-@functools.partial(jax.jit, static_argnames=["config", "beams", "steps", "temperature"])
+def _example_seed(record: Sequence[np.ndarray], seed: int | None) -> int:
+    _target, _pretrained_states, *side_tables = record
+    return zlib.crc32(repr(seed).encode() + np.concatenate(side_tables).tobytes())
+
+
+@functools.partial(jax.jit, static_argnames=["config", "beams", "most_steps", "temperature"])
 def _search(
-    config: Seq2SeqConfig,
-    params: Any,
-    inputs: tuple[tuple[Side, ...], UInt32[Array, " batch"]],
-    *,
-    beams: int,
-    steps: int,
-    temperature: float,
+    config: Seq2SeqConfig, params: Any, inputs: _Inputs, *, beams: int, most_steps: int | None, temperature: float
 ) -> Hypotheses:
-    (sides, seeds), known = inputs, config.token_count
     run: Any = functools.partial(Seq2Seq(config).apply, {"params": params})
-    ids = jnp.arange(known + sides[0].tokens.shape[1], dtype=jnp.int32)[None, None]
+    steps = _step_limit(config, inputs.sides[0].tokens.shape[1], most_steps)
 
     def step(state: State, previous: Array) -> tuple[Candidates, State]:
-        logits, state = run(memory, state, previous, method=Seq2Seq.step)
-        chances = nn.softmax(logits)
-        # Copying a position adds to the chance of its token.
-        merged = jax.vmap(lambda own, tokens, copies: own.at[:, tokens].add(copies))(
-            chances.at[..., known:].set(0), jnp.maximum(memory.tokens, START), chances[..., known:]
-        )
-        is_allowed = (ids != START) & (ids != UNKNOWN) & ((ids != NEXT) | (config.advance == "next"))
-        is_allowed &= ids <= jnp.maximum(known - 1, memory.tokens.max(axis=1))[:, None, None]
-        if config.advance:  # It ends when the shape does.
-            is_allowed &= (ids == END) == (state.place >= sides[1].length[:, None])[..., None]
-        log_probs = jnp.where(is_allowed, jnp.log(merged + 1e-30), -jnp.inf)
-        if temperature:
+        logits, state = run(memory, state, previous, method=Seq2Seq.step)  # [batch, beam, choice]
+        chances = _token_chances(config, memory, logits)
+        ids = jnp.arange(chances.shape[-1], dtype=jnp.int32)[None, None]
+        log_probs = jnp.where(_is_allowed(config, inputs.sides, memory, state, ids), jnp.log(chances + 1e-30), -jnp.inf)
+        if temperature:  # Sampling draws from all of them.
             return Candidates(jnp.broadcast_to(ids, log_probs.shape), log_probs, state.place), state
-        best = top_indices(log_probs, min(beams, known))
+        best = top_indices(log_probs, min(beams, config.token_count))
         return Candidates(best, jnp.take_along_axis(log_probs, best, axis=-1), state.place), state
 
     with jax.default_matmul_precision(devices.product_precision("auto")):
-        memory = run(sides, method=Seq2Seq.encode)
-        start, limits = run(memory, beams, steps, method=Seq2Seq.start), {"start_id": START, "end_id": END}
+        memory = run(inputs.sides, method=Seq2Seq.encode)
+        start = run(memory, beams, steps, method=Seq2Seq.start)
         if temperature:
-            return sample(step, start, jax.vmap(jax.random.key)(seeds), temperature, steps=steps, **limits)
-        return (greedy_search if beams == 1 else beam_search)(step, start, steps=steps, **limits)
+            keys = jax.vmap(jax.random.key)(inputs.seeds)
+            return sample(step, start, keys, temperature, steps=steps, start_id=START, end_id=END)
+        method = greedy_search if beams == 1 else beam_search
+        return method(step, start, steps=steps, start_id=START, end_id=END)
+
+
+def _step_limit(config: Seq2SeqConfig, padded_size: int, most_steps: int | None) -> int:
+    """Returns the number of steps to search for, with one for the end token."""
+    is_bound_by_shape = config.advance == "token"
+    steps = padded_size if is_bound_by_shape else _STEPS_FOR_A_POSITION * padded_size + _SPARE_STEPS
+    return 1 + min(steps, most_steps or steps)
+
+
+def _token_chances(
+    config: Seq2SeqConfig, memory: Memory, logits: Float[Array, "batch beam choice"]
+) -> Float[Array, "batch beam choice"]:
+    """Returns the chance of each token id. Copying a position adds to the chance of the token that stands there."""
+    chances = nn.softmax(logits)
+    of_writing = chances.at[..., config.token_count :].set(0)
+    of_copying = chances[..., config.token_count :]  # [batch, beam, position]
+    copied_ids = jnp.maximum(memory.tokens, START)  # What cannot be copied goes to an id that is never allowed.
+    return jax.vmap(lambda written, ids, copied: written.at[:, ids].add(copied))(of_writing, copied_ids, of_copying)
+
+
+def _is_allowed(
+    config: Seq2SeqConfig, sides: tuple[Side, ...], memory: Memory, state: State, ids: Array
+) -> Bool[Array, "batch #beam choice"]:
+    is_text = (ids != START) & (ids != UNKNOWN) & ((ids != NEXT) | (config.advance == "next"))
+    last_id = jnp.maximum(config.token_count - 1, memory.tokens.max(axis=1))  # [batch]
+    is_allowed = is_text & (ids <= last_id[:, None, None])
+    if not config.advance:
+        return is_allowed
+    # The output ends exactly when the shape does.
+    _, shape = sides
+    is_past_shape = state.place >= shape.length[:, None]  # [batch, beam]
+    return is_allowed & ((ids == END) == is_past_shape[..., None])

@@ -6,43 +6,50 @@ from typing import Any
 
 import numpy as np
 
-from sgcp_jax.nn import frozen_t5 as t5
+from sgcp_jax.nn import frozen_t5
+from sgcp_jax.nn.frozen_t5 import FrozenT5
 from sgcp_jax.nn.seq2seq.config import Seq2SeqConfig
 from sgcp_jax.nn.seq2seq.inputs import Example, Vocabulary
-from sgcp_jax.runtime.model_folder import Description
+from sgcp_jax.runtime.model_folder import Description, Export
 
-AMRPG, AMR_PARSER, PARSE_GENERATOR = "amrpg", "amr-parser", "parse-generator"
-
-_NAMES = {AMRPG: "an AMRPG model", AMR_PARSER: "an AMR parser", PARSE_GENERATOR: "a parse generator"}
 _VOCABULARY = "vocabulary.json"
 
 
 @dataclasses.dataclass(frozen=True)
 class Seq2SeqSpec:
-    kind: str
+    """The network's sizes, its vocabulary and any frozen encoder. `settings` and `files` are the model's own."""
+
     config: Seq2SeqConfig
     vocabulary: Vocabulary
-    pretrained: t5.FrozenT5 | None
-    settings: Mapping[str, Any]  # These and the files are the kind's own.
+    pretrained: FrozenT5 | None
+    settings: Mapping[str, Any]
     files: Mapping[str, bytes]
 
-    def describe(self) -> Description:
-        files = {**self.files, _VOCABULARY: self.vocabulary.serialized}
+    def describe(self, kind: str) -> Description:
+        """Returns the form in which it is stored."""
         settings = {"config": dataclasses.asdict(self.config), **self.settings}
-        return Description(self.kind, settings, files | (self.pretrained.files if self.pretrained else {}))
+        files = {**self.files, _VOCABULARY: self.vocabulary.serialized}
+        if self.pretrained:
+            files |= self.pretrained.files
+        return Description(kind, settings, files)
 
     @classmethod
-    def described_by(cls, description: Description, kind: str, location: object) -> "Seq2SeqSpec":
-        with description.of_kind(kind, _NAMES[kind], location) as stored:
-            settings, files = dict(stored), dict(description.files)
+    def of(cls, export: Export) -> "Seq2SeqSpec":
+        """Reads what `describe` stored."""
+        with export.reporting_damage():
+            settings = dict(export.description.settings)
             sizes = settings.pop("config")
             config = Seq2SeqConfig(**{**sizes, "encoder_layers": tuple(sizes["encoder_layers"])})
-            vocabulary = Vocabulary(files.pop(_VOCABULARY))
-            frozen = {name: files.pop(name) for name in t5.FILES if name in files}
-            return cls(kind, config, vocabulary, t5.FrozenT5(frozen) if frozen else None, settings, files)
 
-    def encode(self, examples: Sequence[Example]) -> list[list[np.ndarray]]:
-        """Runs any pretrained encoder, once for each distinct text."""
-        texts = list(dict.fromkeys(tuple(example.text) for example in examples))
-        states = dict(zip(texts, self.pretrained.states(texts), strict=True)) if self.pretrained else {}
+            files = dict(export.description.files)
+            vocabulary = Vocabulary(files.pop(_VOCABULARY))
+            t5_files = {name: files.pop(name) for name in frozen_t5.FILES if name in files}
+            return cls(config, vocabulary, FrozenT5(t5_files) if t5_files else None, settings, files)
+
+    def encode(self, examples: Sequence[Example]) -> list[Any]:
+        """Returns the record of each example. Any pretrained encoder runs once for each distinct text."""
+        states: dict[tuple[str, ...], np.ndarray] = {}
+        if self.pretrained:
+            texts = list(dict.fromkeys(tuple(example.text) for example in examples))
+            states = dict(zip(texts, self.pretrained.states(texts), strict=True))
         return [self.vocabulary.encode(example, states.get(tuple(example.text))) for example in examples]

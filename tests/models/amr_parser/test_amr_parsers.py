@@ -7,7 +7,7 @@ import pytest
 
 from sgcp_jax import InputError, Paraphraser
 from sgcp_jax.models.amr_parser import inputs as notation
-from sgcp_jax.parsers.amr import open_amr_parser
+from sgcp_jax.parsers import open_amr_parser
 from sgcp_jax.syntax.amr import read_graph, write_graph
 from sgcp_jax.syntax.brackets import read_tree
 

@@ -45,7 +45,7 @@ def test_the_papers_model_learns_is_exported_and_is_fine_tuned(folder, monkeypat
     assert run(folder, "paper", "amrpg_paper.py", *TINY, *settings, "train.steps=400") == 0
     assert 30 < len(read) <= 42 and read[0][:2] == ("(", "chase")  # Once each, in over a hundred epochs.
     assert sgcp("export", folder / "paper", "--out", folder / "model")[0] == 0
-    assert "Give an SGCP model" in sgcp("export", folder / "paper", "--out", folder / "other", "--stablehlo")[2]
+    assert "has no StableHLO decoder" in sgcp("export", folder / "paper", "--out", folder / "other", "--stablehlo")[2]
 
     [found] = Paraphraser.load(folder / "model").paraphrase("The king was chased by the dog.", template=ACTIVE)
     assert found.text == "The dog chased the king."
@@ -53,7 +53,8 @@ def test_the_papers_model_learns_is_exported_and_is_fine_tuned(folder, monkeypat
     flags = [f"--init-from={folder / 'model'}"]
     assert run(folder, "tuned", "amrpg_tune.py", "train.steps=1", "train.learning_rate=1e-6", flags=flags) == 0
     assert sgcp("export", folder / "tuned", "--out", folder / "tuned-model")[0] == 0
-    (before, old), (after, new) = (read_model(folder / name) for name in ("model", "tuned-model"))
+    before, old, _ = read_model(folder / "model")
+    after, new, _ = read_model(folder / "tuned-model")
     assert after.files == before.files and after.settings["reader"] == before.settings["reader"]
     np.testing.assert_allclose(new["tokens"]["embedding"], old["tokens"]["embedding"], atol=1e-4)
 

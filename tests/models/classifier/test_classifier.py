@@ -6,7 +6,7 @@ import pytest
 
 from sgcp_jax import InputError, Paraphraser, cli, evaluate, train
 from sgcp_jax.data.labelled import draw_labelled
-from sgcp_jax.models.classifier.spec import normal_form
+from sgcp_jax.data.normal_form import normal_form
 from sgcp_jax.nn.bert_weights import read_pretrained
 from sgcp_jax.runtime.model_folder import read_model
 from tests.conftest import FIXTURES
@@ -39,7 +39,7 @@ def folder(tmp_path_factory):
 
 def test_it_learns_and_its_frozen_layers_stay(folder):
     assert scalars(folder / "run")["val/accuracy"][150] > 0.95
-    before, after = read_pretrained(str(ENCODER)).params, read_model(folder / "model")[1]["encoder"]
+    before, after = read_pretrained(str(ENCODER)).params, read_model(folder / "model").params["encoder"]
     np.testing.assert_equal([after["words"], after["layer_1"]], [before["words"], before["layer_1"]])
     assert not np.allclose(after["layer_2"]["widen"]["kernel"], before["layer_2"]["widen"]["kernel"])
 
@@ -57,7 +57,7 @@ def test_pds_is_the_share_called_paraphrases(folder, sgcp):
 
 
 def test_a_model_of_the_other_kind_is_refused(folder):
-    with pytest.raises(InputError, match="Give an SGCP model"):
+    with pytest.raises(InputError, match="Give a model that paraphrases"):
         Paraphraser.load(folder / "model")
     with pytest.raises(InputError, match="Give a classifier"):
         evaluate(["a"], ["a"], sources=["a"], metrics="pds", classifier=FIXTURES / "format-1/model")
@@ -65,10 +65,12 @@ def test_a_model_of_the_other_kind_is_refused(folder):
 
 def test_the_draws_have_the_share_and_no_pair_in_common(tmp_path):
     tables = write_tables(tmp_path)
-    training, held_out = draw_labelled(tables * 2, 100, 20, 0.25)
+    rows = draw_labelled(tables * 2, 100, 20, 0.25)
+    training, held_out = rows.train, rows.val
     assert [(len(pairs), sum(pair.label for pair in pairs)) for pairs in (training, held_out)] == [(100, 25), (20, 5)]
     assert len({*training, *held_out}) == 120
-    assert list(map(len, draw_labelled(tables, 1000, 1000, 0.25))) == [160, 40]
+    rows = draw_labelled(tables, 1000, 1000, 0.25)
+    assert (len(rows.train), len(rows.val)) == (160, 40)
     with pytest.raises(InputError, match="250 paraphrases and 0 other"):
         draw_labelled(tables[:1], 100, 20, 0.5)
 

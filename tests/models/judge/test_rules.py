@@ -2,8 +2,8 @@
 
 import pytest
 
-from sgcp_jax.models.judge.rules import judge
-from sgcp_jax.paraphraser.generator import Draft
+from sgcp_jax.contracts import Attempt, Draft
+from sgcp_jax.models.registry import open_judge
 from sgcp_jax.syntax.adherence import adherence
 from sgcp_jax.syntax.brackets import read_tree
 
@@ -36,7 +36,10 @@ def flat(text):
 def verdict(source, output, template=None, log_probability=-1.0, lost=()):
     parse = read_tree(output)
     draft = Draft(list(parse.tokens()), [], log_probability, True)
-    return judge(read_tree(source), read_tree(template or output), draft, parse, lost)
+    [only] = open_judge("rules").verdicts(
+        [Attempt(read_tree(source), parse, read_tree(template or output), draft, lost)]
+    )
+    return only
 
 
 @pytest.mark.parametrize(

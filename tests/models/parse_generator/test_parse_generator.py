@@ -1,9 +1,10 @@
 import random
 
-from sgcp_jax.models.parse_generator.inference import ParseGenerator, example, expanded, under_leaves
+from sgcp_jax.models.parse_generator.inputs import expanded, training_example
 from sgcp_jax.nn.seq2seq.inputs import NEXT_TOKEN
-from sgcp_jax.parsers import DEFAULT_PARSE_GENERATOR
+from sgcp_jax.parsers import open_expander
 from sgcp_jax.syntax.brackets import read_tree, write_tree
+from sgcp_jax.syntax.graft import under_leaves
 from sgcp_jax.syntax.named import NAMED, read_template
 from tests.stand_ins import random_tree
 
@@ -18,7 +19,7 @@ def assert_fits(parse, template):
 def test_the_target_rebuilds_the_parse():
     for height in range(1, 6):
         template = PARSE.pruned(height).without_words()
-        assert expanded(template, example(PARSE, template, is_own=True).target) == PARSE.without_words()
+        assert expanded(template, training_example(PARSE, height).target) == PARSE.without_words()
 
 
 def test_any_output_is_a_whole_parse_that_fits():
@@ -30,7 +31,7 @@ def test_any_output_is_a_whole_parse_that_fits():
 
 def test_the_shipped_one_uses_the_sentences_tags():
     templates = list(map(read_template, NAMED))
-    beams = ParseGenerator(DEFAULT_PARSE_GENERATOR).expand([(PARSE, template) for template in templates], 1)
+    beams = open_expander().expand([(PARSE, template) for template in templates], 1)
     parses = [parse for [(parse, _)] in beams]
     for pair in zip(parses, templates, strict=True):
         assert_fits(*pair)

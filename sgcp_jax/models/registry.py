@@ -1,0 +1,125 @@
+"""Finds a model's code from the kind that its config or its export names. Importing it does not import JAX."""
+
+from __future__ import annotations
+
+import dataclasses
+import importlib
+import importlib.util
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from sgcp_jax.contracts import Judge, ModelKind, Role, Task
+from sgcp_jax.errors import InputError
+
+if TYPE_CHECKING:
+    from ml_collections import ConfigDict
+
+    from sgcp_jax.runtime.model_folder import Export
+    from sgcp_jax.runtime.run_config import Rule
+
+
+@dataclasses.dataclass
+class _Folder(ModelKind):
+    """A kind whose code is a folder beside this file.
+
+    Each file is imported when it is first needed, so that paraphrasing never waits for what only training uses.
+    """
+
+    name: str
+    role: Role
+
+    def default_config(self) -> ConfigDict:
+        return self._module("config").get_config()
+
+    def make_task(self, config: ConfigDict, data: Any, start: Export | None) -> Task:
+        return self._module("task").make_task(config, data, start)
+
+    def load(self, export: Export, **collaborators: Any) -> Any:
+        return self._module("inference").load(export, **collaborators)
+
+    def rules(self) -> Mapping[str, Rule]:
+        return getattr(self._module("config"), "RULES", {})
+
+    def check_config(self, config: ConfigDict) -> None:
+        getattr(self._module("config"), "check_config", super().check_config)(config)
+
+    def inherited_settings(self, export: Export) -> Mapping[str, Any]:
+        return getattr(self._module("config"), "inherited_settings", super().inherited_settings)(export)
+
+    def serving_files(self, export: Export) -> Mapping[str, bytes]:
+        if importlib.util.find_spec(f"{__package__}.{self.name}.serving") is None:
+            return super().serving_files(export)
+        return self._module("serving").serving_files(export)
+
+    def _module(self, file: str) -> ModuleType:
+        return importlib.import_module(f"{__package__}.{self.name}.{file}")
+
+
+# From the stored kind to its code. A new model is one more line here.
+KINDS: dict[str, ModelKind] = {
+    "sgcp": _Folder("sgcp", "generator"),
+    "classifier": _Folder("classifier", "classifier"),
+    "parser": _Folder("chart_parser", "parser"),
+    "amrpg": _Folder("amrpg", "generator"),
+    "amr-parser": _Folder("amr_parser", "graph parser"),
+    "parse-generator": _Folder("parse_generator", "expander"),
+}
+# The judges that have no weights, by their modules.
+_JUDGES = {"rules": "judge.rules"}
+
+# What is used where the user names nothing. All but the judge are exports in `pretrained/`.
+DEFAULT_GENERATOR = "sgcp"
+DEFAULT_AUGMENTER = "amrpg"  # Of a robustness study, whose attacker must be another model.
+DEFAULT_PARSER = "chart"
+DEFAULT_GRAPH_PARSER = "amr"
+DEFAULT_EXPANDER = "parse-generator"
+DEFAULT_JUDGE = "rules"
+
+_ROLE_WORDINGS: dict[Role, str] = {
+    "generator": "a model that paraphrases",
+    "parser": "a parser",
+    "graph parser": "an AMR parser",
+    "expander": "a parse generator",
+    "classifier": "a classifier",
+}
+
+
+def register(name: str, kind: ModelKind) -> None:
+    """Makes a kind of model known, so that it can be trained, exported and loaded under `name`."""
+    if name in KINDS:
+        raise ValueError(f"the kind {name!r} is already registered")
+    KINDS[name] = kind
+
+
+def kind_of(export: Export) -> ModelKind:
+    """Returns the code of an exported model."""
+    if export.kind not in list(KINDS):  # A damaged manifest may hold anything there, even what cannot be hashed.
+        raise InputError(f"{export.location} holds a model of the unknown kind {export.kind!r:.40}. Upgrade sgcp-jax.")
+    return KINDS[export.kind]
+
+
+def load(model: Export | str | os.PathLike[str], role: Role, **collaborators: Any) -> Any:
+    """Returns a model in its role, given its export, its shipped name, its folder or its Hugging Face id."""
+    from sgcp_jax.runtime.model_folder import read_model
+
+    if isinstance(model, os.PathLike):
+        model = read_model(Path(model))
+    elif isinstance(model, str):
+        model = read_model(model)
+    kind = kind_of(model)
+    if kind.role != role:
+        raise InputError(f"{model.location} holds a model of the kind {model.kind!r}. Give {_ROLE_WORDINGS[role]}.")
+    with model.reporting_damage():
+        return kind.load(model, **collaborators)
+
+
+def open_judge(name: str = DEFAULT_JUDGE) -> Judge:
+    """Returns the judge of that name.
+
+    >>> open_judge("rules").verdicts([])
+    []
+    """
+    return importlib.import_module(f"{__package__}.{_JUDGES[name]}").load()
