@@ -1,21 +1,20 @@
 """A user's table as text to pass on untouched, and new rows in its own dialect."""
 
-import csv
-import io
 import itertools
 import json
 import logging
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sgcp_jax.augmentation.json_rows import with_paraphrase
 from sgcp_jax.errors import InputError
-from sgcp_jax.text.files import TextFile
-from sgcp_jax.text.tables import Nested, Row, Table, inert, read_table
+from sgcp_jax.text.dialects import Dialect, Row
+from sgcp_jax.text.files import BYTE_ORDER_MARK, TextFile
+from sgcp_jax.text.tables import Nested, Table, inert, padded, read_table
 
 _log = logging.getLogger(__name__)
-_MARK = "paraphrase_of"
+_MARK = "paraphrase_of"  # The new column, in which a paraphrase has the number of its row.
 _KINDS = {
     ".csv": "CSV",
     ".tsv": "TSV",
@@ -24,10 +23,11 @@ _KINDS = {
     ".ndjson": "JSON Lines",
     ".json": "JSON Lines",
 }
-_JSON_PUNCTUATION = re.compile(r"[\s\ufeff]*[{:,][\s\ufeff]*")
 
 
 class Record(NamedTuple):
+    """A record is a row together with its text in the file."""
+
     before: str  # What the file has between the row before and this one: blank lines, a title, the header.
     text: str  # Without its line end.
     row: Row | None  # None after the last row.
@@ -35,124 +35,151 @@ class Record(NamedTuple):
 
 
 class Sheet:
-    def __init__(self, path: str | Path, column: str) -> None:
-        self._path, self._wanted, self.lines = path, column, TextFile(path)
-        self.lines.check_lossless()
-        self._table = table = self._read()
-        self.column = self.find(column)
-        if column.isdecimal() and table.delimiter:
-            _log.info("%s: its first row is read as %s", path, "a header" if table.header else "data, not as a header")
-        first = next(self.lines.verbatim())
-        self._end = first[len(first.rstrip("\r\n")) :] or "\n"
-        names = (_MARK + f"_{number}" * (number > 1) for number in itertools.count(1))
-        self._mark = next(name for name in names if name not in table.columns)
+    """A sheet is a table with one column of sentences, which `column` gives by its name or by its number from 1."""
 
-    def _read(self) -> Table:
-        name = self._wanted.strip().casefold()
-        return read_table(
-            self.lines, lambda cells: not name.isdecimal() and name in map(str.casefold, cells), trusts_quotes=True
-        )
+    def __init__(self, path: str | Path, column: str) -> None:
+        self._path = path
+        self._column_name = column.strip().casefold()
+        self.lines = TextFile(path)
+        self.lines.check_lossless()
+        self._table = self._read_table()
+        self.column = self.find(column)
+        if column.isdecimal() and self._table.dialect:
+            role = "a header" if self._table.header else "data, not as a header"
+            _log.info("%s: its first row is read as %s", path, role)
+        self._line_end = _line_end(next(self.lines.verbatim())) or "\n"
+        self._mark = _unused_mark(self._table.columns)
 
     def find(self, column: str) -> int:
-        """By its name, or by its number from 1."""
-        columns, width = list(self._table.columns), self._table.width
-        folded = [name.casefold() for name in columns]
-        if column in columns or column.strip().casefold() in folded:
-            return columns.index(column) if column in columns else folded.index(column.strip().casefold())
-        if column.isdecimal() and 1 <= int(column) <= width:
+        """Returns the index of a column that is given by its name, in any case, or by its number from 1."""
+        names = list(self._table.columns)
+        if column in names:
+            return names.index(column)
+        folded_names = [name.casefold() for name in names]
+        folded_column = column.strip().casefold()
+        if folded_column in folded_names:
+            return folded_names.index(folded_column)
+        if column.isdecimal() and 1 <= int(column) <= self._table.width:
             return int(column) - 1
-        has = f"the columns {', '.join(columns)[:300]}" if columns else f"{width} unnamed column(s)"
-        raise InputError(f"{self._path} has no column {column!r}, only {has}. Give a name, or a number from 1.")
+        raise InputError(
+            f"{self._path} has no column {column!r}, only {self._table.describe_columns()}. "
+            "Give a name, or a number from 1."
+        )
 
     def check_kind(self, out: Path) -> None:
-        own = {"": "JSON Lines", "\t": "TSV"}.get(self._table.delimiter, "CSV")
-        if _KINDS.get(out.suffix.lower(), own) != own and out.suffix.lower() != Path(self._path).suffix.lower():
-            raise InputError(f"{self._path} is {own}, and so is the output. Give {out} a name that says so.")
+        """Refuses a name for the output that promises another kind of table, unless the input's name does too."""
+        kind = _kind(self._table.dialect)
+        suffix = out.suffix.lower()
+        if _KINDS.get(suffix, kind) != kind and suffix != Path(self._path).suffix.lower():
+            raise InputError(f"{self._path} is {kind}, and so is the output. Give {out} a name that says so.")
 
     def rows(self) -> Iterator[Row]:
-        return iter(self._read().rows)
+        """Reads the rows afresh."""
+        return iter(self._read_table().rows)
 
     def sentence(self, row: Row) -> str:
-        return "" if row.problem or isinstance(row.cells[self.column], Nested) else row.cells[self.column]
+        """Returns the row's sentence, which is empty if the row is unreadable or the cell is no sentence."""
+        if row.problem or isinstance(row.cells[self.column], Nested):
+            return ""
+        return row.cells[self.column]
 
     def values(self, record: Record, column: int) -> Any:
-        """A readable row's cell as JSON gives it, or else as text."""
+        """Returns a readable row's cell as JSON gives it, or else as text."""
         assert record.row is not None
-        if self._table.delimiter:
+        if self._table.dialect:
             return record.row.cells[column]
-        return json.loads(record.text.replace("\ufeff", "")).get(self._table.columns[column])
+        return json.loads(_without_byte_order_marks(record.text)).get(self._table.columns[column])
 
     def records(self) -> Iterator[Record]:
-        """All of the file, with the mark's name added to its header."""
-        lines, place, header = self.lines.verbatim(), 1, self._table.header
-        # Without the mark, spreadsheets would take the UTF-8 that we write for the encoding that they saved.
-        before = "\ufeff" if self._table.delimiter and not self.lines.is_plain_utf8 else ""
-        for number, row in enumerate(itertools.chain([header], self.rows())):
-            if row is not None:
-                before += "".join(itertools.islice(lines, row.line - place))
-                text = "".join(itertools.islice(lines, row.line_count)).rstrip("\r\n")
-                place = row.line + row.line_count
-                if row is header:
-                    before += self._marked(text, self._mark)
-                else:
-                    yield Record(before, text, row, number)
-                    before = ""
-        yield Record(before + "".join(lines), "", None, 0)
+        """Yields all of the file, with the mark's name added to its header."""
+        cursor = _Cursor(self.lines.verbatim())
+        before = ""
+        if self._table.dialect and not self.lines.is_plain_utf8:
+            # Without it, spreadsheets would take the UTF-8 that we write for the encoding that they saved.
+            before = BYTE_ORDER_MARK
+        if self._table.dialect and self._table.header:
+            before += cursor.take_before(self._table.header)
+            before += self._with_last_cell(self._table.dialect, cursor.take_row(self._table.header), self._mark)
+        for number, row in enumerate(self.rows(), 1):
+            before += cursor.take_before(row)
+            yield Record(before, cursor.take_row(row), row, number)
+            before = ""
+        yield Record(before + cursor.take_rest(), text="", row=None, number=0)
 
     def original(self, record: Record) -> str:
+        """Returns a record as the file has it. A readable row of a CSV or TSV file gains an empty cell for the mark."""
         if record.row is None:
             return record.before
-        is_marked = self._table.delimiter and not record.row.problem
-        return record.before + (self._marked(record.text, "") if is_marked else record.text + self._end)
+        if self._table.dialect and not record.row.problem:
+            return record.before + self._with_last_cell(self._table.dialect, record.text, "")
+        return record.before + record.text + self._line_end
 
     def paraphrased(self, record: Record, text: str) -> str:
-        table = self._table
-        if not table.delimiter:
-            return _with_values(record.text, table.columns[self.column], text, self._mark, record.number) + self._end
-        own = self._cells(record.text)
-        cells = [*own, *[""] * table.width][: table.width]
-        cells[self.column] = inert(text if table.is_quoted else " ".join(text.split()))
-        if not table.is_quoted:
-            return "\t".join([*cells, str(record.number)]) + self._end
-        quotes_all = self._joined(own, True) == record.text != self._joined(own, False)
-        return self._joined([*cells, str(record.number)], quotes_all) + self._end
+        """Returns a new line that has the record's other cells, `text` as its sentence, and the record's number."""
+        dialect = self._table.dialect
+        if dialect is None:
+            key = self._table.columns[self.column]
+            return with_paraphrase(record.text, key, text, self._mark, record.number) + self._line_end
+        if not dialect.is_quoted:
+            text = " ".join(text.split())  # Nothing could protect a tab or a line break.
+        original_cells = dialect.split(_without_byte_order_marks(record.text))
+        cells = padded(original_cells, self._table.width)[: self._table.width]
+        cells[self.column] = inert(text)
+        cells.append(str(record.number))
+        quotes_all = dialect.join(original_cells, quotes_all=True) == record.text != dialect.join(original_cells)
+        return dialect.join(cells, quotes_all) + self._line_end
 
-    def _joined(self, cells: list[str], quotes_all: bool) -> str:
-        line = io.StringIO()
-        quoting: Any = csv.QUOTE_ALL if quotes_all else csv.QUOTE_MINIMAL
-        csv.writer(line, delimiter=self._table.delimiter, lineterminator="\r\n", quoting=quoting).writerow(cells)
-        return line.getvalue().removesuffix("\r\n")
+    def _read_table(self) -> Table:
+        return read_table(self.lines, self._is_header, trusts_quotes=True)
 
-    def _marked(self, text: str, mark: str) -> str:
-        delimiter, lacking = self._table.delimiter, self._table.width - len(self._cells(text))
-        # Cells past the table's width are empty, and would push the mark out of its column.
-        text = text.rsplit(delimiter, -lacking)[0] if lacking < 0 else text + delimiter * lacking
-        return text + delimiter + mark + self._end
+    def _is_header(self, cells: Sequence[str]) -> bool:
+        return not self._column_name.isdecimal() and self._column_name in map(str.casefold, cells)
 
-    def _cells(self, text: str) -> list[str]:
-        text = text.replace("\ufeff", "")  # As the table's reader does.
-        if not self._table.is_quoted:
-            return text.split("\t")
-        # A space before a cell is its own, unless it stands before a quotation mark.
-        unquoted = re.sub(r'"[^"]*"', '"', text)
-        spaced = re.search(f'(^|{re.escape(self._table.delimiter)}) +"', unquoted) is not None
-        return next(csv.reader(io.StringIO(text, newline=""), delimiter=self._table.delimiter, skipinitialspace=spaced))
+    def _with_last_cell(self, dialect: Dialect, text: str, cell: str) -> str:
+        """Returns a row's text as a line, with `cell` in the column that follows the table's own."""
+        surplus = len(dialect.split(_without_byte_order_marks(text))) - self._table.width
+        if surplus > 0:  # Cells past the table's width are empty, and would push the mark out of its column.
+            text, *_empty_cells = text.rsplit(dialect.delimiter, surplus)
+        missing = max(-surplus, 0)
+        return text + dialect.delimiter * (missing + 1) + cell + self._line_end
 
 
-def _with_values(line: str, key: str, text: str, mark: str, number: int) -> str:
-    """Edits a JSON object's text, so that its other values keep every digit and escape."""
-    decoder, place, found, old = json.JSONDecoder(), 0, (0, 0), None
+class _Cursor:
+    """Hands out a file's text in order, cut where its rows begin and end."""
 
-    def take() -> tuple[Any, int, int]:
-        start = _JSON_PUNCTUATION.match(line, place).end()  # type: ignore[union-attr]
-        value, end = decoder.raw_decode(line, start)
-        return value, start, end
+    def __init__(self, lines: Iterator[str]) -> None:
+        self._lines = lines
+        self._next_line = 1
 
-    while not line[place:].replace("\ufeff", "").lstrip().startswith("}"):
-        name, _, place = take()
-        value, start, place = take()
-        if name == key:
-            found, old = (start, place), value
-    new = text if not isinstance(old, list) else text.split() if len(old) > 1 else [text]
-    spelt = json.dumps(new, ensure_ascii=line.isascii())
-    return f'{line[: found[0]]}{spelt}{line[found[1] : place]}, "{mark}": {number}}}'.removeprefix("\ufeff")
+    def take_before(self, row: Row) -> str:
+        return self._take(row.line - self._next_line)
+
+    def take_row(self, row: Row) -> str:
+        return self._take(row.line_count).rstrip("\r\n")
+
+    def take_rest(self) -> str:
+        return "".join(self._lines)
+
+    def _take(self, count: int) -> str:
+        self._next_line += count
+        return "".join(itertools.islice(self._lines, count))
+
+
+def _kind(dialect: Dialect | None) -> str:
+    if dialect is None:
+        return "JSON Lines"
+    return "TSV" if dialect.delimiter == "\t" else "CSV"
+
+
+def _line_end(line: str) -> str:
+    return line.removeprefix(line.rstrip("\r\n"))
+
+
+def _unused_mark(columns: Sequence[str]) -> str:
+    """Returns a name for the mark that the table lacks, even if it has been augmented before."""
+    numbered_names = (f"{_MARK}_{number}" for number in itertools.count(2))
+    return next(name for name in itertools.chain([_MARK], numbered_names) if name not in columns)
+
+
+def _without_byte_order_marks(text: str) -> str:
+    return text.replace(BYTE_ORDER_MARK, "")  # As the table's reader sees it.

@@ -2,12 +2,14 @@
 
 import csv
 import hashlib
+import itertools
 import logging
 import math
 import random
+import re
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,99 +27,152 @@ _HEADER = ("id", "source", "output", "rating (1 = none of the source's meaning, 
 
 
 class Summary(NamedTuple):
+    """A summary has each system's mean and number of ratings, and how well the judges agree."""
+
     means: dict[str, float | None]  # For each system: the mean over its rated outputs of each one's mean rating.
     ratings: dict[str, int]
     alpha: float | None  # Krippendorff's, on an interval scale.
     exact_agreement: float | None  # The share of pairs of ratings of one output that are equal.
 
 
+class _Key(NamedTuple):
+    """What the judges are not told."""
+
+    systems: list[str]
+    writers: dict[str, list[str]]  # For each output's id, the systems that wrote it.
+
+
+class _Agreement(NamedTuple):
+    alpha: float | None
+    exact: float | None
+
+
 def write_sheet(folder: Path, systems: list[Column], sources: Column, items: int, seed: int) -> int:
-    """Returns the number of outputs to rate. One that several systems wrote is rated once."""
-    rows = [(number, cells) for number, cells in aligned([sources, *systems]) if cells[sources.name]]
+    """Writes a sheet for `items` sources, and its key, and returns the number of outputs to rate.
+
+    An output that several systems wrote is rated once.
+    """
+    rows = [(line, cells) for line, cells in aligned([sources, *systems]) if cells[sources.name]]
     if not rows:
         raise InputError(f"{sources.name} is blank. Give one source a line.")
-    draw, sheet, key = random.Random(seed), [], {}
-    for number, cells in draw.sample(rows, min(items, len(rows))):
+    rng = random.Random(seed)
+    sheet = []
+    key = {}
+    for line, cells in rng.sample(rows, min(items, len(rows))):
+        source = cells[sources.name]
         outputs = sorted({cells[system.name] for system in systems})
-        for output in draw.sample(outputs, len(outputs)):
-            # It fits no other study's key, and begins with a letter so that no spreadsheet takes it for a number.
-            name = "r" + hashlib.sha256(repr((number, cells[sources.name], output)).encode()).hexdigest()[:12]
-            sheet.append([name, inert(cells[sources.name]), inert(output), ""])
-            key[name] = {"line": number, "systems": [system.name for system in systems if cells[system.name] == output]}
+        for output in rng.sample(outputs, len(outputs)):
+            output_id = _output_id(line, source, output)
+            writers = [system.name for system in systems if cells[system.name] == output]
+            sheet.append([output_id, inert(source), inert(output), ""])
+            key[output_id] = {"line": line, "systems": writers}
+    system_names = list(dict.fromkeys(system.name for system in systems))
     FORMAT.check_vacant(folder)
     with locked(folder):
         FORMAT.claim(folder)
         with (folder / SHEET).open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark.
             csv.writer(file).writerows([_HEADER, *sheet])
-        FORMAT.write(folder, {"systems": list(dict(systems)), "outputs": key})
+        FORMAT.write(folder, {"systems": system_names, "outputs": key})
     return len(sheet)
 
 
 def summarize(folder: Path, sheets: Sequence[str]) -> Summary:
-    """`sheets` are filled copies of the folder's sheet, one from each judge."""
-    key = FORMAT.read(folder)
-    try:
-        writers = {name: list(output["systems"]) for name, output in key["outputs"].items()}
-        systems = list(key["systems"])
-    except (LookupError, TypeError, AttributeError) as error:
-        raise FORMAT.damaged(folder / FORMAT.manifest, error) from None
+    """Returns the summary of `sheets`, which are filled copies of the folder's sheet, one from each judge."""
+    key = _read_key(folder)
     if len({Path(sheet).resolve() for sheet in sheets}) < len(sheets):
         raise InputError("a sheet is named twice. Name each judge's sheet once.")
     by_output = defaultdict(list)
     for sheet in sheets:
-        for name, rating in _read_sheet(sheet, writers).items():
-            by_output[name].append(rating)
+        for output_id, rating in _read_sheet(sheet, key.writers).items():
+            by_output[output_id].append(rating)
 
-    rated = {system: [given for name, given in by_output.items() if system in writers[name]] for system in systems}
-    means = {system: statistics.fmean(map(statistics.fmean, own)) if own else None for system, own in rated.items()}
-    counts = {system: sum(map(len, own)) for system, own in rated.items()}
-    return Summary(means, counts, *_agreement([given for given in by_output.values() if len(given) > 1]))
+    means = {}
+    counts = {}
+    for system in key.systems:
+        outputs = [ratings for output_id, ratings in by_output.items() if system in key.writers[output_id]]
+        means[system] = statistics.fmean(map(statistics.fmean, outputs)) if outputs else None
+        counts[system] = sum(map(len, outputs))
+    agreement = _agreement([ratings for ratings in by_output.values() if len(ratings) > 1])
+    return Summary(means, counts, agreement.alpha, agreement.exact)
 
 
-def _read_sheet(path: str, known: Mapping[str, object]) -> dict[str, int]:
-    def places(cells: Sequence[str]) -> list[int]:
-        names = [cell.lower().partition(" ")[0] for cell in cells]
-        return [names.index(name) for name in ("id", "rating") if name in names]
+def _output_id(line: int, source: str, output: str) -> str:
+    # It fits no other study's key, and begins with a letter so that no spreadsheet takes it for a number.
+    digest = hashlib.sha256(repr((line, source, output)).encode()).hexdigest()
+    return f"r{digest[:12]}"
 
-    table = read_table(path, lambda cells: len(places(cells)) == 2)
-    if len(columns := places(table.columns)) < 2:
+
+def _read_key(folder: Path) -> _Key:
+    manifest = FORMAT.read(folder)
+    try:
+        writers = {output_id: list(output["systems"]) for output_id, output in manifest["outputs"].items()}
+        return _Key(list(manifest["systems"]), writers)
+    except (LookupError, TypeError, AttributeError) as error:
+        raise FORMAT.damaged(folder / FORMAT.manifest, error) from None
+
+
+def _read_sheet(path: str, output_ids: Collection[str]) -> dict[str, int]:
+    """Returns one judge's rating of each output that has one."""
+    table = read_table(path, _is_header)
+    if not _is_header(table.columns):
         raise InputError(f"{path} lacks the columns id and rating. Give a filled copy of {SHEET}, with its header.")
+    id_column = _first_words(table.columns).index("id")
+    rating_column = _first_words(table.columns).index("rating")
     ratings: dict[str, int] = {}
     for row in table.rows:
-        name, rating = (row.cells[column] for column in columns)
+        place = f"{path}, line {row.line}"
         if row.problem:
-            raise InputError(
-                f"{path}, line {row.line}: {row.problem}. Mend the row; a column of notes needs a heading."
-            )
-        if not rating:
+            raise InputError(f"{place}: {row.problem}. Mend the row; a column of notes needs a heading.")
+        output_id = row.cells[id_column]
+        if not row.cells[rating_column]:
             continue
-        if name not in known or name in ratings:
-            cause = "is rated twice" if name in ratings else "is not in this study"
-            raise InputError(f"{path}, line {row.line}: the id {name!r:.40} {cause}. Give one judge's copy of {SHEET}.")
-        if (value := _number(rating)) not in _SCALE:
-            raise InputError(f"{path}, line {row.line}: the rating is {rating!r:.40}. Give 1, 2, 3 or 4.")
-        ratings[name] = int(value)
+        if output_id not in output_ids or output_id in ratings:
+            cause = "is rated twice" if output_id in ratings else "is not in this study"
+            raise InputError(f"{place}: the id {output_id!r:.40} {cause}. Give one judge's copy of {SHEET}.")
+        ratings[output_id] = _rating(row.cells[rating_column], place)
     if not ratings:
         raise InputError(f"{path} has no ratings. Fill its last column with 1 to 4.")
-    if len(ratings) < len(known):
-        _log.warning("%s: %d of %d outputs are not rated.", path, len(known) - len(ratings), len(known))
+    if len(ratings) < len(output_ids):
+        _log.warning("%s: %d of %d outputs are not rated.", path, len(output_ids) - len(ratings), len(output_ids))
     return ratings
 
 
-def _number(cell: str) -> float:
+def _is_header(cells: Sequence[str]) -> bool:
+    return {"id", "rating"}.issubset(_first_words(cells))
+
+
+def _first_words(cells: Sequence[str]) -> list[str]:
+    return [re.sub(r"(?s) .*", "", cell.lower()) for cell in cells]
+
+
+def _rating(cell: str, place: str) -> int:
     try:
-        return float(cell.replace(",", "."))
+        number = float(cell.replace(",", "."))
     except ValueError:
-        return math.nan
+        number = math.nan
+    if number not in _SCALE:
+        raise InputError(f"{place}: the rating is {cell!r:.40}. Give 1, 2, 3 or 4.")
+    return int(number)
 
 
-def _agreement(outputs: list[list[int]]) -> tuple[float | None, float | None]:
+def _agreement(outputs: list[list[int]]) -> _Agreement:
+    """Returns the agreement on outputs that each have several ratings."""
     if not outputs:
-        return None, None
+        return _Agreement(alpha=None, exact=None)
+    pairs: list[tuple[int, int]] = []
+    for ratings in outputs:
+        pairs.extend(itertools.combinations(ratings, 2))
+    equal_pairs = [(first, second) for first, second in pairs if first == second]
+    return _Agreement(_alpha(outputs), len(equal_pairs) / len(pairs))
+
+
+def _alpha(outputs: list[list[int]]) -> float | None:
+    if len(set(itertools.chain.from_iterable(outputs))) == 1:
+        return None  # Alpha is undefined when no rating differs.
     from nltk.metrics import AnnotationTask, interval_distance  # Takes seconds.
 
-    equal = sum(given.count(rating) - 1 for given in outputs for rating in given)
-    share = equal / sum(len(given) * (len(given) - 1) for given in outputs)
-    triples = [(judge, item, rating) for item, given in enumerate(outputs) for judge, rating in enumerate(given)]
-    varies = len({rating for *_, rating in triples}) > 1  # Otherwise alpha is undefined.
-    return AnnotationTask(triples, interval_distance).alpha() if varies else None, share
+    annotations = []
+    for item, ratings in enumerate(outputs):
+        for judge, rating in enumerate(ratings):
+            annotations.append((judge, item, rating))
+    return AnnotationTask(annotations, interval_distance).alpha()

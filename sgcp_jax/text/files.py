@@ -1,10 +1,11 @@
 """Turns a user's text file into lines, whatever encoding and line ends it was saved with."""
 
-import codecs
+import functools
+import io
 import itertools
 import logging
+import math
 import os
-import re
 import shutil
 import stat
 import sys
@@ -12,34 +13,41 @@ import tempfile
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, Any, TypeVar
+
+import charset_normalizer
 
 from sgcp_jax.errors import InputError
 
 STDIN = "-"
+BYTE_ORDER_MARK = "\ufeff"
 
 _log = logging.getLogger(__name__)
 _T = TypeVar("_T")
-_BLOCK = 1 << 16
-_CRLF = re.compile(r"(?<!\r)\r+\n")  # Looking behind keeps a long run of CRs from taking quadratic time.
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-_BINARY_MARKS = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1")
+_BLOCK = 1 << 16  # A multiple of four, so that no block begins within a unit of UTF-16 or UTF-32.
+_UNDECODABLE = "\ufffd"
+_DOS_END_OF_FILE = "\x1a"
+
+# The encodings that English text is saved in, with Python's codec for each. A tie goes to the earlier one.
+_CODECS = {
+    "utf_8": "utf-8-sig",
+    "utf_16": "utf-16",
+    "utf_16_le": "utf-16-le",
+    "utf_16_be": "utf-16-be",
+    "utf_32": "utf-32",
+    "utf_32_le": "utf-32-le",
+    "utf_32_be": "utf-32-be",
+    "latin_1": "cp1252",  # Latin-1 fits any bytes, even the five that Windows-1252 leaves undefined.
+}
 
 
 def user_path(path: str | Path) -> Path:
-    """A shell leaves the `~` of `--out=~/data` as it is."""
+    """Returns the path with a leading `~` expanded, which a shell does not do in `--out=~/data`."""
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
 
 
 class TextFile:
-    """The lines of a file, or of standard input for `-`. Only CR and LF end a line.
+    """A text file is read as lines, and `-` stands for standard input. Only CR and LF end a line.
 
     The file is checked and counted here, so a loop over it meets no bad text. Each loop reads it afresh.
     """
@@ -49,82 +57,91 @@ class TextFile:
         self._file = _open_seekable(path)
         weakref.finalize(self, self._file.close)
         self._size = self._file.seek(0, os.SEEK_END)  # What is appended later, perhaps our own output, is not read.
-        self._encoding = self._checked_encoding()
-        self._refuse_nul()
-        self._count = sum(1 for _ in self)
+        match = _best_encoding(_sample(self._bytes()))
+        self._codec = _CODECS[match.encoding]
+        self.is_plain_utf8 = match.encoding == "utf_8" and not match.bom
+        self._refuse_binary()
+        self._refuse_damaged()
+        if self._codec == "cp1252":
+            _log.warning("%s is not UTF-8; reading it as Windows-1252.", path)
+        self._count = sum(1 for _ in self.verbatim())
 
     def __len__(self) -> int:
         return self._count
 
     def __iter__(self) -> Iterator[str]:
-        # Joined files carry further byte order marks.
-        texts = (text.replace("\ufeff", "") for text in self._texts(self._encoding, "replace"))
-        unfinished: list[str] = []
-        for text in _with_line_feeds(texts):
-            *lines, rest = text.split("\n")
-            if lines:
-                lines[0], unfinished = "".join([*unfinished, lines[0]]), []
-                yield from lines
-            unfinished.append(rest)
-        if last := "".join(unfinished).removesuffix("\x1a"):  # DOS tools leave an end-of-file character.
-            yield last
+        for line in self.verbatim():
+            yield line.rstrip("\r\n").replace(BYTE_ORDER_MARK, "")  # Joined files carry further marks.
 
     def verbatim(self) -> Iterator[str]:
-        """The same lines, each with its own line end and with any byte order mark but the file's."""
-        unfinished: list[str] = []
-        for text in self._texts(self._encoding, "replace"):
-            # The last CRs may yet meet an LF.
-            end = max(text.rfind("\n"), text.rstrip("\r").rfind("\r")) + 1
-            if end:
-                yield from _lines_with_ends("".join([*unfinished, text[:end]]))
-                unfinished = []
-            unfinished.append(text[end:])
-        yield from _lines_with_ends("".join(unfinished).removesuffix("\x1a"))
-
-    @property
-    def is_plain_utf8(self) -> bool:
-        return self._encoding == "utf-8"
+        """Yields the same lines, each with its own line end and with any byte order mark but the file's."""
+        previous = ""
+        for line in self._text(self._codec):
+            if line == "\r\n" and previous.endswith("\r"):  # Python's csv can end a row with CR CR LF on Windows.
+                previous += line
+                continue
+            if previous:
+                yield previous
+            previous = line
+        if last := previous.removesuffix(_DOS_END_OF_FILE):
+            yield last
 
     def check_lossless(self) -> None:
         """Refuses a file with bytes that its encoding lacks, and that are read as U+FFFD."""
-        if self._encoding == "cp1252" and (line := _first_invalid_line(self._blocks(), self._encoding)):
+        if self._codec == "cp1252" and (line := self._first_line_with(_UNDECODABLE, self._codec)):
             raise InputError(f"{self.path}, line {line}: neither UTF-8 nor Windows-1252. Save the file as UTF-8.")
 
-    def _blocks(self) -> Iterator[bytes]:
-        for start in range(0, self._size, _BLOCK):
-            self._file.seek(start)  # Several loops may be under way.
-            size = min(_BLOCK, self._size - start)
-            if len(block := self._file.read(size)) < size:
-                raise InputError(f"{self.path} shrank while it was being read. Give a file that nothing is writing.")
-            yield block
+    def _refuse_binary(self) -> None:
+        if line := self._first_line_with("\0", self._codec):
+            raise InputError(
+                f"{self.path} is a workbook, archive or other binary file, or is damaged: line {line} holds a NUL "
+                "byte. Save it as CSV or plain text, in UTF-8."
+            )
 
-    def _texts(self, encoding: str, errors: str) -> Iterator[str]:
-        return codecs.iterdecode(self._blocks(), encoding, errors)
+    def _refuse_damaged(self) -> None:
+        codec = self._codec
+        if codec == "cp1252":
+            if all(line.isascii() for line in self._text("utf-8", errors="ignore")):
+                return
+            codec = "utf-8"  # A file that has any valid multi-byte character is damaged UTF-8, not another encoding.
+        try:
+            for _ in self._text(codec, errors="strict"):
+                pass
+        except UnicodeDecodeError as error:
+            line = self._first_line_with(_UNDECODABLE, codec)
+            raise InputError(f"{self.path}, line {line}: not valid {error.encoding}. Save the file as UTF-8.") from None
 
-    def _checked_encoding(self) -> str:
-        self._file.seek(0)
-        head = self._file.read(4096)
-        if head.startswith(_BINARY_MARKS):
-            raise InputError(f"{self.path} is a workbook, archive or other binary file. Save it as CSV or plain text.")
-        encoding = _encoding(head)
-        line = _first_invalid_line(self._blocks(), encoding)
-        if line is None:
-            return encoding
-        # A file that has any valid multi-byte character is damaged UTF-8, not another encoding.
-        if encoding != "utf-8" or not all(text.isascii() for text in self._texts("utf-8", "ignore")):
-            raise InputError(f"{self.path}, line {line}: not valid {encoding}. Save the file as UTF-8.")
-        _log.warning("%s is not UTF-8; reading it as Windows-1252.", self.path)
-        return "cp1252"
+    def _first_line_with(self, character: str, codec: str) -> int | None:
+        return next((number for number, line in enumerate(self._text(codec), 1) if character in line), None)
 
-    def _refuse_nul(self) -> None:
-        line = 1
-        for text in self._texts(self._encoding, "replace"):
-            before, nul, _ = text.partition("\0")
-            line += before.count("\n")
-            if nul:
-                raise InputError(
-                    f"{self.path}, line {line}: holds a NUL byte, so it is not text. Save the file as UTF-8."
-                )
+    def _text(self, codec: str, errors: str = "replace") -> IO[str]:
+        return io.TextIOWrapper(self._bytes(), codec, errors, newline="")
+
+    def _bytes(self) -> IO[bytes]:
+        return io.BufferedReader(_Prefix(self.path, self._file, self._size))
+
+
+class _Prefix(io.RawIOBase):
+    """The bytes that a file had when it was opened. Each has its own position, as several loops may be under way."""
+
+    def __init__(self, path: str | Path, file: IO[bytes], size: int) -> None:
+        self._path = path
+        self._file = file
+        self._size = size
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = min(len(buffer), self._size - self._position)
+        self._file.seek(self._position)
+        block = self._file.read(size)
+        if len(block) < size:
+            raise InputError(f"{self._path} shrank while it was being read. Give a file that nothing is writing.")
+        buffer[:size] = block
+        self._position += size
+        return size
 
 
 Lines = TextFile | list[str]
@@ -134,20 +151,57 @@ def align_lines(files: Mapping[str, Lines], exact: bool = False) -> Iterator[tup
     """Zips files that have one line for each example. Unless `exact`, surplus blank lines at an end do not count.
 
     Files that differ are refused by this call, before any row is read.
+
+    >>> list(align_lines({"sources": ["a", "b", ""], "targets": ["x", "y"]}))
+    [('a', 'x'), ('b', 'y')]
     """
-    count = min(map(len, files.values()))
-    longer = (lines for lines in files.values() if len(lines) > count)
-    if any(exact or line.strip() for lines in longer for line in itertools.islice(lines, count, None)):
-        counts = ", ".join(f"{name} has {len(lines)}" for name, lines in files.items())
-        raise InputError(f"the numbers of lines differ: {counts}. Give each file one line for each example.")
+    shortest = min(map(len, files.values()))
+    for lines in files.values():
+        surplus = itertools.islice(lines, shortest, None)
+        if len(lines) > shortest and (exact or any(map(str.strip, surplus))):
+            counts = ", ".join(f"{name} has {len(file)}" for name, file in files.items())
+            raise InputError(f"the numbers of lines differ: {counts}. Give each file one line for each example.")
     return zip(*files.values(), strict=False)
 
 
 def chunks(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
-    """`itertools.batched`, which Python 3.11 lacks."""
+    """Yields the items in lists of `size`, like `itertools.batched`, which Python 3.11 lacks.
+
+    >>> list(chunks("abcde", 2))
+    [['a', 'b'], ['c', 'd'], ['e']]
+    """
     remaining = iter(items)
     while chunk := list(itertools.islice(remaining, size)):
         yield chunk
+
+
+def _best_encoding(sample: bytes) -> charset_normalizer.CharsetMatch:
+    """Returns the encoding, among those that fit the sample, in which it looks most like English."""
+    # The library's own threshold and ranking serve any language, and misjudge short or heavily punctuated files.
+    matches = charset_normalizer.from_bytes(
+        sample, cp_isolation=list(_CODECS), threshold=math.inf, preemptive_behaviour=False
+    )
+    candidates = list(matches)
+    for match in matches:
+        candidates += match.submatch  # It files a reading under another that has the same hash, even if they differ.
+    return min(candidates, key=lambda match: (-_ascii_share(str(match)), list(_CODECS).index(match.encoding)))
+
+
+def _ascii_share(text: str) -> float:
+    """Returns the share of ASCII characters, less that of NULs, which UTF-16 is full of when it is misread."""
+    ascii_text = text.replace("\0", "").encode("ascii", "ignore")
+    return (len(ascii_text) - text.count("\0")) / max(len(text), 1)
+
+
+def _sample(file: IO[bytes]) -> bytes:
+    """Returns a file's first block and its first that is not ASCII, so that a large file is not held whole."""
+    sample = bytearray(file.read(_BLOCK))
+    blocks = iter(functools.partial(file.read, _BLOCK), b"")
+    if sample.isascii():
+        sample += next((block for block in blocks if not block.isascii()), b"")
+    while not sample[-2:].isascii() and (block := next(blocks, b"")):  # A character may have been cut in two.
+        sample += block
+    return bytes(sample)
 
 
 def _open_seekable(path: str | Path) -> IO[bytes]:
@@ -168,52 +222,3 @@ def _spooled(pipe: IO[bytes]) -> IO[bytes]:
     copy = tempfile.TemporaryFile()  # noqa: SIM115 (its TextFile closes it)
     shutil.copyfileobj(pipe, copy)
     return copy
-
-
-def _with_line_feeds(texts: Iterable[str]) -> Iterator[str]:
-    """The same text with LF for each line end. CRs before an LF are part of it; any other CR ends a line."""
-    returns = 0  # The CRs at the end of what has been read, whose meaning depends on what follows.
-    for text in texts:
-        if body := text.rstrip("\r"):
-            if not body.lstrip("\r").startswith("\n"):
-                yield from itertools.repeat("\n", returns)
-            yield _CRLF.sub("\n", body).replace("\r", "\n") if "\r" in body else body
-            returns = 0
-        returns += len(text) - len(body)
-    yield from itertools.repeat("\n", returns)
-
-
-def _lines_with_ends(text: str) -> Iterator[str]:
-    for body, returns, feed in re.findall(r"([^\r\n]*)(\r*)(\n?)", text):
-        if feed or (body and not returns):
-            yield body + returns + feed
-        elif returns:
-            yield body + "\r"
-            yield from returns[1:]
-
-
-def _first_invalid_line(blocks: Iterable[bytes], encoding: str) -> int | None:
-    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
-    try:
-        for block in blocks:
-            state = decoder.getstate()
-            try:
-                line += decoder.decode(block).count("\n")
-            except UnicodeDecodeError:
-                decoder.setstate(state)
-                for byte in block:  # Counts the lines up to the same error.
-                    line += decoder.decode(bytes([byte])).count("\n")
-        decoder.decode(b"", final=True)
-    except UnicodeDecodeError:
-        return line
-    return None
-
-
-def _encoding(head: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    for high_bytes, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
-        if high_bytes.count(0) > len(high_bytes) / 2:
-            return encoding
-    return "utf-8"

@@ -1,47 +1,62 @@
 """Reads TSV, CSV and JSON Lines files into rows of text cells."""
 
-import csv
 import itertools
 import json
 import re
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sgcp_jax.errors import InputError
+from sgcp_jax.text.dialects import CellTooLongError, Dialect, Row, tsv_dialect
 from sgcp_jax.text.files import TextFile
 
-_DELIMITERS = "\t;|,"  # A tie goes to the one that sentences hold least often.
+HeaderTest = Callable[[Sequence[str]], bool]
+
 _SAMPLE_ROWS = 50
-_LONGEST_ROW = 1 << 20  # How many characters are searched for the end of a row that spans lines.
-_QUOTED_CELL = re.compile(r'"([^"]*(?:""[^"]*)*)"')
 _HEADER_WORD = re.compile(r"(?i)\b(sentence|question|text|source|target|original|paraphrase|label)s?\b")
+_JSON_ARRAY_START = re.compile(r"\[\s*(\{|$)")
+_JSON_OBJECT_START = re.compile(r'\{\s*("|$)')
+_FORMULA_START = re.compile(r'[\s"]*[-=+@]')
 
 
 class Nested(str):
-    """A JSON cell that holds an object or several sentences, and so is no sentence."""
-
-
-class Row(NamedTuple):
-    line: int
-    cells: Sequence[str]
-    problem: str = ""  # Why the row could not be read. Its cells are then whatever could be saved.
-    line_count: int = 1
+    """A JSON cell that holds an object or several sentences is marked by this type, since it is no sentence."""
 
 
 class Table(NamedTuple):
+    """A table has its rows, each padded to its width, and what is known of the file's layout."""
+
     columns: Sequence[str]  # Empty where the file has no header.
     rows: Iterable[Row]  # Read as they are needed, and only once.
     width: int
-    delimiter: str = ""  # Empty for JSON Lines.
-    is_quoted: bool = False
+    dialect: Dialect | None = None  # None for JSON Lines.
     header: Row | None = None
 
+    def describe_columns(self) -> str:
+        """Returns the columns as a message names them.
 
-def read_table(
-    file: str | Path | TextFile, is_header: Callable[[Sequence[str]], bool], trusts_quotes: bool = False
-) -> Table:
+        >>> Table(["text", "label"], [], 2).describe_columns()
+        'the columns text, label'
+        """
+        if not self.columns:
+            return f"{self.width} unnamed column(s)"
+        return f"the columns {', '.join(self.columns)[:300]}"
+
+
+class _Layout(NamedTuple):
+    dialect: Dialect
+    width: int
+    header: Row | None
+
+
+class _Agreement(NamedTuple):
+    share: float  # Of the rows that have the width.
+    width: int  # The commonest above one.
+
+
+def read_table(file: str | Path | TextFile, is_header: HeaderTest, trusts_quotes: bool = False) -> Table:
     """Reads a table, whose kind is told from its content. Blank rows and those above the header are skipped.
 
     `is_header` recognises the header by the column names that the caller expects. If no row satisfies it,
@@ -49,32 +64,46 @@ def read_table(
     row is never taken for several with stray quotes.
     """
     lines = file if isinstance(file, TextFile) else TextFile(file)
-    path = lines.path
-    first = next((line.strip() for line in lines if line.strip()), None)
-    if first is None:
-        raise InputError(f"{path} is empty. Give a table with at least one row.")
-    if re.match(r"\[\s*(\{|$)", first):
-        raise InputError(f"{path} is one JSON array. Save it as JSON Lines, with one object on each line.")
-    if re.match(r'\{\s*("|$)', first) or Path(path).suffix.lower() in (".jsonl", ".ndjson"):
+    first_line = next((line.strip() for line in lines if line.strip()), None)
+    if first_line is None:
+        raise InputError(f"{lines.path} is empty. Give a table with at least one row.")
+    if _JSON_ARRAY_START.match(first_line):
+        raise InputError(f"{lines.path} is one JSON array. Save it as JSON Lines, with one object on each line.")
+    if _JSON_OBJECT_START.match(first_line) or Path(lines.path).suffix.lower() in (".jsonl", ".ndjson"):
         return _read_json_lines(lines)
-    return _read_delimited(lines, is_header, Path(path).suffix.lower() == ".csv", trusts_quotes)
+    return _read_delimited(lines, is_header, trusts_quotes)
 
 
 def inert(text: str) -> str:
-    """`text` as a cell that no spreadsheet runs as a formula."""
-    return f"'{text}" if re.match(r'[\s"]*[-=+@]', text) else text
+    """Returns `text` as a cell that no spreadsheet runs as a formula.
+
+    >>> inert("=1+1"), inert("one")
+    ("'=1+1", 'one')
+    """
+    return f"'{text}" if _FORMULA_START.match(text) else text
+
+
+def padded(cells: Sequence[str], width: int) -> list[str]:
+    """Returns the cells, followed by as many empty ones as make up `width`.
+
+    >>> padded(["a"], 3)
+    ['a', '', '']
+    """
+    return [*cells, *[""] * (width - len(cells))]
 
 
 def _read_json_lines(lines: TextFile) -> Table:
-    columns = list(dict.fromkeys(key for line in lines for key in _json_object(line) or ()))
-    rows = (
-        Row(number, [line], "the line is not a JSON object")
-        if (record := _json_object(line)) is None
-        else Row(number, [_json_cell(record.get(column)) for column in columns])
-        for number, line in enumerate(lines, 1)
-        if line.strip()
-    )
+    objects = filter(None, map(_json_object, lines))
+    columns = list(dict.fromkeys(itertools.chain.from_iterable(objects)))
+    rows = (_json_row(number, line, columns) for number, line in enumerate(lines, 1) if line.strip())
     return Table(columns, rows, len(columns))
+
+
+def _json_row(number: int, line: str, columns: Sequence[str]) -> Row:
+    record = _json_object(line)
+    if record is None:
+        return Row(number, [line], "the line is not a JSON object")
+    return Row(number, [_json_cell(record.get(column)) for column in columns])
 
 
 def _json_object(line: str) -> dict[str, Any] | None:
@@ -86,130 +115,91 @@ def _json_object(line: str) -> dict[str, Any] | None:
 
 
 def _json_cell(value: Any) -> str:
+    if value is None:
+        return ""
     if isinstance(value, list) and (len(value) == 1 or not any(" " in str(item) for item in value)):
         value = " ".join(map(str, value))  # A sentence given as its tokens.
     if isinstance(value, list | dict):
         return Nested(json.dumps(value))
     # JSON can spell half of a surrogate pair, which no encoding can write.
-    return "" if value is None else str(value).encode("utf-8", "replace").decode().strip()
+    return str(value).encode("utf-8", "replace").decode().strip()
 
 
-def _read_delimited(
-    lines: TextFile, is_header: Callable[[Sequence[str]], bool], is_csv: bool, trusts_quotes: bool
-) -> Table:
-    tsv_is_quoted = _tsv_is_quoted(lines)
+def _read_delimited(lines: TextFile, is_header: HeaderTest, trusts_quotes: bool) -> Table:
+    # A tie goes to the delimiter that sentences hold least often.
+    dialects = [tsv_dialect(lines), Dialect(";"), Dialect("|"), Dialect(",")]
+    samples = {dialect: list(itertools.islice(dialect.rows(lines), _SAMPLE_ROWS)) for dialect in dialects}
+    is_named_csv = Path(lines.path).suffix.lower() == ".csv"
+    layout = _layout_by_header(samples, is_header, is_named_csv) or _layout_by_widths(samples)
+    columns = padded(layout.header.cells, layout.width)[: layout.width] if layout.header else []
+    return Table(columns, _body(lines, layout, trusts_quotes), layout.width, layout.dialect, layout.header)
 
-    def is_quoted(delimiter: str) -> bool:
-        return delimiter != "\t" or tsv_is_quoted
 
-    def split(delimiter: str, trusting: bool = False) -> Iterator[Row]:
-        return _stripped(_split_quoted(lines, delimiter, trusting) if is_quoted(delimiter) else _split_at_tabs(lines))
+def _layout_by_header(
+    samples: Mapping[Dialect, list[Row]], is_header: HeaderTest, is_named_csv: bool
+) -> _Layout | None:
+    """Returns the layout in which the expected header comes soonest and has the most cells, if there is one."""
+    headers = {}
+    for dialect, sample in samples.items():
+        if header := next((row for row in sample if is_header(row.cells)), None):
+            headers[dialect] = header
+    if not headers:
+        return None
 
-    def table(delimiter: str, width: int, header: Row | None) -> Table:
-        columns = [*header.cells, *[""] * width][:width] if header else []
-        rows = _body(split(delimiter, trusts_quotes), delimiter, width, header)
-        return Table(columns, rows, width, delimiter, is_quoted(delimiter), header)
-
-    samples = {d: list(itertools.islice(split(d), _SAMPLE_ROWS)) for d in _DELIMITERS}
-    headers = {d: row for d, sample in samples.items() for row in reversed(sample) if is_header(row.cells)}
-    if headers:
+    def rank(dialect: Dialect) -> tuple[int, int, bool]:
         # A header of one cell looks the same with any delimiter, and then the file's name tells.
-        delimiter = min(headers, key=lambda d: (headers[d].line, -len(headers[d].cells), (d == ",") != is_csv))
-        return table(delimiter, len(headers[delimiter].cells), headers[delimiter])
+        contradicts_name = (dialect.delimiter == ",") != is_named_csv
+        return headers[dialect].line, -len(headers[dialect].cells), contradicts_name
 
-    def agreement(delimiter: str) -> tuple[float, int]:
-        """The share of rows that have the commonest width above one, and that width."""
-        widths = Counter(len(row.cells) for row in samples[delimiter] if len(row.cells) > 1)
-        return max(((n / len(samples[delimiter]), width) for width, n in widths.items()), default=(0, 1))
+    best = min(headers, key=rank)
+    return _Layout(best, len(headers[best].cells), headers[best])
 
-    # Sentences hold commas but hardly ever tabs, so tabs in most rows settle it.
-    delimiter = "\t" if agreement("\t")[0] >= 0.5 else max(_DELIMITERS, key=lambda d: agreement(d)[0])
-    share, width = agreement(delimiter)
-    if share < (0.75 if delimiter == "," else 0.5):  # A list of sentences, some of which have commas.
-        return table("\t", 1, None)
-    top = next((row for row in samples[delimiter] if sum(map(bool, row.cells)) > 1), None)
-    return table(delimiter, width, top if top and all(map(_is_name, top.cells)) else None)
+
+def _layout_by_widths(samples: Mapping[Dialect, list[Row]]) -> _Layout:
+    """Returns the layout in which the most rows have the same number of cells."""
+    agreements = {dialect: _agreement(sample) for dialect, sample in samples.items()}
+    tabs = next(dialect for dialect in samples if dialect.delimiter == "\t")
+    best = max(agreements, key=lambda dialect: agreements[dialect].share)
+    if agreements[tabs].share >= 0.5:  # Sentences hold commas but hardly ever tabs, so tabs in most rows settle it.
+        best = tabs
+    least_share = 0.75 if best.delimiter == "," else 0.5
+    if agreements[best].share < least_share:  # A list of sentences, some of which have commas.
+        return _Layout(tabs, width=1, header=None)
+    return _Layout(best, agreements[best].width, _header_by_looks(samples[best]))
+
+
+def _agreement(sample: list[Row]) -> _Agreement:
+    widths = Counter(len(row.cells) for row in sample if len(row.cells) > 1)
+    agreements = [_Agreement(count / len(sample), width) for width, count in widths.items()]
+    return max(agreements, default=_Agreement(share=0, width=1))
+
+
+def _header_by_looks(sample: list[Row]) -> Row | None:
+    """Returns the first row with several filled cells, if they all look like the names of columns."""
+    for row in sample:
+        filled_cells = [cell for cell in row.cells if cell]
+        if len(filled_cells) > 1:
+            return row if all(map(_is_name, filled_cells)) else None
+    return None
 
 
 def _is_name(cell: str) -> bool:
-    words = len(cell.split())
-    return not cell.endswith(tuple(".?!")) and (words <= 1 or (words <= 3 and bool(_HEADER_WORD.search(cell))))
-
-
-def _body(rows: Iterable[Row], delimiter: str, width: int, header: Row | None) -> Iterator[Row]:
-    def padded(row: Row) -> Row:
-        problem = row.problem
-        if any(row.cells[width:]):
-            problem = f"{len(row.cells)} cells for {width} columns; quote any cell that holds {delimiter!r}"
-        return row._replace(cells=[*row.cells, *[""] * (width - len(row.cells))], problem=problem)
-
-    return (padded(row) for row in rows if not header or (row.line > header.line and row.cells != header.cells))
-
-
-def _stripped(rows: Iterable[Row]) -> Iterator[Row]:
-    for row in rows:
-        cells = [cell.strip() for cell in row.cells]
-        if any(cells):
-            yield row._replace(cells=cells)
-
-
-def _split_at_tabs(lines: TextFile) -> Iterator[Row]:
-    return (Row(number, line.split("\t")) for number, line in enumerate(lines, 1))
-
-
-def _split_quoted(lines: TextFile, delimiter: str, trusts_quotes: bool = False) -> Iterator[Row]:
-    """CSV rows. A row with a stray quote is reported alone and does not swallow those after it."""
-    unread, number = iter(lines), 1
-    returned: deque[str] = deque()  # Lines that a broken row ran into, which are read again.
-    taken: list[str] = []
-
-    def take() -> Iterator[str]:
-        length = 0
-        while length < _LONGEST_ROW and (line := returned.popleft() if returned else next(unread, None)) is not None:
-            taken.append(line)
-            length += len(line) + 1
-            yield line.rstrip(" ") + "\n"
-        if trusts_quotes and length >= _LONGEST_ROW:
-            raise InputError(
-                f"{lines.path}, line {number}: a quote is not closed within {_LONGEST_ROW:,} characters. Close it, or "
-                "shorten the cell."
-            )
-
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * _LONGEST_ROW))
-    while True:
-        taken.clear()
-        try:
-            cells = next(csv.reader(take(), delimiter=delimiter, strict=True, skipinitialspace=True), None)
-            if cells is None:
-                return
-            if not trusts_quotes and len(taken) > 1 and {line.count(delimiter) + 1 for line in taken} == {len(cells)}:
-                raise csv.Error("a quote is not closed")  # Whole rows, between two stray quotes.
-            row = Row(number, cells, line_count=len(taken))
-        except csv.Error as error:
-            row = Row(number, taken[:1], f"broken quoting ({error})")
-            returned.extendleft(reversed(taken[1:]))
-        yield row
-        number += row.line_count
-
-
-def _tsv_is_quoted(lines: TextFile) -> bool:
-    """Whether a program quoted this TSV as it would a CSV. In most TSV files `"` is an ordinary character."""
-    if not any(line.startswith('"') or '\t"' in line for line in lines):
+    if cell.endswith((".", "?", "!")):
         return False
-    if _misfits(_split_quoted(lines, "\t")) < _misfits(_split_at_tabs(lines)):
-        return True  # Some cells hold tabs or line breaks.
-    # A program quotes either every sentence or only the cells that need it.
-    sentences = with_quotes = quoted = needed = 0
-    for cell in (cell for line in lines for cell in line.split("\t")):
-        sentences += " " in cell
-        with_quotes += '"' in cell
-        if match := _QUOTED_CELL.fullmatch(cell):
-            quoted += 1
-            needed += '"' in match[1] or "," in match[1]
-    return 2 * quoted > sentences or 2 * needed > with_quotes
+    word_count = len(cell.split())
+    return word_count <= 1 or (word_count <= 3 and _HEADER_WORD.search(cell) is not None)
 
 
-def _misfits(rows: Iterator[Row]) -> int:
-    """How many rows are broken, or not of the commonest width."""
-    widths = Counter(1 if row.problem else len(row.cells) for row in rows if any(row.cells))
-    return widths.total() - max((count for width, count in widths.items() if width > 1), default=0)
+def _body(lines: TextFile, layout: _Layout, trusts_quotes: bool) -> Iterator[Row]:
+    """Yields the rows below the header, less any that repeat it."""
+    dialect, width, header = layout
+    try:
+        for row in dialect.rows(lines, trusts_quotes):
+            if header and (row.line <= header.line or row.cells == header.cells):
+                continue
+            problem = row.problem
+            if any(row.cells[width:]):
+                problem = f"{len(row.cells)} cells for {width} columns; quote any cell that holds {dialect.delimiter!r}"
+            yield Row(row.line, padded(row.cells, width), problem, row.line_count)
+    except CellTooLongError as error:
+        raise InputError(f"{lines.path}, {error}") from None

@@ -1,6 +1,5 @@
 import csv
 import json
-import random
 import subprocess
 import sys
 
@@ -8,7 +7,6 @@ import pytest
 
 from sgcp_jax import InputError, Paraphrase, Paraphraser, Result, augment
 from sgcp_jax.augmentation import api
-from sgcp_jax.text import files
 
 
 class Reverser(Paraphraser):
@@ -55,6 +53,9 @@ def run(tmp_path, monkeypatch):
         ("a.csv", 'text\n"a, b"\n', 'text,paraphrase_of\n"a, b",\n"b a,",1\n'),
         ("a.csv", "Title\nText;n\na b;1,5\n", "Title\nText;n;paraphrase_of\na b;1,5;\nb a;1,5;1\n"),
         ("a.tsv", 'text\tn\n"a" -b\t 1\n', 'text\tn\tparaphrase_of\n"a" -b\t 1\t\n\'-b "a"\t 1\t1\n'),
+        ("a.csv", "text, n\na b, 1\n", "text, n,paraphrase_of\na b, 1,\nb a, 1,1\n"),
+        ("a.csv", 'text, n\na b, "1,5"\n', 'text, n,paraphrase_of\na b, "1,5",\nb a,"1,5",1\n'),
+        ("a.csv", "text,n\r\r\na b,1\r\r\n", "text,n,paraphrase_of\r\r\na b,1,\r\r\nb a,1,1\r\r\n"),
         ("a.csv", "text,paraphrase_of\na b,\n", "text,paraphrase_of,paraphrase_of_2\na b,,\nb a,,1\n"),
         (
             "a.jsonl",
@@ -77,7 +78,7 @@ def test_a_long_cell_stays_whole_and_what_cannot_be_copied_is_refused(run):
     cell = '"' + "a b c d,\n" * 20_000 + '"'
     assert run("a.csv", f"text,doc\na b,{cell}\n")[0] == f"text,doc,paraphrase_of\na b,{cell},\nb a,{cell},1\n"
     with pytest.raises(InputError, match="line 2: a quote is not closed"):
-        run("b.csv", f'text,doc\na b,"{cell[1:-1] * 6}"\n')
+        run("b.csv", f'text,doc\na b,"{cell[1:-1] * 12}"\n')
     with pytest.raises(InputError, match="line 2: neither UTF-8"):
         run("c.csv", "text,n\na \x81,1\n", "latin-1")
 
@@ -150,16 +151,6 @@ def test_a_mistake_writes_nothing(run, tmp_path, monkeypatch, options, message):
     with pytest.raises(InputError, match=message):
         run("a.csv", "text,n\na b,1\n", **options)
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
-
-
-def test_verbatim_lines_are_the_lines_with_their_ends(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_BLOCK", 3)
-    rng = random.Random(0)
-    for _ in range(300):
-        text = "".join(rng.choices("ab\r\r\n", k=rng.randint(1, 12)))
-        (tmp_path / "lines").write_bytes(text.encode())
-        lines = files.TextFile(tmp_path / "lines")
-        assert "".join(lines.verbatim()) == text and [line.rstrip("\r\n") for line in lines.verbatim()] == list(lines)
 
 
 def test_the_command_with_the_shipped_model(sgcp, tmp_path):

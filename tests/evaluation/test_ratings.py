@@ -41,10 +41,12 @@ def test_the_sheet_is_blind_shuffled_empty_and_inert(write, tmp_path):
     _, *rows = sheet = read(tmp_path / "a/sheet.csv")
     assert sheet == read(tmp_path / "b/sheet.csv") != read(tmp_path / "c/sheet.csv")
     assert "ours" not in str(sheet) and "theirs" not in str(sheet)
-    assert all(source.split()[-1] == output.split()[-1] and not rating for _, source, output, rating in rows)
+    assert {source.split()[-1] == output.split()[-1] for _, source, output, _ in rows} == {True}
+    assert {rating for _, _, _, rating in rows} == {""}
     first = {source: output[:2] for _, source, output, _ in reversed(rows)}
     assert len(first) == 20 and {"go", "'="} <= set(first.values())
-    assert write("a")[0] == 2
+    status, _, messages = write("a")
+    assert status == 2 and "already" in messages
 
 
 def test_means_and_agreement(sgcp, fill):
@@ -63,7 +65,7 @@ def test_alpha_by_its_definition():
     values = [value for given in outputs for value in given]
     within = sum((a - b) ** 2 / (len(given) - 1) for given in outputs for a in given for b in given)
     between = sum((a - b) ** 2 for a in values for b in values) / (len(values) - 1)
-    assert _agreement(outputs)[0] == pytest.approx(1 - within / between)
+    assert _agreement(outputs).alpha == pytest.approx(1 - within / between)
     assert _agreement([[2, 2], [2, 2]]) == (None, 1)
 
 

@@ -12,15 +12,17 @@ from sgcp_jax.text.tables import read_table
 
 
 def read_corpus(location: str, choice: ColumnChoice, reader: SentenceReader) -> dict[str, Iterator[Entry]]:
-    """The rows of each split that the corpus has. A corpus without splits is all `train`.
+    """Returns the rows of each split that the corpus has. A corpus without splits is all `train`.
 
     Files and columns are checked by this call; rows are read as they are needed.
     """
     if location.startswith(PREFIX):
         tables = read_catalogue(location)
-        return {split: table_entries(name, table, choice, reader) for split, (name, table) in tables.items()}
+        return {split: table_entries(named.name, named.table, choice, reader) for split, named in tables.items()}
     if (folder := user_path(location)).is_dir():
         return read_folder(folder, reader)
     lines = TextFile(location)
     entries = read_sentences(lines, choice, reader)
-    return {"train": entries or table_entries(location, read_table(lines, choice.is_header), choice, reader)}
+    if entries is None:
+        entries = table_entries(location, read_table(lines, choice.is_header), choice, reader)
+    return {"train": entries}

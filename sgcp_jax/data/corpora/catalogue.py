@@ -4,43 +4,62 @@ import contextlib
 import importlib
 import re
 import sys
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import tensorflow_datasets as tfds
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.text.tables import Row, Table
+from sgcp_jax.text.dialects import Row
+from sgcp_jax.text.tables import Table
 
 PREFIX = "tfds:"
 
 _SPLITS = {"train": "train", "validation": "val", "dev": "val", "test": "test"}
 
 
-def read_catalogue(location: str) -> dict[str, tuple[str, Table]]:
-    """Each split of `tfds:NAME` as a name and a table, downloaded into `TFDS_DATA_DIR` if it is not there."""
-    name = location.removeprefix(PREFIX)
-    # Older data sets, GLUE among them, enter the catalogue only when their module is imported.
-    with contextlib.suppress(ImportError):
-        importlib.import_module(f"tensorflow_datasets.text.{re.split(r'[/:]', name)[0]}")
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            sources = tfds.data_source(name)
-    except Exception as error:  # TFDS has no base class for failures of look-up, download and build.
-        cause = f"{type(error).__name__}: {str(error).strip()}".splitlines()[0][:300]
-        raise InputError(f"{location} could not be loaded ({cause}). Check its name and the network.") from None
+class NamedTable(NamedTuple):
+    """A split's table comes with the name that messages give it."""
+
+    name: str
+    table: Table
+
+
+def read_catalogue(location: str) -> dict[str, NamedTable]:
+    """Returns each split of `tfds:NAME`, which is downloaded into `TFDS_DATA_DIR` if it is not there."""
+    sources = _data_sources(location)
     if "train" not in sources:
         raise InputError(f"{location} has no train split, only {', '.join(sources)}. Choose another data set.")
-    return {
-        _SPLITS[split]: (f"{location}[{split}]", _table(source))
-        for split, source in sources.items()
-        if split in _SPLITS
-    }
+    tables = {}
+    for split, source in sources.items():
+        if split in _SPLITS:
+            tables[_SPLITS[split]] = NamedTable(f"{location}[{split}]", _table(source))
+    return tables
+
+
+def _data_sources(location: str) -> Mapping[str, Any]:
+    name = location.removeprefix(PREFIX)
+    module = re.sub(r"[/:].*", "", name)  # The name may go on to a config and a version.
+    # Older data sets, GLUE among them, enter the catalogue only when their module is imported.
+    with contextlib.suppress(ImportError):
+        importlib.import_module(f"tensorflow_datasets.text.{module}")
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            return tfds.data_source(name)
+    except Exception as error:  # TFDS has no base class for failures of look-up, download and build.
+        message_lines = f"{type(error).__name__}: {str(error).strip()}".splitlines()
+        cause = message_lines[0][:300]
+        raise InputError(f"{location} could not be loaded ({cause}). Check its name and the network.") from None
 
 
 def _table(records: Any) -> Table:
     columns = list(records.dataset_info.features)
-    rows = (Row(line, [_cell(record[column]) for column in columns]) for line, record in enumerate(records, 1))
+    rows = (_row(number, record, columns) for number, record in enumerate(records, 1))
     return Table(columns, rows, len(columns))
+
+
+def _row(number: int, record: Mapping[str, Any], columns: list[str]) -> Row:
+    return Row(number, [_cell(record[column]) for column in columns])
 
 
 def _cell(value: Any) -> str:

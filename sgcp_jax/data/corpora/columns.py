@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from sgcp_jax.data.pairs import Entry, Pair, Sentence, SentenceReader
 from sgcp_jax.errors import InputError
-from sgcp_jax.text.tables import Nested, Row, Table
+from sgcp_jax.text.dialects import Row
+from sgcp_jax.text.tables import Nested, Table
 
 NOT_A_PARAPHRASE = "not a paraphrase"
 
@@ -30,88 +31,140 @@ _NO = frozenset(["0", "false", "no", "n", "notduplicate", "notparaphrase", "note
 
 
 class ColumnChoice(NamedTuple):
-    """The columns that the user asked for, by name or by number from 1."""
+    """The user may choose the columns of the source and the target, by name or by number from 1."""
 
     source: str | None = None
     target: str | None = None
 
     def is_header(self, cells: Sequence[str]) -> bool:
-        is_row_of_names = sum(map(bool, cells)) > 2 and all(len(cell.split()) <= 3 for cell in cells)
+        """Returns whether the cells name a label's column among others, or the source's and the target's.
+
+        >>> ColumnChoice().is_header(["Question 1", "Question 2"])
+        True
+        >>> ColumnChoice(source="old").is_header(["source", "target"])
+        False
+        """
+        filled_cells = [cell for cell in cells if cell]
+        is_row_of_names = len(filled_cells) > 2 and all(len(cell.split()) <= 3 for cell in cells)
         if is_row_of_names and _find(cells, _LABELS) is not None:
             return True
-        wanted = ((self.source, _SOURCES), (self.target, _TARGETS))
-        names = ([chosen] if chosen and not chosen.isdecimal() else usual for chosen, usual in wanted)
-        return all(_find(cells, either) is not None for either in names)
+        source = _find(cells, _expected_names(self.source, _SOURCES))
+        target = _find(cells, _expected_names(self.target, _TARGETS))
+        return source is not None and target is not None
+
+
+class _Roles(NamedTuple):
+    """The index of the column that plays each role."""
+
+    source: int
+    target: int
+    label: int | None
+    source_parse: int | None
+    target_parse: int | None
 
 
 def table_entries(file: str, table: Table, choice: ColumnChoice, reader: SentenceReader) -> Iterator[Entry]:
+    """Returns an entry for each row. The columns are found by this call, and the rows are read as they are needed."""
     rows = iter(table.rows)
-    table = table._replace(rows=list(itertools.islice(rows, _SAMPLE_ROWS)))
-    source, target = _sentence_columns(file, table, choice)
-    parses = [
-        _find(table.columns, [f"{name}parse" for name in (*table.columns[column : column + 1], *usual)])
-        for column, usual in ((source, ("source", "src")), (target, ("target", "tgt")))
-    ]
-    label = _label_column(file, table, used={source, target})
-    roles = {"source": source, "target": target, "label": label, "source parse": parses[0], "target parse": parses[1]}
-    found = (f"{role} from {_name(table, column)}" for role, column in roles.items() if column is not None)
-    _log.info("%s: reading %s", file, ", ".join(found))
+    sample = table._replace(rows=list(itertools.islice(rows, _SAMPLE_ROWS)))
+    source, target = _sentence_columns(file, sample, choice)
+    roles = _Roles(
+        source=source,
+        target=target,
+        label=_label_column(file, sample, used={source, target}),
+        source_parse=_parse_column(sample, source, ("source", "src")),
+        target_parse=_parse_column(sample, target, ("target", "tgt")),
+    )
+    _log.info("%s: reading %s", file, _describe_roles(sample, roles))
+    return (_entry(file, row, roles, reader) for row in itertools.chain(sample.rows, rows))
 
-    def entry(row: Row) -> Entry:
-        if row.problem:
-            return Entry(file, row.line, Pair(Sentence(" ".join(row.cells)), Sentence()), "malformed", row.problem)
-        texts = [row.cells[source], row.cells[target]]
-        as_found = Entry(file, row.line, Pair(*map(Sentence, texts)))
-        if any(isinstance(text, Nested) for text in texts):
-            return as_found._replace(reason="malformed", detail="a cell is a list or an object, not one sentence")
-        if label is not None and _verdict(row.cells[label]) not in _YES:
-            reason = NOT_A_PARAPHRASE if _verdict(row.cells[label]) in _NO else "unknown label"
-            return as_found._replace(reason=reason, detail=f"the label is {row.cells[label][:40]!r}, not 1")
-        given = [None if column is None else row.cells[column] or None for column in parses]
-        return reader.entry(file, row.line, list(zip(texts, given, strict=True)))
 
-    return map(entry, itertools.chain(table.rows, rows))
+def _entry(file: str, row: Row, roles: _Roles, reader: SentenceReader) -> Entry:
+    if row.problem:
+        return Entry(file, row.line, Pair(Sentence(" ".join(row.cells))), "malformed", row.problem)
+    source = row.cells[roles.source]
+    target = row.cells[roles.target]
+    unchecked = Entry(file, row.line, Pair(Sentence(source), Sentence(target)))
+    if isinstance(source, Nested) or isinstance(target, Nested):
+        return unchecked._replace(reason="malformed", detail="a cell is a list or an object, not one sentence")
+    if roles.label is not None:
+        label = row.cells[roles.label]
+        if _verdict(label) not in _YES:
+            reason = NOT_A_PARAPHRASE if _verdict(label) in _NO else "unknown label"
+            return unchecked._replace(reason=reason, detail=f"the label is {label[:40]!r}, not 1")
+    source_parse = _optional_cell(row, roles.source_parse)
+    target_parse = _optional_cell(row, roles.target_parse)
+    return reader.entry(file, row.line, [(source, source_parse), (target, target_parse)])
+
+
+def _optional_cell(row: Row, column: int | None) -> str | None:
+    if column is None:
+        return None
+    return row.cells[column] or None
 
 
 def _sentence_columns(file: str, table: Table, choice: ColumnChoice) -> tuple[int, int]:
-    def locate(chosen: str | None, usual: Sequence[str]) -> int | None:
-        if chosen and chosen.isdecimal():
-            return int(chosen) - 1 if 1 <= int(chosen) <= table.width else None
-        named = [_find(table.columns, [name]) for name in ([chosen] if chosen else usual)]
-        found = [column for column in named if column is not None]
-        # Beside `text`, a column called `source` may only say where the row came from.
-        return min(found, key=lambda column: column not in sentences, default=None)
-
-    sentences = [column for column in range(table.width) if _mostly(table, column, _is_sentence)]
-    source, target = locate(choice.source, _SOURCES), locate(choice.target, _TARGETS)
-    if choice == ColumnChoice() and None in (source, target) and len(sentences) == 2:
-        source, target = sentences[::-1] if target == sentences[0] or source == sentences[1] else sentences
+    """Returns the columns of the source and the target."""
+    with_sentences = [column for column in range(table.width) if _mostly(table, column, _is_sentence)]
+    source = _locate(table, choice.source, _SOURCES, with_sentences)
+    target = _locate(table, choice.target, _TARGETS, with_sentences)
+    if choice == ColumnChoice() and None in (source, target) and len(with_sentences) == 2:
+        left, right = with_sentences
+        if target == left or source == right:
+            return right, left
+        return left, right
     if source is None or target is None or source == target:
-        has = f"the columns {', '.join(table.columns)[:300]}" if table.columns else f"{table.width} unnamed column(s)"
         raise InputError(
-            f"{file}: cannot find the source and target among {has}. Pairs need two columns; head them source and "
-            "target, or give `sgcp prepare` --source-column and --target-column, by name or by number from 1. "
-            "Single sentences go in a .txt file, one a line."
+            f"{file}: cannot find the source and target among {table.describe_columns()}. Pairs need two columns; "
+            "head them source and target, or give `sgcp prepare` --source-column and --target-column, by name or by "
+            "number from 1. Single sentences go in a .txt file, one a line."
         )
     return source, target
+
+
+def _locate(table: Table, chosen: str | None, usual_names: Sequence[str], with_sentences: list[int]) -> int | None:
+    """Returns the column that the user chose, or else one that has a usual name."""
+    if chosen and chosen.isdecimal():
+        return int(chosen) - 1 if 1 <= int(chosen) <= table.width else None
+    candidates = _find_all(table.columns, _expected_names(chosen, usual_names))
+    for column in candidates:
+        if column in with_sentences:  # Beside `text`, a column called `source` may only say where the row came from.
+            return column
+    return candidates[0] if candidates else None
+
+
+def _expected_names(chosen: str | None, usual_names: Sequence[str]) -> Sequence[str]:
+    return [chosen] if chosen and not chosen.isdecimal() else usual_names
+
+
+def _parse_column(table: Table, sentence_column: int, usual_names: Sequence[str]) -> int | None:
+    if not table.columns:
+        return None
+    names = [table.columns[sentence_column], *usual_names]
+    return _find(table.columns, [f"{name}parse" for name in names])
 
 
 def _label_column(file: str, table: Table, used: set[int]) -> int | None:
     named = _find(table.columns, _LABELS)
     if named is not None and named not in used:
         return named
-    unnamed = [column for column in range(table.width) if column not in used and _mostly(table, column, _is_label)]
-    if unnamed and table.columns:
-        name = _name(table, unnamed[0])
+    unused = [column for column in range(table.width) if column not in used]
+    with_labels = [column for column in unused if _mostly(table, column, _is_label)]
+    if not with_labels:
+        return None
+    if table.columns:
+        name = _describe_column(table, with_labels[0])
         _log.warning("%s: %s is ignored. If it marks the paraphrases, rename it to label.", file, name)
         return None
     # Labels follow the sentences; before them, a short table's row numbers could pass for labels.
-    return unnamed[-1] if unnamed else None
+    return with_labels[-1]
 
 
 def _mostly(table: Table, column: int, test: Callable[[str], bool]) -> bool:
+    """Returns whether more than half of a column's filled cells pass the test."""
     cells = [row.cells[column] for row in table.rows if not row.problem and row.cells[column]]
-    return 2 * sum(map(test, cells)) > len(cells)
+    passing = [cell for cell in cells if test(cell)]
+    return len(passing) > len(cells) / 2
 
 
 def _is_sentence(cell: str) -> bool:
@@ -122,13 +175,28 @@ def _is_label(cell: str) -> bool:
     return _verdict(cell) in _YES | _NO
 
 
-def _name(table: Table, column: int) -> str:
-    return f"column {column + 1}" + (f" ({table.columns[column][:40]})" if table.columns else "")
+def _describe_roles(table: Table, roles: _Roles) -> str:
+    descriptions = []
+    for role, column in roles._asdict().items():
+        if column is not None:
+            descriptions.append(f"{role.replace('_', ' ')} from {_describe_column(table, column)}")
+    return ", ".join(descriptions)
+
+
+def _describe_column(table: Table, column: int) -> str:
+    if not table.columns:
+        return f"column {column + 1}"
+    return f"column {column + 1} ({table.columns[column][:40]})"
 
 
 def _find(columns: Sequence[str], names: Sequence[str]) -> int | None:
+    """Returns the column that has the earliest of the names."""
+    return next(iter(_find_all(columns, names)), None)
+
+
+def _find_all(columns: Sequence[str], names: Sequence[str]) -> list[int]:
     keys = [_key(column) for column in columns]
-    return next((keys.index(_key(name)) for name in names if _key(name) in keys), None)
+    return [keys.index(key) for key in map(_key, names) if key in keys]
 
 
 def _key(name: str) -> str:
@@ -136,7 +204,7 @@ def _key(name: str) -> str:
 
 
 def _verdict(label: str) -> str:
-    """A label less its decoration: `1.0` is `1` and `Not_Duplicate` is `notduplicate`, but `-1` stays."""
+    """Returns a label less its decoration: `1.0` is `1` and `Not_Duplicate` is `notduplicate`, but `-1` stays."""
     try:
         return f"{float(label.replace(',', '.')):g}"
     except ValueError:

@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from sgcp_jax.data.corpora.columns import ColumnChoice
 from sgcp_jax.data.pairs import Entry, SentenceReader
@@ -14,61 +15,104 @@ from sgcp_jax.text.files import TextFile
 
 _log = logging.getLogger(__name__)
 _SAMPLE_LINES = 200
-_TABLES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json")
+_JSON_START = re.compile(r'\[?\s*\{\s*("|$)|\[$')
 _GRAPH_START = re.compile(r"\(\s*[^\s()/]+(\s+/|/\s|/[^\s()]+\s+:)")
 _BETWEEN_CELLS = re.compile(r'\t|\||"[,;]"|[^\s\d][,;][^\s\d]')
-_SENTENCE = re.compile(r"::(snt|tok)\s(.*?)(?=\s::\w|$)")
+_SENTENCE_COMMENT = re.compile(r"#.*::(snt|tok)\s")
+_SENTENCE_FIELD = re.compile(r"::(snt|tok)\s(.*?)(?=\s::\w|$)")
+
+
+class _Block(NamedTuple):
+    """One sentence's part of a PENMAN file."""
+
+    line: int  # The number of its first line.
+    comments: list[str]
+    graph_lines: list[str]
 
 
 def read_sentences(lines: TextFile, choice: ColumnChoice, reader: SentenceReader) -> Iterator[Entry] | None:
-    """None if the file is a table."""
-    sample = list(itertools.islice(filter(None, map(str.strip, lines)), _SAMPLE_LINES))
+    """Returns the entries of a file of single sentences, or None if the file is a table."""
+    filled_lines = (line.strip() for line in lines if line.strip())
+    sample = list(itertools.islice(filled_lines, _SAMPLE_LINES))
     if not sample or choice != ColumnChoice():
         return None
-    first = next((line for line in sample if not line.startswith("#")), "")
-    if any(re.match(r"#.*::(snt|tok)\s", line) for line in sample) or _GRAPH_START.match(first):
+    if _is_penman(sample):
         _log.info("%s: reading sentences and their graphs in PENMAN notation", lines.path)
         return _penman_entries(lines, reader)
-    is_table = Path(lines.path).suffix.lower() in _TABLES or re.match(r'\[?\s*\{\s*("|$)|\[$', sample[0])
-    has_columns = 2 * sum(bool(_BETWEEN_CELLS.search(line)) for line in sample) >= len(sample)
-    if is_table or has_columns or choice.is_header([cell.strip('" ') for cell in re.split(r"[,;]", sample[0])]):
+    if Path(lines.path).suffix.lower() in _TABLE_SUFFIXES or _is_table(sample):
         return None
     _log.info("%s: reading one sentence a line", lines.path)
-    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    return (reader.entry(str(lines.path), number, [(line, None)]) for number, line in numbered)
+    return _plain_entries(lines, reader)
+
+
+def _is_penman(sample: list[str]) -> bool:
+    if any(map(_SENTENCE_COMMENT.match, sample)):
+        return True
+    first_line = next((line for line in sample if not line.startswith("#")), "")
+    return _GRAPH_START.match(first_line) is not None
+
+
+def _is_table(sample: list[str]) -> bool:
+    first_line = sample[0]
+    first_cells = [cell.strip('" ') for cell in re.split(r"[,;]", first_line)]
+    if _JSON_START.match(first_line) or ColumnChoice().is_header(first_cells):
+        return True
+    with_cells = [line for line in sample if _BETWEEN_CELLS.search(line)]
+    return len(with_cells) >= len(sample) / 2
+
+
+def _plain_entries(lines: TextFile, reader: SentenceReader) -> Iterator[Entry]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            yield reader.entry(str(lines.path), number, [(line, None)])
 
 
 def _penman_entries(lines: TextFile, reader: SentenceReader) -> Iterator[Entry]:
-    for number, comments, body in _blocks(lines):
-        fields = {key: value for comment in comments for key, value in _SENTENCE.findall(comment)}
-        if not (fields or body):  # A file's own heading.
+    for block in _blocks(lines):
+        fields: dict[str, str] = {}
+        for comment in block.comments:
+            fields.update(_SENTENCE_FIELD.findall(comment))
+        if not fields and not block.graph_lines:  # A file's own heading.
             continue
-        entry = reader.entry(str(lines.path), number, [(fields.get("snt") or fields.get("tok", ""), None)])
-        if not fields:
-            yield entry._replace(detail="the graph has no `# ::snt` line")
-            continue
-        try:
-            read_graph("\n".join(body))
-        except InputError as error:
-            yield entry._replace(reason="broken graph", detail=str(error))
+        sentence = fields.get("snt") or fields.get("tok", "")
+        entry = reader.entry(str(lines.path), block.line, [(sentence, None)])
+        if fields:
+            yield _with_graph(entry, "\n".join(block.graph_lines))
         else:
-            source = entry.pair.source._replace(graph=on_one_line("\n".join(body)))
-            yield entry._replace(pair=entry.pair._replace(source=source))
+            yield entry._replace(detail="the graph has no `# ::snt` line")
 
 
-def _blocks(lines: TextFile) -> Iterator[tuple[int, list[str], list[str]]]:
-    """The first line's number, the comments and the graph's lines. Blank lines between them are not needed."""
-    first, comments, body = 1, list[str](), list[str]()
+def _with_graph(entry: Entry, graph: str) -> Entry:
+    try:
+        read_graph(graph)
+    except InputError as error:
+        return entry._replace(reason="broken graph", detail=str(error))
+    source = entry.pair.source._replace(graph=on_one_line(graph))
+    return entry._replace(pair=entry.pair._replace(source=source))
+
+
+def _blocks(lines: TextFile) -> Iterator[_Block]:
+    """Yields the blocks of a PENMAN file. Blank lines between them are not needed."""
+    block = None
     for number, line in enumerate(map(str.strip, lines), 1):
-        is_comment = line.startswith("#")
-        is_next_sentence = "::snt " in line and any("::snt " in comment for comment in comments)
-        is_next_graph = body[-1:] == [""] and _GRAPH_START.match(line)
-        if is_next_graph or (is_comment and (is_next_sentence or (body and "::" in line))):
-            yield first, comments, body
-            comments, body = [], []
-        first = first if comments or body else number
-        if is_comment:
-            comments.append(line)
-        elif line or body:
-            body.append(line)
-    yield first, comments, body
+        if block and _begins_next_block(line, block):
+            yield block
+            block = None
+        if line and not block:
+            block = _Block(number, comments=[], graph_lines=[])
+        if block and line.startswith("#"):
+            block.comments.append(line)
+        elif block and (line or block.graph_lines):
+            block.graph_lines.append(line)
+    if block:
+        yield block
+
+
+def _begins_next_block(line: str, block: _Block) -> bool:
+    if not line.startswith("#"):
+        follows_blank_line = bool(block.graph_lines) and not block.graph_lines[-1]
+        return follows_blank_line and _GRAPH_START.match(line) is not None
+    if block.graph_lines:
+        return "::" in line
+    return "::snt " in line and any("::snt " in comment for comment in block.comments)
