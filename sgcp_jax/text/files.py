@@ -101,24 +101,29 @@ class TextFile:
     def _refuse_damaged(self) -> None:
         codec = self._codec
         if codec == "cp1252":
-            if all(line.isascii() for line in self._text("utf-8", errors="ignore")):
+            if all(block.isascii() for block in self._blocks("utf-8", errors="ignore")):
                 return
             codec = "utf-8"  # A file that has any valid multi-byte character is damaged UTF-8, not another encoding.
         try:
-            for _ in self._text(codec, errors="strict"):
+            for _ in self._blocks(codec, errors="strict"):
                 pass
         except UnicodeDecodeError as error:
             line = self._first_line_with(_UNDECODABLE, codec)
             raise InputError(f"{self.path}, line {line}: not valid {error.encoding}. Save the file as UTF-8.") from None
 
     def _first_line_with(self, character: str, codec: str) -> int | None:
-        return next((number for number, line in enumerate(self._text(codec), 1) if character in line), None)
+        if not any(character in block for block in self._blocks(codec)):  # Much faster than counting lines.
+            return None
+        return next(number for number, line in enumerate(self._text(codec), 1) if character in line)
+
+    def _blocks(self, codec: str, errors: str = "replace") -> Iterator[str]:
+        return iter(functools.partial(self._text(codec, errors).read, _BLOCK), "")
 
     def _text(self, codec: str, errors: str = "replace") -> IO[str]:
         return io.TextIOWrapper(self._bytes(), codec, errors, newline="")
 
     def _bytes(self) -> IO[bytes]:
-        return io.BufferedReader(_Prefix(self.path, self._file, self._size))
+        return io.BufferedReader(_Prefix(self.path, self._file, self._size), _BLOCK)
 
 
 class _Prefix(io.RawIOBase):
