@@ -14,81 +14,125 @@ from sgcp_jax.text.tokens import DOTTED, FINAL_ABBREVIATIONS, Token, locate_toke
 
 
 class Source:
+    """A sentence as the model reads it, with all that is needed to write the model's words in its style.
+
+    With `tokenized`, the text is already split on spaces, and outputs stay so.
+
+    >>> source = Source("The dog bit Tom.", tokenized=False)
+    >>> source.protect(keep=[], placeholders=False)
+    >>> source.words
+    ['the', 'dog', 'bit', 'tom', '.']
+    >>> "".join(source.write("tom was bitten by the dog .".split()))
+    'Tom was bitten by the dog.'
+    >>> source.lost_from("The dog bit him.")
+    ['Tom']
+    """
+
     def __init__(self, text: str, tokenized: bool) -> None:
         self._is_tokenized = tokenized
-        self._text = unescape(text) if tokenized else text  # As in training.
-        spaced = (Token(match[0], *match.span()) for match in re.finditer(r"\S+", self._text))
-        self._tokens = list(spaced) if tokenized else _with_a_final_abbreviation(locate_tokens(text))
+        if tokenized:
+            self._text = unescape(text)  # As in training.
+            self._tokens = [Token(match.group(), *match.span()) for match in re.finditer(r"\S+", self._text)]
+        else:
+            self._text = text
+            self._tokens = _with_a_final_abbreviation(locate_tokens(text))
         self._opens_with_a_name = might_open_with_a_name(self._tokens)
-        self._phrases: dict[str, str] = {}  # By their placeholders, as are the next.
-        self._stand_ins: dict[str, str] = {}
         self._kept: list[str] = []  # The phrases that an output must hold, as it would spell them.
+        self._phrases: dict[str, str] = {}  # For each placeholder, the phrase that it stands for.
+        self._parser_words: dict[str, str] = {}  # For each placeholder, the word that the parser sees in its place.
 
     @property
     def word_count(self) -> int:
-        return sum(is_placeholder(token.word) or any(map(str.isalnum, token.word)) for token in self._tokens)
+        """Counts the tokens that are not punctuation."""
+        words = [token for token in self._tokens if is_placeholder(token.word) or any(map(str.isalnum, token.word))]
+        return len(words)
 
     @property
     def words(self) -> list[str]:
+        """Holds the lower-cased tokens that the model reads, with any placeholders."""
         return [token.word.lower() for token in self._tokens]
 
     def protect(self, keep: Sequence[str], placeholders: bool) -> None:
         """Finds the phrases to keep. With `placeholders`, each becomes one word."""
-        tokens, masks = list(self._tokens), dict[str, str]()
-        found = protected(self._text, tokens, keep, self._opens_with_a_name)
-        phrases = [self._text[tokens[places[0]].start : tokens[places[-1]].end] for places in found]
-        self._kept = [" ".join(phrase.lower().split()) if self._is_tokenized else phrase for phrase in phrases]
+        spans = protected(self._text, self._tokens, keep, self._opens_with_a_name)
+        self._kept = [self._phrase_at(span) for span in spans]
+        self._phrases = {}
         if placeholders:
-            for phrase in self._kept:
-                masks.setdefault(phrase, placeholder(len(masks)))
-            for places, phrase in reversed(list(zip(found, self._kept, strict=True))):
-                own = tokens[places.start : places.stop]
-                tokens[places.start : places.stop] = [Token(masks[phrase], own[0].start, own[-1].end)]
-                longest = max((token.word for token in own), key=len)
-                self._stand_ins[masks[phrase]] = longest.lower() if self._is_tokenized else longest
-            self._tokens = tokens
-        self._phrases = {mask: phrase for phrase, mask in masks.items()}
+            self._replace_with_placeholders(spans)
 
     def lost_from(self, text: str) -> list[str]:
-        """The kept phrases that an output lacks, or has only as part of a longer word or number."""
-
-        def is_in(phrase: str) -> bool:
-            return any(
-                not ((phrase[0].isalnum() and before[-1:].isalnum()) or (phrase[-1].isalnum() and after[:1].isalnum()))
-                for before, after in itertools.pairwise(text.split(phrase))
-            )
-
-        return [phrase for phrase in dict.fromkeys(self._kept) if not is_in(phrase)]
+        """Returns the kept phrases that an output lacks, or has only as part of a longer word or number."""
+        return [phrase for phrase in dict.fromkeys(self._kept) if not _stands_in(text, phrase)]
 
     def for_parser(self, words: Sequence[str]) -> list[str]:
-        """With one word of its phrase for each placeholder. Its capital tells the parser that it is a name."""
-        return [self._stand_ins.get(word, word) for word in words]
+        """Returns the words with one word of its phrase for each placeholder.
+
+        That word's capital tells the parser that it is a name.
+        """
+        return [self._parser_words.get(word, word) for word in words]
 
     def write(self, words: Sequence[str]) -> list[str]:
-        """Each word as it is to be written, with any space before it."""
+        """Returns each word as it is to be written, with any space before it."""
         if self._is_tokenized:
             return [f" {self._phrases.get(word, word)}" for word in words]
         return self._restorer.write(words)
-
-    @functools.cached_property
-    def _restorer(self) -> Restorer:
-        return Restorer(self._text, self._tokens, self._opens_with_a_name)
 
     @staticmethod
     def settle_first_words(sources: Sequence["Source"], parser: Parser) -> None:
         """Asks the parser whether a doubtful first word is a name."""
         doubtful = [source for source in sources if source._opens_with_a_name]
-        parses = parser.parse([[token.word for token in source._tokens] for source in doubtful])
+        parses = parser.parse([source._cased_words() for source in doubtful])
         for source, parse in zip(doubtful, parses, strict=True):
             if parse:
-                first, *later = parse.leaves()[first_word(source._tokens) :]
+                start = first_word(source._tokens) or 0
+                first, *later = parse.leaves()[start:]
                 is_repeated = any(leaf.words == first.words for leaf in later)
                 source._opens_with_a_name = first.label.startswith("NNP") or is_repeated
+
+    @functools.cached_property
+    def _restorer(self) -> Restorer:
+        return Restorer(self._text, self._tokens, self._opens_with_a_name)
+
+    def _cased_words(self) -> list[str]:
+        return [token.word for token in self._tokens]
+
+    def _phrase_at(self, span: range) -> str:
+        """Returns the text of some tokens, as an output would spell it."""
+        first = self._tokens[span.start]
+        last = self._tokens[span.stop - 1]
+        phrase = self._text[first.start : last.end]
+        return " ".join(phrase.lower().split()) if self._is_tokenized else phrase
+
+    def _replace_with_placeholders(self, spans: Sequence[range]) -> None:
+        """Makes one token of each kept phrase. Equal phrases share a placeholder."""
+        placeholders = {phrase: placeholder(number) for number, phrase in enumerate(dict.fromkeys(self._kept))}
+        self._phrases = {symbol: phrase for phrase, symbol in placeholders.items()}
+        # From right to left, so that the spans still to come stay where they are.
+        for span, phrase in zip(reversed(spans), reversed(self._kept), strict=True):
+            symbol = placeholders[phrase]
+            replaced = self._tokens[span.start : span.stop]
+            self._tokens[span.start : span.stop] = [Token(symbol, replaced[0].start, replaced[-1].end)]
+            longest = max((token.word for token in replaced), key=len)
+            self._parser_words[symbol] = longest.lower() if self._is_tokenized else longest
+
+
+def _stands_in(text: str, phrase: str) -> bool:
+    """Returns whether the text has the phrase, other than as part of a longer word or number."""
+    for before, after in itertools.pairwise(text.split(phrase)):
+        is_joined_on_the_left = before[-1:].isalnum() and phrase[0].isalnum()
+        is_joined_on_the_right = phrase[-1].isalnum() and after[:1].isalnum()
+        if not is_joined_on_the_left and not is_joined_on_the_right:
+            return True
+    return False
 
 
 def _with_a_final_abbreviation(tokens: list[Token]) -> list[Token]:
     """The dot that ends "in the U.S." belongs to the word as well as to the sentence."""
-    if len(tokens) > 1 and tokens[-1].word == "." and (last := tokens[-2]).end == tokens[-1].start:
-        is_abbreviation = last.word.lower() in FINAL_ABBREVIATIONS or DOTTED.fullmatch(last.word)
-        tokens[-2] = Token(f"{last.word}.", last.start, last.end + 1) if is_abbreviation else last
+    if len(tokens) < 2:
+        return tokens
+    *earlier, last, stop = tokens
+    if stop.word != "." or last.end != stop.start:
+        return tokens
+    if last.word.lower() in FINAL_ABBREVIATIONS or DOTTED.fullmatch(last.word):
+        return [*earlier, Token(f"{last.word}.", last.start, last.end + 1), stop]
     return tokens

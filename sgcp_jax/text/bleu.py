@@ -5,11 +5,18 @@ from collections.abc import Sequence
 
 from sacrebleu import BLEU
 
+_ORDERS = 4
 _SENTENCE = BLEU(lowercase=True, tokenize="none", smooth_method="none", force=True)
 
 
 def bleu_counts(output: str, references: Sequence[str]) -> tuple[int, ...]:
-    """The two lengths, and the matched and total n-grams. Their sums over a corpus give its score."""
+    """Returns the two lengths, then the matched and the total n-grams of each order.
+
+    Their sums over a corpus give its score.
+
+    >>> bleu_counts("a b c d", ["a b c e f"])
+    (4, 5, 3, 2, 1, 0, 4, 3, 2, 1)
+    """
     return _counts(output, tuple(references))
 
 
@@ -20,11 +27,20 @@ def _counts(output: str, references: tuple[str, ...]) -> tuple[int, ...]:
 
 
 def corpus_bleu(counts: Sequence[float], smoothing: str = "exp") -> float:
-    """From summed `bleu_counts`. The default smoothing, sacrebleu's, matters only if some order has no match."""
+    """Returns the score for summed `bleu_counts`.
+
+    The default smoothing, sacrebleu's, matters only if some order has no match.
+    """
     length, reference_length, *ngrams = map(round, counts)
-    return BLEU.compute_bleu(ngrams[:4], ngrams[4:], length, reference_length, smoothing).score
+    matched = ngrams[:_ORDERS]
+    total = ngrams[_ORDERS:]
+    return BLEU.compute_bleu(matched, total, length, reference_length, smoothing).score
 
 
 def sentence_bleu(output: str, references: Sequence[str]) -> float:
-    """Unsmoothed, as NLTK's: a sentence that shares no 4-gram with a reference scores 0."""
+    """Returns one sentence's score, unsmoothed as NLTK's is: if it shares no 4-gram with a reference, it scores 0.
+
+    >>> round(sentence_bleu("the cat sat on a mat", ["the cat sat on the mat"]), 1)
+    53.7
+    """
     return corpus_bleu(bleu_counts(output, references), "none")

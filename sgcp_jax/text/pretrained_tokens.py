@@ -9,23 +9,34 @@ import tokenizers
 
 
 class PretrainedTokenizer:
-    """From a `tokenizer.json`. Text that spells a special token stays text, and nothing is padded."""
+    """The tokenizer that a `tokenizer.json` describes.
+
+    Text that spells a special token stays text, and nothing is padded.
+    """
 
     def __init__(self, serialized: bytes, max_length: int | None = None) -> None:
         tokenizer: Any = tokenizers.Tokenizer.from_str(serialized.decode())
         self._options: dict[str, Any] = {}
         if hasattr(tokenizer, "compile"):
-            cut = tokenizers.Truncation(max_length) if max_length else None
+            truncation = tokenizers.Truncation(max_length) if max_length else None
             tokenizer = tokenizer.compile()
-            self._options = {"encode_special_tokens": True, "padding": None, "truncation": cut}
+            self._options = {"encode_special_tokens": True, "padding": None, "truncation": truncation}
         else:
             tokenizer.encode_special_tokens = True
             tokenizer.no_padding()
-            tokenizer.enable_truncation(max_length) if max_length else tokenizer.no_truncation()
+            if max_length:
+                tokenizer.enable_truncation(max_length)
+            else:
+                tokenizer.no_truncation()
         self._tokenizer = tokenizer
 
     def encode(self, *texts: str, marked: bool = True) -> tuple[list[int], list[int]]:
-        """The ids and segments of one text or two. `marked` adds the model's tokens for their start and end."""
-        arguments = [texts] if texts[1:] and self._options else texts
-        found = self._tokenizer.encode(*arguments, add_special_tokens=marked, **self._options)
-        return found.ids, found.type_ids
+        """Returns the ids and the segments of one text or of a pair.
+
+        With `marked`, the model's tokens for their start and end are added.
+        """
+        if len(texts) > 1 and self._options:  # From version 1.0 on, a pair is one argument.
+            encoding = self._tokenizer.encode(texts, add_special_tokens=marked, **self._options)
+        else:
+            encoding = self._tokenizer.encode(*texts, add_special_tokens=marked, **self._options)
+        return encoding.ids, encoding.type_ids

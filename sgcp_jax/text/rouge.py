@@ -8,25 +8,42 @@ from typing import Any
 from rapidfuzz.distance import LCSseq
 
 PUBLISHED_POWER = 1 / 1.2  # The authors' tool applies the weight of ROUGE-W to ROUGE-L too.
+_LONGEST_UNSTEMMED = 3
+_WORD = re.compile(r"[^\W_]+")
 
 
 def rouge_n(candidate: str, reference: str, order: int) -> float:
-    ours, theirs = (
-        Counter(zip(*(words[start:] for start in range(order)), strict=False))
-        for words in (_stems(candidate), _stems(reference))
-    )
-    return 2 * (ours & theirs).total() / max(1, ours.total() + theirs.total())
+    """Returns the F1 of the n-grams of length `order` that the two texts share.
+
+    >>> rouge_n("a b c d", "b c a", order=2)
+    0.4
+    """
+    candidate_ngrams = _ngrams(_stems(candidate), order)
+    reference_ngrams = _ngrams(_stems(reference), order)
+    shared = (candidate_ngrams & reference_ngrams).total()
+    return 2 * shared / max(1, candidate_ngrams.total() + reference_ngrams.total())
 
 
 def rouge_l(candidate: str, reference: str, power: float = 1.0) -> float:
-    """By the longest common subsequence. Precision and recall are raised to `power`."""
-    ours, theirs = _stems(candidate), _stems(reference)
-    common = LCSseq.similarity(ours, theirs)
-    return 2 * common**power / max(1, len(ours) ** power + len(theirs) ** power)
+    """Returns the F1 of the longest common subsequence, with precision and recall raised to `power`.
+
+    >>> rouge_l("a x b y c", "a b c")
+    0.75
+    """
+    candidate_stems = _stems(candidate)
+    reference_stems = _stems(reference)
+    common = LCSseq.similarity(candidate_stems, reference_stems)
+    return 2 * common**power / max(1, len(candidate_stems) ** power + len(reference_stems) ** power)
+
+
+def _ngrams(words: list[str], order: int) -> Counter[tuple[str, ...]]:
+    shifted = [words[start:] for start in range(order)]
+    return Counter(zip(*shifted, strict=False))
 
 
 def _stems(text: str) -> list[str]:
-    return [_stem(word) if len(word) > 3 else word for word in re.findall(r"[^\W_]+", text.lower())]
+    words = _WORD.findall(text.lower())
+    return [_stem(word) if len(word) > _LONGEST_UNSTEMMED else word for word in words]
 
 
 @functools.lru_cache(maxsize=1 << 16)

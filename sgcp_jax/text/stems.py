@@ -19,13 +19,29 @@ _IRREGULAR = """
     think thought, throw threw thrown, understand understood, wake woke woken, wear wore worn, win won,
     withdraw withdrew withdrawn, write wrote written
 """
-_BASES = {form: forms[0] for forms in map(str.split, _IRREGULAR.split(",")) for form in forms}
+
+
+def _bases_by_form() -> dict[str, str]:
+    bases = {}
+    for entry in _IRREGULAR.split(","):
+        base, *forms = entry.split()
+        for form in (base, *forms):
+            bases[form] = base
+    return bases
+
+
+_BASES = _bases_by_form()
 
 
 @functools.lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
-    """`word` is in lower case."""
-    return _snowball()(_BASES.get(word, word))
+    """Returns the stem of a lower-case word.
+
+    >>> stem("wrote"), stem("writing")
+    ('write', 'write')
+    """
+    snowball_stem = _snowball()
+    return snowball_stem(_BASES.get(word, word))
 
 
 @functools.cache

@@ -2,14 +2,16 @@
 
 import functools
 import io
+import itertools
 from collections.abc import Iterable, Sequence
 
 import sentencepiece
 
 from sgcp_jax.text.placeholders import is_placeholder
 
-# The end id is also the padding, as in the authors' code.
-START, END, UNKNOWN = 0, 1, 2
+START = 0
+END = 1  # It is also the padding, as in the authors' code.
+UNKNOWN = 2
 
 _WORD_START = "▁"
 _STAND_IN = "\ue000"  # A private-use character that takes the place of a literal "▁" in users' text.
@@ -26,6 +28,7 @@ class Subwords:
 
     @property
     def word_starts(self) -> bytes:
+        """Holds a byte for each piece, which is 1 if the piece starts a word and 0 if not."""
         return bytes(piece.startswith(_WORD_START) for piece in self.pieces)
 
     @classmethod
@@ -58,27 +61,37 @@ class Subwords:
         from sentencepiece import sentencepiece_model_pb2  # Only training needs protobuf.
 
         model = sentencepiece_model_pb2.ModelProto.FromString(self.serialized)  # type: ignore[attr-defined]
-        merges = [i for i, piece in enumerate(self.pieces) if i > UNKNOWN and len(piece) > 1]
-        for index in merges[::-1][: max(0, len(self.pieces) - size)]:
+        merges = [index for index, piece in enumerate(self.pieces) if index > UNKNOWN and len(piece) > 1]
+        surplus = max(0, len(self.pieces) - size)
+        for index in itertools.islice(reversed(merges), surplus):
             del model.pieces[index]
         return Subwords(model.SerializeToString())
 
     def _split(self, word: str) -> tuple[str, ...]:
         if is_placeholder(word):
             return (_WORD_START + word,)
-        return tuple(self._processor.encode(_normalise(word), out_type=str)) or (_WORD_START,)
+        pieces = self._processor.encode(_normalise(word), out_type=str)
+        return tuple(pieces) if pieces else (_WORD_START,)
 
 
 def join_pieces(pieces: Sequence[str]) -> list[tuple[int, str]]:
-    """The words that `pieces` spell, each with the index of its first piece."""
-    starts = [
-        i
-        for i, piece in enumerate(pieces)
-        if i == 0 or piece.startswith(_WORD_START) or is_placeholder(pieces[i - 1][1:])
-    ]
-    spans = zip(starts, [*starts[1:], len(pieces)], strict=False)
-    words = ((start, "".join(pieces[start:end]).replace(_WORD_START, "")) for start, end in spans)
-    return [(start, word.replace(_STAND_IN, _WORD_START)) for start, word in words if word]
+    """Returns the words that `pieces` spell, each after the index of its first piece.
+
+    >>> join_pieces(["▁le", "aking", "▁tap"])
+    [(0, 'leaking'), (2, 'tap')]
+    """
+    starts = []
+    for index, piece in enumerate(pieces):
+        # A placeholder's piece is the mark of a word's start and the placeholder itself. Nothing may extend it.
+        if index == 0 or piece.startswith(_WORD_START) or is_placeholder(pieces[index - 1][1:]):
+            starts.append(index)
+
+    words = []
+    for start, end in itertools.pairwise([*starts, len(pieces)]):
+        word = "".join(pieces[start:end]).replace(_WORD_START, "")
+        if word:
+            words.append((start, word.replace(_STAND_IN, _WORD_START)))
+    return words
 
 
 def _normalise(text: str) -> str:

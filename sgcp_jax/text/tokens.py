@@ -10,31 +10,75 @@ MAX_LINE = 100_000  # Of a text that may hold many sentences.
 LINE_TOO_LONG = f"the text is over the limit of {MAX_LINE:,} characters. Give one paragraph at a time."
 
 PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
-# Stretches that the Treebank's rules would cut up: addresses, `paper(s)`, `A1:A3`, `<tag>`, `R&D`, `C#`, `--force`.
-_WHOLE = re.compile(
-    r"(?:\bhttps?://|\bwww\.)(?:[^\s()]|\([^\s()]*\))*(?:[\w/]|\([^\s()]*\))|(?<![\w.+-])[\w.+-]+@\w[\w.-]*\w"
-    r"|</?\w+>|(?<=\w)\(e?s\)|(?<=\w)[&:](?=\w)|#(?=\w)|(?<=\w)#|(?<!\S)--(?=[a-z])|\b(?i:gonna|wanna|gotta)\b"
-)
-_TITLES = "mr mrs ms dr prof st mt vs rs gen gov sen rep capt lt sgt col cmdr rev cf"
-FINAL_ABBREVIATIONS = frozenset("jr sr etc inc ltd co corp dept ave blvd lbs".split())  # noqa: SIM905 (may end a sentence)
-ABBREVIATIONS = FINAL_ABBREVIATIONS.union(_TITLES.split())
 DOTTED = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]")  # Such as U.S. and p.m., without the last dot.
+FINAL_ABBREVIATIONS = frozenset("jr sr etc inc ltd co corp dept ave blvd lbs".split())  # noqa: SIM905 (may end a sentence)
+
+_TITLES = "mr mrs ms dr prof st mt vs rs gen gov sen rep capt lt sgt col cmdr rev cf"
+_ABBREVIATIONS = FINAL_ABBREVIATIONS.union(_TITLES.split())
+
+# Stretches that the Treebank's rules would cut up.
+_KEPT_WHOLE = re.compile(
+    r"""
+      (?:\bhttps?://|\bwww\.) (?:[^\s()]|\([^\s()]*\))* (?:[\w/]|\([^\s()]*\))  # A web address.
+    | (?<![\w.+-]) [\w.+-]+ @ \w[\w.-]*\w                                       # An e-mail address.
+    | </?\w+>                                                                   # <tag>
+    | (?<=\w) \(e?s\)                                                           # paper(s)
+    | (?<=\w) [&:] (?=\w)                                                       # R&D, A1:A3
+    | \#(?=\w) | (?<=\w)\#                                                      # #1, C#
+    | (?<!\S) -- (?=[a-z])                                                      # --force
+    | \b (?i:gonna|wanna|gotta) \b
+    """,
+    re.VERBOSE,
+)
+_CLOSING_DOUBLE_QUOTE = re.compile(r'(?<=\S)"(?!\w)')
+_OPENING_SINGLE_QUOTE = re.compile(r"(?<![\w'])'(?!(?:s|m|d|re|ve|ll|em|\d\ds?)\b)")
+_INNER_FULL_STOP = re.compile(r"(?<![\w.])(?P<word>\w\w+)\.(?=[)']*\s)")
+_BEFORE_AN_OPENING_QUOTE = " \t([{\"'"
 
 
 class Token(NamedTuple):
+    """A word or a punctuation mark, with the place where it stands in its sentence."""
+
     word: str  # In the Treebank's spelling, which has `` and '' for quotation marks. Case is kept.
-    start: int  # Where it stands in the sentence.
+    start: int
     end: int
 
 
 def tokenize(sentence: str, tokenized: bool = False) -> tuple[str, ...]:
-    """The words of a sentence. With `tokenized`, the sentence is already split on spaces."""
-    return tuple(sentence.split()) if tokenized else tuple(token.word for token in locate_tokens(sentence))
+    """Returns the words of a sentence. With `tokenized`, the sentence is already split on spaces.
+
+    >>> tokenize("Why won't C# run?")
+    ('Why', 'wo', "n't", 'C#', 'run', '?')
+    """
+    if tokenized:
+        return tuple(sentence.split())
+    return tuple(token.word for token in locate_tokens(sentence))
 
 
 def gist(text: str) -> str:
-    """The same for texts that differ only in case, spacing and punctuation."""
+    """Returns a key that is the same for texts that differ only in case, spacing and punctuation.
+
+    >>> gist("It's late!")
+    'itslate'
+    """
     return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def locate_tokens(sentence: str) -> list[Token]:
+    """Returns the tokens of a sentence, which between them cover all of it but the white space.
+
+    >>> locate_tokens("Go!")
+    [Token(word='Go', start=0, end=2), Token(word='!', start=2, end=3)]
+    """
+    plain = sentence.translate(PLAIN_QUOTES)
+    masked = _masked(plain)
+    tokens = []
+    end = 0
+    for piece in _treebank().tokenize(masked):
+        start = masked.index(piece, end)
+        end = start + len(piece)
+        tokens.append(Token(_treebank_spelling(plain, start, end), start, end))
+    return tokens
 
 
 @functools.cache
@@ -44,28 +88,31 @@ def _treebank() -> Any:
     return NLTKWordTokenizer()
 
 
-def locate_tokens(sentence: str) -> list[Token]:
-    plain = sentence.translate(PLAIN_QUOTES)
-    # NLTK sees a copy of the same length, masked so that it rewrites nothing and its tokens can be located.
-    masked = _WHOLE.sub(lambda match: "x" * len(match[0]), plain)
-    masked = re.sub(r'(?<=\S)"(?!\w)', ")", masked)  # A closing quote, which a final full stop may precede.
+def _masked(sentence: str) -> str:
+    """Returns a copy of the same length in which NLTK rewrites nothing, so that its tokens can be located."""
+    masked = _KEPT_WHOLE.sub(lambda match: "x" * len(match.group()), sentence)
+    masked = _CLOSING_DOUBLE_QUOTE.sub(")", masked)  # Like a bracket, it may follow a final full stop.
     masked = masked.replace('"', ";").replace("''", "--").replace("``", "--")
-    masked = re.sub(r"(?<![\w'])'(?!(?:s|m|d|re|ve|ll|em|\d\ds?)\b)", ";", masked)  # An opening quote.
-    masked = re.sub(r"(?<![\w.])(\w\w+)\.(?=[)']*\s)", _mask_full_stop, masked)
-    tokens, end = [], 0
-    for piece in _treebank().tokenize(masked):
-        start = masked.index(piece, end)
-        end = start + len(piece)
-        word = unicodedata.normalize("NFC", plain[start:end])
-        opens = (start == 0 or plain[start - 1] in " \t([{\"'") and plain[end : end + 1].strip() != ""
-        if word == '"':
-            word = "``" if opens else "''"
-        elif word == "'" and opens:
-            word = "`"
-        tokens.append(Token(word, start, end))
-    return tokens
+    masked = _OPENING_SINGLE_QUOTE.sub(";", masked)
+    return _INNER_FULL_STOP.sub(_mask_full_stop, masked)
 
 
 def _mask_full_stop(match: re.Match[str]) -> str:
     """NLTK splits off only a line's last full stop; this makes it split those inside the line too."""
-    return match[0] if match[1].lower() in ABBREVIATIONS else match[1] + ";"
+    if match["word"].lower() in _ABBREVIATIONS:
+        return match.group()
+    return match["word"] + ";"
+
+
+def _treebank_spelling(sentence: str, start: int, end: int) -> str:
+    word = unicodedata.normalize("NFC", sentence[start:end])
+    if word == '"':
+        return "``" if _opens_a_quotation(sentence, start, end) else "''"
+    if word == "'" and _opens_a_quotation(sentence, start, end):
+        return "`"
+    return word
+
+
+def _opens_a_quotation(sentence: str, start: int, end: int) -> bool:
+    may_open = start == 0 or sentence[start - 1] in _BEFORE_AN_OPENING_QUOTE
+    return may_open and end < len(sentence) and not sentence[end].isspace()

@@ -48,9 +48,9 @@ def test_what_is_protected(text, phrases):
 
 
 def test_a_kept_phrase_is_whole_words_in_any_case():
-    found = source("I pay the credit  card bill, not the cardigan.", keep=["Credit card", "card", "", "(", "absent"])
-    assert found.lost_from("") == ["credit  card"]
-    assert list(map(is_placeholder, found.words)).count(True) == 1
+    sentence = source("I pay the credit  card bill, not the cardigan.", keep=["Credit card", "card", "", "(", "absent"])
+    assert sentence.lost_from("") == ["credit  card"]
+    assert list(map(is_placeholder, sentence.words)).count(True) == 1
 
 
 def test_a_kept_phrase_may_have_either_apostrophe():
@@ -58,8 +58,8 @@ def test_a_kept_phrase_may_have_either_apostrophe():
 
 
 def test_a_sentence_that_opens_with_a_number_gets_a_capital():
-    found = source("3 dogs saw it.")
-    assert "".join(found.write(["it", "saw", *found.words[:2], "."])) == "It saw 3 dogs."
+    sentence = source("3 dogs saw it.")
+    assert "".join(sentence.write(["it", "saw", *sentence.words[:2], "."])) == "It saw 3 dogs."
 
 
 def test_part_of_a_longer_number_is_not_the_number():
@@ -70,8 +70,8 @@ def test_part_of_a_longer_number_is_not_the_number():
 @pytest.mark.parametrize("placeholders", [False, True])
 @pytest.mark.parametrize("text", [*AWKWARD, f"Is {placeholder(1)} like Tom or {placeholder(0)}?"])
 def test_a_copied_sentence_is_written_as_it_was(text, placeholders):
-    found = source(text, placeholders=placeholders)
-    assert "".join(found.write(found.words)) == text
+    sentence = source(text, placeholders=placeholders)
+    assert "".join(sentence.write(sentence.words)) == text
 
 
 @pytest.mark.parametrize(
@@ -102,5 +102,5 @@ def test_a_rewritten_sentence_takes_its_sources_case(text, words, expected):
 
 
 def test_tokenised_text_stays_so():
-    found = source("is -lrb- it -rrb- Paris 2 ?", tokenized=True)
-    assert "".join(found.write(found.words)) == " is ( it ) paris 2 ?"
+    sentence = source("is -lrb- it -rrb- Paris 2 ?", tokenized=True)
+    assert "".join(sentence.write(sentence.words)) == " is ( it ) paris 2 ?"

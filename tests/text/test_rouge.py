@@ -20,6 +20,7 @@ def test_rouge_n(candidate, reference, order, expected):
 
 @pytest.mark.parametrize("power", [1, PUBLISHED_POWER])
 def test_rouge_l(power):
-    precision, recall = (3 / 5) ** power, (3 / 4) ** power
+    precision = (3 / 5) ** power
+    recall = (3 / 4) ** power
     assert rouge_l("a x b y c", "c a b c", power) == pytest.approx(2 * precision * recall / (precision + recall))
     assert rouge_l("", "?", power) == 0

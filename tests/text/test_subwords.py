@@ -8,7 +8,8 @@ CORPUS = [["".join(RNG.choices("abcdefgh'", k=RNG.randint(1, 6))) for _ in range
 
 
 def test_a_limited_vocabulary_is_the_one_learnt_at_that_size():
-    limited, learnt = Subwords.learn(CORPUS, 500).limited(100), Subwords.learn(CORPUS, 100)
+    limited = Subwords.learn(CORPUS, 500).limited(100)
+    learnt = Subwords.learn(CORPUS, 100)
     assert len(limited.pieces) == 100
     assert limited.pieces == learnt.pieces
     assert all(limited.split(word) == learnt.split(word) for word in CORPUS[0] + CORPUS[1])
