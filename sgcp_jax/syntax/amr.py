@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
 import penman
@@ -18,12 +18,16 @@ _SENSE = re.compile(r"(?<=[^\W\d])-\d{2,3}$")
 _ALIGNMENT = re.compile(r"~(?:[a-z]\.?)?\d+(?:,\d+)*$")
 _BARE_CONSTANT = re.compile(r"[-+]|-?\d+(\.\d+)?|imperative|expressive|interrogative")
 _NOT_IN_A_SYMBOL = re.compile(r'[\s"()/:~#]')
-_LEAST_PREFIX = 4
+# A word stands for a concept if they share a beginning of about this many letters.
+_SHORTEST_PREFIX = 3
+_USUAL_PREFIX = 4
 
 logging.getLogger("penman").setLevel(logging.ERROR)  # What it would warn of, we report with a file and a line.
 
 
 class Node(NamedTuple):
+    """One mention of a concept or a constant, with the edge that leads to it."""
+
     parent: int  # An earlier node, or -1 at the top.
     role: str  # Such as ":ARG0". The top has none.
     concept: str  # With any sense number. A constant has no quotation marks.
@@ -31,32 +35,37 @@ class Node(NamedTuple):
 
     @property
     def word(self) -> str:
+        """Holds the concept without its sense number: "want" for "want-01"."""
         return _SENSE.sub("", self.concept)
 
 
 Graph = list[Node]
 
+# In the penman library, a node is a variable and its edges, of which the first has the role "/" and the concept.
+_Edges = list[tuple[str, Any]]
+
 
 def on_one_line(text: str) -> str:
-    """A graph without its comment lines."""
-    return " ".join(word for line in text.split("\n") if not line.lstrip().startswith("#") for word in line.split())
+    """Returns a graph on one line, without its comment lines."""
+    lines = [line for line in text.split("\n") if not line.lstrip().startswith("#")]
+    return " ".join(" ".join(lines).split())
 
 
 def read_graph(text: str) -> Graph:
-    """Reads one graph in PENMAN notation, less its links to Wikipedia, which parsers do not write."""
+    """Reads one graph in PENMAN notation, less its links to Wikipedia, which parsers do not write.
+
+    >>> for node in read_graph("(g / go-02 :polarity -)"):
+    ...     print(node)
+    Node(parent=-1, role='', concept='go-02', is_instance=True)
+    Node(parent=0, role=':polarity', concept='-', is_instance=False)
+    """
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the graph has over {MAX_CHARACTERS:,} characters.")
-    text = on_one_line(text)
-    bare = _STRING.sub("", text).strip()
-    if bare.count("(") != bare.count(")"):
-        raise InputError(f"the graph has {bare.count('(')} '(' and {bare.count(')')} ')'.")
+    graph: Graph = []
     try:
-        trees = list(penman.iterparse(text))
-        if len(trees) != 1 or not bare.endswith(")"):
-            raise InputError("the text is not one graph in PENMAN notation.")
-        concepts = {variable: _concept(variable, edges) for variable, edges in trees[0].nodes()}
-        graph: Graph = []
-        _add(graph, -1, "", trees[0].node, concepts)
+        tree = _parse(on_one_line(text))
+        concepts = {variable: _concept(variable, edges) for variable, edges in tree.nodes()}
+        _add_nodes(graph, parent=-1, role="", target=tree.node, concepts=concepts)
     except penman.DecodeError as error:
         raise InputError(f"the graph is not PENMAN ({error.message}).") from None
     except RecursionError:
@@ -64,79 +73,148 @@ def read_graph(text: str) -> Graph:
     return graph
 
 
-def _concept(variable: str | None, edges: list[tuple[str, Any]]) -> str:
-    if not edges or edges[0][0] != "/" or not edges[0][1]:
-        raise InputError(f"the node {variable!r:.40} has no concept.")
-    return _plain(edges[0][1])
+def _parse(line: str) -> penman.Tree:
+    without_strings = _STRING.sub("", line).strip()
+    opening = without_strings.count("(")
+    closing = without_strings.count(")")
+    if opening != closing:
+        raise InputError(f"the graph has {opening} '(' and {closing} ')'.")
+    trees = list(penman.iterparse(line))
+    if len(trees) != 1 or not without_strings.endswith(")"):
+        raise InputError("the text is not one graph in PENMAN notation.")
+    return trees[0]
 
 
-def _add(graph: Graph, parent: int, role: str, target: Any, concepts: dict[str, str]) -> None:
+def _concept(variable: str | None, edges: _Edges) -> str:
+    if edges:
+        role, concept = edges[0]
+        if role == "/" and concept:
+            return _plain(concept)
+    raise InputError(f"the node {variable!r:.40} has no concept.")
+
+
+def _add_nodes(graph: Graph, parent: int, role: str, target: Any, concepts: dict[str, str]) -> None:
+    """Appends the target of an edge to the graph, and then all that is below it. `concepts` are by variable."""
     if target is None:
         raise InputError(f"the role {role:.40} leads to nothing.")
-    if isinstance(target, str):
-        graph.append(Node(parent, role, concepts.get(_ALIGNMENT.sub("", target)) or _plain(target), False))
+    if isinstance(target, str):  # A re-entrancy if it is a variable, and otherwise a constant.
+        concept = concepts.get(_ALIGNMENT.sub("", target)) or _plain(target)
+        graph.append(Node(parent, role, concept, is_instance=False))
         return
+    variable, edges = target
     index = len(graph)
-    graph.append(Node(parent, role, _concept(*target)))
-    for own_role, below in target[1][1:]:
-        if not own_role.startswith(":wiki"):
-            _add(graph, index, _plain(own_role), below, concepts)
+    graph.append(Node(parent, role, _concept(variable, edges)))
+    for child_role, child in edges[1:]:
+        if not child_role.startswith(":wiki"):
+            _add_nodes(graph, index, _plain(child_role), child, concepts)
 
 
 def _plain(symbol: str) -> str:
+    """Returns a symbol without its alignment, quotation marks and escapes. An empty string becomes "_"."""
     symbol = _ALIGNMENT.sub("", symbol)
     if not symbol.startswith('"'):
         return symbol
     try:
-        return json.loads(symbol).encode("utf-8", "replace").decode() or "_"
+        text = json.loads(symbol).encode("utf-8", "replace").decode()
     except ValueError:
-        return symbol[1:-1] or "_"
+        text = symbol[1:-1]
+    return text or "_"
 
 
 def write_graph(graph: Graph) -> str:
-    """Valid PENMAN on one line, whatever the concepts. A re-entrancy is the nearest instance of its concept."""
-    nodes: dict[int, tuple[str, list[tuple[str, Any]]]] = {}
-    for index, (parent, role, concept, is_instance) in enumerate(graph):
+    """Returns valid PENMAN on one line, whatever the concepts. A re-entrancy is the nearest instance of its concept.
+
+    >>> write_graph(read_graph("(w / wash-01 :ARG0 (c / cat) :ARG1 c)"))
+    '(v0 / wash-01 :ARG0 (v1 / cat) :ARG1 v1)'
+    """
+    edges: dict[int, _Edges] = {}  # Those of each instance, by its index.
+    for index, node in enumerate(graph):
         target: Any
-        if is_instance:
-            target = nodes[index] = (f"v{index}", [("/", _NOT_IN_A_SYMBOL.sub("_", concept))])
+        if node.is_instance:
+            edges[index] = [("/", _NOT_IN_A_SYMBOL.sub("_", node.concept))]
+            target = (f"v{index}", edges[index])
         else:
-            same = [i for i, node in enumerate(graph) if node.is_instance and node.concept == concept and i != parent]
-            if same and graph[parent].concept != "name":
-                target = f"v{min(same, key=lambda other: abs(other - index))}"
-            else:
-                target = concept if _BARE_CONSTANT.fullmatch(concept) else json.dumps(concept, ensure_ascii=False)
-        if parent >= 0 and (role, target) not in nodes[parent][1]:
-            nodes[parent][1].append((role, target))
-    return penman.format(penman.Tree(nodes[0]), indent=None)
+            target = _variable_or_constant(graph, index)
+        edge = (node.role, target)
+        if node.parent >= 0 and edge not in edges[node.parent]:
+            edges[node.parent].append(edge)
+    return penman.format(penman.Tree(("v0", edges[0])), indent=None)
+
+
+def _variable_or_constant(graph: Graph, index: int) -> str:
+    """Returns how to write a node that is no instance."""
+    node = graph[index]
+    instances = [
+        place
+        for place, other in enumerate(graph)
+        if other.is_instance and other.concept == node.concept and place != node.parent
+    ]
+    if instances and graph[node.parent].concept != "name":
+        nearest = min(instances, key=lambda place: abs(place - index))
+        return f"v{nearest}"
+    if _BARE_CONSTANT.fullmatch(node.concept):
+        return node.concept
+    return json.dumps(node.concept, ensure_ascii=False)
 
 
 def linearised(graph: Graph) -> tuple[list[str], list[int]]:
-    """The tokens as Ribeiro et al. (2021) have them, and where each node's concept stands among them."""
-    tokens: list[str] = []
-    places, opened, concepts = [], [-1], {node.concept for node in graph if node.is_instance}
+    """Returns the tokens as Ribeiro et al. (2021) have them, and where each node's concept stands among them.
+
+    >>> linearised(read_graph("(g / go-02 :ARG0 (b / boy))"))
+    (['(', 'go', ':ARG0', '(', 'boy', ')', ')'], [1, 4])
+    """
+    concepts = {node.concept for node in graph if node.is_instance}
+    tokens = []
+    places = []
+    unclosed: list[int] = []  # The instances whose brackets are open, outermost first.
     for index, node in enumerate(graph):
-        while opened[-1] != node.parent:
+        while unclosed and unclosed[-1] != node.parent:
             tokens.append(")")
-            opened.pop()
-        tokens += [node.role] * (index > 0) + ["("] * node.is_instance
-        opened += [index] * node.is_instance
+            unclosed.pop()
+        if index > 0:
+            tokens.append(node.role)
+        if node.is_instance:
+            tokens.append("(")
+            unclosed.append(index)
         places.append(len(tokens))
         tokens.append(node.word if node.concept in concepts else node.concept)  # A constant has no sense number.
-    return tokens + [")"] * (len(opened) - 1), places
+    tokens += [")"] * len(unclosed)
+    return tokens, places
 
 
 def aligned(graph: Graph, words: Sequence[str]) -> list[int | None]:
-    """For each node, which of the lower-case words it stands for: an equal one, or else one that begins alike."""
+    """Returns, for each node, which lower-case word it stands for: an equal one, or else one that begins alike.
+
+    >>> aligned(read_graph("(d / decide-01 :ARG0 (p / person) :ARG1 (c / cat))"), ["the", "cat", "decision"])
+    [2, None, 1]
+    """
     spellings = [node.word.lower() for node in graph]
-    found: list[int | None] = [None] * len(graph)
+    places: list[int | None] = []
+    for spelling in spellings:
+        places.append(_equal_word(spelling, words, taken=places))
+
+    taken = set(places)
     for index, spelling in enumerate(spellings):
-        if same := [place for place, word in enumerate(words) if word == spelling]:
-            found[index] = next((place for place in same if place not in found), same[0])
-    taken = set(found)
-    for index, spelling in enumerate(spellings):
-        if found[index] is None:
-            least = max(min(_LEAST_PREFIX, max(3, len(spelling) - 1)), (len(spelling) + 1) // 2)
-            like = [i for i, word in enumerate(words) if i not in taken and word[:least] == spelling[:least]]
-            found[index] = max(like, key=lambda i: Prefix.similarity(words[i], spelling), default=None)
-    return found
+        if places[index] is None:
+            places[index] = _similar_word(spelling, words, taken)
+    return places
+
+
+def _equal_word(spelling: str, words: Sequence[str], taken: Container[int | None]) -> int | None:
+    """Returns the place of the first equal word that is not taken. If all are, the first is shared."""
+    equal = [place for place, word in enumerate(words) if word == spelling]
+    for place in equal:
+        if place not in taken:
+            return place
+    return equal[0] if equal else None
+
+
+def _similar_word(spelling: str, words: Sequence[str], taken: Container[int | None]) -> int | None:
+    """Returns the place of the free word that shares the longest beginning with `spelling`, if that is long enough."""
+    # A short concept may lose its last letter, as "make" does in "making". A long one must keep half of itself.
+    length = min(_USUAL_PREFIX, len(spelling) - 1)
+    half = (len(spelling) + 1) // 2
+    length = max(length, _SHORTEST_PREFIX, half)
+    prefix = spelling[:length]
+    similar = [place for place, word in enumerate(words) if place not in taken and word[:length] == prefix]
+    return max(similar, key=lambda place: Prefix.similarity(words[place], spelling), default=None)

@@ -1,5 +1,6 @@
 """Reads and writes trees in bracket notation, in the spellings that treebanks, parsers and papers use."""
 
+import dataclasses
 import functools
 import re
 
@@ -9,10 +10,16 @@ from sgcp_jax.syntax.tree import Tree
 
 MAX_DEPTH = 200
 
-# An opening bracket with its label, a closing one, or a word. Most nodes hold just one word, and are one item.
-_ITEM = re.compile(r"\(\s*([^\s()]*)(?:\s+([^\s()]+)\))?|(\))|([^\s()]+)")
+_ITEM = re.compile(
+    r"\(\s*([^\s()]*)"  # An opening bracket with its label.
+    r"(?:\s+([^\s()]+)\))?"  # Most nodes hold just one word, and are one item with it and their closing bracket.
+    r"|(\))"  # A closing bracket.
+    r"|([^\s()]+)"  # A word.
+)
+_FUNCTION_TAG_START = re.compile(r"(?<=.)[-=|]")
 _KNOWN = frozenset(LABELS)
 _TAGS = frozenset(TAGS)
+_ABOVE_TAGS = frozenset([ROOT, *PHRASES])
 _TRACE = "-NONE-"
 _ALIASES = {
     **dict.fromkeys(["", "TOP", "S1"], ROOT),
@@ -29,83 +36,132 @@ _EXAMPLE = "(ROOT (S (NP) (VP) (.)))"
 
 
 def escape(word: str) -> str:
-    """The Treebank's spelling of a word, in which brackets have names."""
+    """Returns the Treebank's spelling of a word, in which brackets have names.
+
+    >>> escape("f(x)")
+    'f-LRB-x-RRB-'
+    """
     return word if word.isalnum() else word.translate(_ESCAPE_TABLE)
 
 
 def unescape(word: str) -> str:
-    return _ESCAPED.sub(lambda match: _UNESCAPES[match[0].upper()], word) if "-" in word else word
+    """Returns a word with brackets in place of the Treebank's names for them, which may be in either case.
+
+    >>> unescape("f-lrb-x-RRB-")
+    'f(x)'
+    """
+    if "-" not in word:
+        return word
+    return _ESCAPED.sub(lambda match: _UNESCAPES[match.group().upper()], word)
 
 
 @functools.lru_cache(maxsize=1024)
 def read_label(spelling: str) -> str:
-    """The Treebank label that `spelling` stands for, less function tags and indices (`NP-SBJ-1`)."""
-    upper = spelling.upper()
-    for label in (upper, re.split(r"(?<=.)[-=|]", upper)[0]):
+    """Returns the Treebank label that `spelling` stands for, less function tags and indices.
+
+    >>> read_label("NP-SBJ-1"), read_label("top")
+    ('NP', 'ROOT')
+    """
+    whole = spelling.upper()
+    category = whole
+    if function_tag := _FUNCTION_TAG_START.search(whole):
+        category = whole[: function_tag.start()]
+    for label in (whole, category):
         if label in _KNOWN or label in _ALIASES:
             return _ALIASES.get(label, label)
     raise InputError(f"{spelling[:40]!r} is not a Penn Treebank label. Use labels such as S, NP, VP, PP or NN.")
 
 
 def write_tree(tree: Tree) -> str:
+    """Returns a tree in brackets, on one line.
+
+    >>> write_tree(Tree("NP", (Tree("PRP", words=("It",)),)))
+    '(NP (PRP It))'
+    """
     label, children, words = tree
-    if len(words) == 1 and not children:
+    if len(words) == 1 and not children:  # Most nodes are like this, so it saves time.
         return f"({label} {escape(words[0])})"
     parts = [label, *map(write_tree, children), *map(escape, words)]
     return f"({' '.join(parts)})"
 
 
+@dataclasses.dataclass(slots=True)
+class _OpenNode:
+    """A node whose closing bracket is still to come."""
+
+    label: str  # As it is spelt in the text.
+    children: list[Tree]
+    words: list[str]
+
+
 def read_tree(text: str) -> Tree:
-    """Reads one parse or template, with or without words. The result always hangs from `ROOT`."""
-    open_nodes: list[tuple[str, list[Tree], list[str]]] = []
-    trees: list[Tree] = []
-    siblings = trees
+    """Reads one parse or template, with or without words. The result always hangs from `ROOT`.
+
+    >>> write_tree(read_tree("(s (NP-SBJ (PRP It)) (vp))"))
+    '(ROOT (S (NP (PRP It)) (VP)))'
+    """
+    outside = _OpenNode("", [], [])  # It collects the whole trees.
+    current = outside
+    ancestors: list[_OpenNode] = []
     for label, only_word, closing, word in _ITEM.findall(text.strip().removesuffix("EOP")):
         if closing:
-            if not open_nodes:
+            if current is outside:
                 raise InputError("the tree has a ')' too many. Balance its brackets.")
-            node = _node(*open_nodes.pop())
-            siblings = open_nodes[-1][1] if open_nodes else trees
-            siblings.append(node)
+            node = _closed(current)
+            current = ancestors.pop()
+            current.children.append(node)
         elif word:
-            if not open_nodes:
+            if current is outside:
                 raise InputError(f"{word[:40]!r} stands outside the tree's brackets. A tree looks like {_EXAMPLE}")
-            open_nodes[-1][2].append(word)
-        elif len(open_nodes) > MAX_DEPTH:
+            current.words.append(word)
+        elif len(ancestors) > MAX_DEPTH:
             raise InputError(f"the tree is nested more than {MAX_DEPTH} deep. Use a shallower one.")
-        elif only_word:
-            is_plain = label in _TAGS
-            siblings.append(Tree(label, (), (unescape(only_word),)) if is_plain else _node(label, [], [only_word]))
+        elif not only_word:
+            ancestors.append(current)
+            current = _OpenNode(label, [], [])
+        elif label in _TAGS:  # The commonest item, which needs none of the checks.
+            current.children.append(Tree(label, (), (unescape(only_word),)))
         else:
-            siblings = []
-            open_nodes.append((label, siblings, []))
-    if open_nodes:
-        raise InputError(f"the tree lacks {len(open_nodes)} closing ')'. Balance its brackets.")
+            current.children.append(_closed(_OpenNode(label, [], [only_word])))
+
+    if ancestors:
+        raise InputError(f"the tree lacks {len(ancestors)} closing ')'. Balance its brackets.")
+    trees = outside.children
     if len(trees) != 1:
         raise InputError(f"found {len(trees)} trees where one is needed. A tree looks like {_EXAMPLE}")
     return _rooted(trees[0])
 
 
-def _node(spelling: str, children: list[Tree], words: list[str]) -> Tree:
-    """A finished node. One that holds only traces counts as a trace, which its parent leaves out."""
-    label = read_label(spelling)
+def _closed(node: _OpenNode) -> Tree:
+    """Returns a finished node. One that holds only traces counts as a trace, which its parent leaves out."""
+    label = read_label(node.label)
     if label == _TRACE:
         return Tree(_TRACE)
-    if words and (children or (label in (ROOT, *PHRASES) and _are_labels(words))):
-        raise InputError(f"{words[0][:40]!r} under {label} needs brackets of its own, as in {_EXAMPLE}")
-    labels = [child.label for child in children]
-    kept = [child for child in children if child.label != _TRACE] if _TRACE in labels else children
-    if children and not kept:
+    if node.words:
+        if node.children or (label in _ABOVE_TAGS and _are_labels(node.words)):
+            raise InputError(f"{node.words[0][:40]!r} under {label} needs brackets of its own, as in {_EXAMPLE}")
+        return Tree(label, words=tuple(map(unescape, node.words)))
+
+    children = []
+    has_a_root = False
+    for child in node.children:
+        if child.label == ROOT:
+            has_a_root = True
+        if child.label != _TRACE:
+            children.append(child)
+    if node.children and not children:
         return Tree(_TRACE)
-    if ROOT in labels:
-        if label == ROOT and len(kept) == 1:
-            return kept[0]
-        raise InputError(f"a bracket under {label} is unlabelled or a second root. Give it a phrase label.")
-    return Tree(label, tuple(kept), tuple(map(unescape, words)) if words else ())
+    if not has_a_root:
+        return Tree(label, tuple(children))
+    if label == ROOT and len(children) == 1:
+        return children[0]
+    raise InputError(f"a bracket under {label} is unlabelled or a second root. Give it a phrase label.")
 
 
 def _are_labels(words: list[str]) -> bool:
-    return _KNOWN.issuperset(" ".join(words).upper().replace(",", " ").split())
+    """Returns whether the words are really labels that lack their brackets, as in `(S NP, VP)`."""
+    spellings = " ".join(words).upper().replace(",", " ").split()
+    return _KNOWN.issuperset(spellings)
 
 
 def _rooted(tree: Tree) -> Tree:

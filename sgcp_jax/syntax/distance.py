@@ -13,38 +13,45 @@ from sgcp_jax.syntax.tree import Tree
 
 _LETTERS = {label: chr(index) for index, label in enumerate(LABELS)}
 
+# The rows of `Flat.nodes`.
+_LABEL = 0
+_LEFTMOST = 1  # The place of the node's leftmost leaf.
+
 
 class Flat(NamedTuple):
     """A tree without its words, as the distance reads it. Labels are spelt with one character each."""
 
     preorder: str
     postorder: str
-    nodes: np.ndarray  # Two rows, in postorder: each node's label, and the place of its leftmost leaf.
+    nodes: np.ndarray  # A column for each node, in postorder, and the two rows that are named above.
 
 
 def flatten(tree: Tree) -> Flat:
+    """Returns a tree in the form that `edit_distance` and `lower_bounds` take."""
     preorder: list[str] = []
     postorder: list[str] = []
     leftmost: list[int] = []
 
     def visit(node: Tree) -> None:
-        first = len(postorder)
+        leftmost_leaf = len(postorder)
         preorder.append(_LETTERS[node.label])
         for child in node.children:
             visit(child)
         postorder.append(_LETTERS[node.label])
-        leftmost.append(first)
+        leftmost.append(leftmost_leaf)
 
     visit(tree)
-    return Flat("".join(preorder), "".join(postorder), np.array([list(map(ord, postorder)), leftmost], np.int32))
+    labels = list(map(ord, postorder))
+    return Flat("".join(preorder), "".join(postorder), np.array([labels, leftmost], np.int32))
 
 
 def edit_distance(first: Flat, second: Flat) -> int:
+    """Returns the fewest insertions, deletions and renamings of nodes that turn one tree into the other."""
     return _zhang_shasha(first.nodes, second.nodes)
 
 
 def lower_bounds(rows: Sequence[Flat], columns: Sequence[Flat]) -> np.ndarray:
-    """For each pair, a number that its distance is not below.
+    """Returns, for each pair, a number that its distance is not below.
 
     An edit of a tree is an edit of its preorder and of its postorder, so the strings are at most as far apart.
     """
@@ -57,31 +64,38 @@ def lower_bounds(rows: Sequence[Flat], columns: Sequence[Flat]) -> np.ndarray:
 
 @numba.njit
 def _zhang_shasha(first: np.ndarray, second: np.ndarray) -> int:
-    rows, columns = first.shape[1], second.shape[1]
+    rows = first.shape[1]
+    columns = second.shape[1]
+    # trees[i, j] is the distance between the subtrees at nodes i and j.
     trees = np.zeros((rows, columns), np.int32)
+    # forests[i, j] is that between the nodes before i and those before j, in the subtrees at two key roots.
     forests = np.zeros((rows + 1, columns + 1), np.int32)
-    column_roots = _key_roots(second[1])
-    for row_root in _key_roots(first[1]):
+    column_roots = _key_roots(second[_LEFTMOST])
+    for row_root in _key_roots(first[_LEFTMOST]):
         for column_root in column_roots:
-            top, left = first[1, row_root], second[1, column_root]
+            top = first[_LEFTMOST, row_root]
+            left = second[_LEFTMOST, column_root]
             for j in range(left, column_root + 2):
                 forests[top, j] = j - left
             for i in range(top, row_root + 1):
                 forests[i + 1, left] = i + 1 - top
                 for j in range(left, column_root + 1):
-                    least = min(forests[i, j + 1], forests[i + 1, j]) + 1
-                    if first[1, i] == top and second[1, j] == left:  # Both forests are whole trees.
-                        least = min(least, forests[i, j] + (first[0, i] != second[0, j]))
+                    least = min(forests[i, j + 1], forests[i + 1, j]) + 1  # By deleting i or inserting j.
+                    row_leaf = first[_LEFTMOST, i]
+                    column_leaf = second[_LEFTMOST, j]
+                    if row_leaf == top and column_leaf == left:  # Both forests are whole trees.
+                        renaming = 0 if first[_LABEL, i] == second[_LABEL, j] else 1
+                        least = min(least, forests[i, j] + renaming)
                         trees[i, j] = least
                     else:
-                        least = min(least, forests[first[1, i], second[1, j]] + trees[i, j])
+                        least = min(least, forests[row_leaf, column_leaf] + trees[i, j])
                     forests[i + 1, j + 1] = least
     return trees[-1, -1]
 
 
 @numba.njit
 def _key_roots(leftmost: np.ndarray) -> list[int]:
-    """The highest node above each leftmost leaf, in postorder."""
+    """Returns the highest node above each leftmost leaf, in postorder."""
     highest = np.zeros(len(leftmost), np.int64)
     for node in range(len(leftmost)):
         highest[leftmost[node]] = node

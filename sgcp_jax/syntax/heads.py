@@ -13,26 +13,37 @@ _HEADS = {
 
 
 def heads(tree: Tree) -> list[int]:
-    """For each leaf, the number of the leaf that it depends on, or -1."""
-    found: list[int] = []
+    """Returns, for each leaf, the number of the leaf that it depends on, or -1 for the head of the whole tree.
 
-    def head(node: Tree) -> int:
+    >>> from sgcp_jax.syntax.brackets import read_tree
+    >>> heads(read_tree("(S (NP (DT The) (NNS geese)) (VP (VBD left)))"))
+    [1, 2, -1]
+    """
+    governors: list[int] = []
+
+    def visit(node: Tree) -> int:
+        """Records the dependencies below a node, and returns the number of the leaf that heads it."""
         if not node.children:
-            found.append(-1)
-            return len(found) - 1
-        below = list(map(head, node.children))
-        own = below[_head_child(node)]
-        for leaf in below:
-            found[leaf] = -1 if leaf == own else own
-        return own
+            governors.append(-1)
+            return len(governors) - 1
+        child_heads = list(map(visit, node.children))
+        head = child_heads[_head_child(node)]
+        for leaf in child_heads:
+            if leaf != head:
+                governors[leaf] = head
+        return head
 
-    head(tree)
-    return found
+    visit(tree)
+    return governors
 
 
 def _head_child(node: Tree) -> int:
     labels = [child.label for child in node.children]
-    for start in _HEADS.get(node.label, ()):
-        if fitting := [index for index, label in enumerate(labels) if label.startswith(start)]:
-            return fitting[-1 if start == "NN" else 0]
-    return max(range(len(labels)), key=lambda index: (labels[index][0].isalpha(), index))
+    for prefix in _HEADS.get(node.label, ()):
+        fitting = [index for index, label in enumerate(labels) if label.startswith(prefix)]
+        if fitting:
+            return fitting[-1] if prefix == "NN" else fitting[0]  # A compound's head is its last noun.
+    for index in reversed(range(len(labels))):
+        if labels[index][0].isalpha():
+            return index
+    return len(labels) - 1

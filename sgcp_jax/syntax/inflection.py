@@ -12,8 +12,48 @@ _BEFORE_A_PARTICIPLE = frozenset(["be", "is", "are", "was", "were", "been", "bei
 
 
 def base_forms(parse: Tree) -> list[str]:
-    """In lower case. A word that the dictionary lacks is its own."""
-    return [_base_form(word.lower(), leaf.label) for leaf in parse.leaves() for word in leaf.words]
+    """Returns the base form of each word, in lower case. A word that the dictionary lacks stays as it is."""
+    forms = []
+    for leaf in parse.leaves():
+        for word in leaf.words:
+            forms.append(_base_form(word.lower(), leaf.label))
+    return forms
+
+
+def inflected(base: str, tag: str, seen: Mapping[str, str]) -> str:
+    """Returns the form of `base` that a tag asks for.
+
+    `seen` has the forms that the word had in the source, by their tags. They are kept wherever they may fit.
+
+    >>> inflected("write", "NN", seen={"VBG": "writing"})
+    'writing'
+    """
+    if tag in seen:
+        return seen[tag]
+    if tag in _CLASSES and (form := _inflection(base, tag)):
+        return form
+    if tag == "NN":
+        return seen.get("VBG", base)
+    return next(iter(seen.values()), base)
+
+
+def with_participles(words: Sequence[str], source: Sequence[str]) -> list[str]:
+    """Mends "was gave" to "was given", unless the source has those words side by side."""
+    source_pairs = set(itertools.pairwise(source))
+    mended = list(words)
+    for place, (previous, word) in enumerate(itertools.pairwise(words), start=1):
+        if previous in _BEFORE_A_PARTICIPLE and (previous, word) not in source_pairs:
+            mended[place] = _as_participle(word)
+    return mended
+
+
+def _as_participle(word: str) -> str:
+    """Returns the participle for a past tense, and any other word as it is."""
+    base = _base_form(word, "VBD")
+    is_past_tense = word == _inflection(base, "VBD") and word != base
+    if is_past_tense and base != "get":  # "Got" may be a participle.
+        return _inflection(base, "VBN") or word
+    return word
 
 
 @functools.lru_cache(maxsize=200_000)
@@ -22,33 +62,19 @@ def _base_form(word: str, tag: str) -> str:
 
     if tag not in _CLASSES or not word.isalpha():
         return word
-    base = lemminflect.getAllLemmas(word, _CLASSES[tag]).get(_CLASSES[tag], [word])[0]
+    word_class = _CLASSES[tag]
+    lemmas = lemminflect.getAllLemmas(word, word_class).get(word_class, [word])
+    base = lemmas[0]
     return word if base in _AUXILIARIES else base
-
-
-def inflected(base: str, tag: str, seen: Mapping[str, str]) -> str:
-    """`seen` has the forms that the word had in the source, by their tags. They are kept wherever they may fit."""
-    if tag in seen:
-        return seen[tag]
-    if tag in _CLASSES and (form := _inflection(base, tag)):
-        return form
-    return seen.get("VBG", base) if tag == "NN" else next(iter(seen.values()), base)
-
-
-def with_participles(words: Sequence[str], source: Sequence[str]) -> list[str]:
-    """Mends "was gave" to "was given", unless the source has those words side by side."""
-    mended, known = list(words), set(itertools.pairwise(source))
-    for place, pair in enumerate(itertools.pairwise(words), 1):
-        if pair[0] in _BEFORE_A_PARTICIPLE and pair not in known:
-            base = _base_form(pair[1], "VBD")
-            if pair[1] == _inflection(base, "VBD") and base not in ("get", pair[1]):  # "Got" may be a participle.
-                mended[place] = _inflection(base, "VBN") or pair[1]
-    return mended
 
 
 @functools.lru_cache(maxsize=200_000)
 def _inflection(base: str, tag: str) -> str | None:
     import lemminflect
 
-    forms = lemminflect.getInflection(base, tag, inflect_oov=False) if base.isalpha() else ()
-    return forms[0] if forms and base not in _AUXILIARIES and forms[0].isalpha() else None
+    if base in _AUXILIARIES or not base.isalpha():
+        return None
+    forms = lemminflect.getInflection(base, tag, inflect_oov=False)
+    if forms and forms[0].isalpha():
+        return forms[0]
+    return None

@@ -10,6 +10,8 @@ from sgcp_jax.syntax.tree import Tree
 
 
 class Named(NamedTuple):
+    """A template in brackets, with a sentence that has its shape."""
+
     brackets: str
     example: str
 
@@ -29,11 +31,16 @@ NAMED = {
 
 
 def read_template(text: str) -> Tree:
-    """A tree in brackets, or the name of one."""
+    """Reads a tree in brackets, or the name of one.
+
+    >>> read_template("command") == read_template("(S (VP) (.))")
+    True
+    """
     name = text.strip().lower().replace("_", "-")
     if name in NAMED:
         return read_tree(NAMED[name].brackets)
     if re.fullmatch(r"[a-z-]{1,40}", name):
-        guess = "".join(f" Did you mean {near!r}?" for near in difflib.get_close_matches(name, NAMED, 1))
+        similar = difflib.get_close_matches(name, NAMED, n=1)
+        guess = f" Did you mean {similar[0]!r}?" if similar else ""
         raise InputError(f"there is no template called {name!r}.{guess} `sgcp templates` lists the names.")
     return read_tree(text)

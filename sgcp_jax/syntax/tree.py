@@ -7,7 +7,14 @@ from sgcp_jax.syntax.labels import CLAUSE_PARTS, TAGS
 
 
 class Tree(NamedTuple):
-    """A node and all below it. Words are not nodes: a leaf holds the words that it spans, if any."""
+    """A node and all below it. Words are not nodes: a leaf holds the words that it spans, if any.
+
+    >>> subject = Tree("NP", (Tree("DT", words=("the",)), Tree("NN", words=("tap",))))
+    >>> subject.height, subject.tokens()
+    (1, ('the', 'tap'))
+    >>> subject.pruned(0)
+    Tree(label='NP', children=(), words=('the', 'tap'))
+    """
 
     label: str
     children: tuple["Tree", ...] = ()
@@ -15,45 +22,57 @@ class Tree(NamedTuple):
 
     @property
     def height(self) -> int:
-        """Levels below this node, which for `ROOT` is the paper's H."""
-        return 1 + max(child.height for child in self.children) if self.children else 0
+        """Counts the levels below this node, which for `ROOT` is the paper's H."""
+        if not self.children:
+            return 0
+        return 1 + max(child.height for child in self.children)
 
     @property
     def is_whole(self) -> bool:
-        """Whether it reaches a part-of-speech tag everywhere."""
+        """Tells whether the tree reaches a part-of-speech tag everywhere."""
         return all(leaf.label in TAGS for leaf in self.leaves())
 
     def leaves(self) -> list["Tree"]:
-        """The childless nodes from left to right: the order of the decoder's queue."""
-        leaves, waiting = [], [self]
+        """Returns the childless nodes from left to right, which is the order of the decoder's queue."""
+        leaves = []
+        waiting = [self]
         while waiting:
             node = waiting.pop()
             if node.children:
                 waiting += node.children
             else:
                 leaves.append(node)
-        return leaves[::-1]
+        leaves.reverse()  # The stack gave them from right to left.
+        return leaves
 
     def tokens(self) -> tuple[str, ...]:
-        return tuple(word for leaf in self.leaves() for word in leaf.words)
+        """Returns the words below this node, from left to right."""
+        words: list[str] = []
+        for leaf in self.leaves():
+            words += leaf.words
+        return tuple(words)
 
     def pruned(self, height: int) -> "Tree":
-        """The top `height` levels below this node. Each new leaf takes the words that lay under it."""
+        """Returns the top `height` levels below this node. Each new leaf takes the words that lay under it."""
         if height == 0 or not self.children:
             return Tree(self.label, words=self.tokens())
         return Tree(self.label, tuple(child.pruned(height - 1) for child in self.children))
 
     def skeleton(self, open_levels: int = 2) -> "Tree":
-        """Without words, and without the insides of phrases that are no part of a clause's frame, such as NP."""
+        """Returns the tree without words, and without the insides of phrases that are no part of a clause's frame.
+
+        NP is such a phrase. The nodes on the top `open_levels` levels keep their children, whatever they are.
+        """
         if open_levels > 0 or self.label in CLAUSE_PARTS:
             return Tree(self.label, tuple(child.skeleton(open_levels - 1) for child in self.children))
         return Tree(self.label)
 
     def without_words(self) -> "Tree":
+        """Returns the same nodes with no words at the leaves."""
         return Tree(self.label, tuple(child.without_words() for child in self.children))
 
     def with_words(self, words: Sequence[str]) -> "Tree":
-        """The same tree with one of `words` at each leaf."""
+        """Returns the same tree with one of `words` at each leaf."""
         if len(words) != len(self.leaves()):
             raise ValueError(f"{len(words)} words for {len(self.leaves())} leaves")
         return self._filled(iter(words))

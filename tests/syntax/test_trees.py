@@ -104,7 +104,17 @@ def test_the_authors_format():
     assert write_tree(read_opti(line)) == "(ROOT (S (NP (NNS taps)) (-LRB- -LRB-) (VP (VBP ROOT)) (. ?)))"
 
 
-@pytest.mark.parametrize("line", ["", "{", "[]", "{}", '{"ROOT": ["S-1"], "S-1": ["S-1"]}', '{"ROOT": [1]}'])
-def test_bad_parses_in_the_authors_format(line):
-    with pytest.raises(InputError, match="the parse"):
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "is empty"),
+        ("{", "is not JSON"),
+        ("[]", "is not a JSON object"),
+        ("{}", "children of 'ROOT'"),
+        ('{"ROOT": ["S-1"], "S-1": ["S-1"]}', "children of 'S-1'"),
+        ('{"ROOT": [1]}', "children of 'ROOT'"),
+    ],
+)
+def test_bad_parses_in_the_authors_format(line, message):
+    with pytest.raises(InputError, match=message):
         read_opti(line)

@@ -53,11 +53,12 @@ def test_a_sentences_phrases_fill_a_template(parse, name, expected):
 
 
 def test_a_graft_is_a_whole_parse_that_fits():
-    rng, count = random.Random(0), 0
+    rng = random.Random(0)
+    count = 0
     for _ in range(300):
         parse = random_tree(rng, ["a"], 6)
         template = parse.pruned(rng.randint(1, 4)).without_words()
-        if found := grafted(parse, template):
+        if graft := grafted(parse, template):
             count += 1
-            assert found.is_whole and write_tree(found.pruned(template.height)) == write_tree(template)
+            assert graft.is_whole and write_tree(graft.pruned(template.height)) == write_tree(template)
     assert count > 200
