@@ -38,72 +38,131 @@ _LIGHT = BE | _NEGATIONS | frozenset(
 _SAME = {"him": "he", "her": "she", "them": "they", "whom": "who", "reason": "why", "reasons": "why", **LINKS}
 _AUXILIARIES = BE.union("do does did has have can ca could will wo would should may must".split())  # noqa: SIM905
 _QUESTION_WORDS = frozenset("what which how why who whom whose where".split())  # noqa: SIM905
+_QUESTION_WORDS_AND_WHEN = _QUESTION_WORDS | {"when"}
+_OPEN_QUESTION = re.compile(r"(is|are) there|\w+ (any|some)(one|body)|do you know")
+_REQUEST = re.compile(r"(can|could|would|will) you |i (need|want|would like) you")
 
 
 class Content(NamedTuple):
+    """How far the content words of a source and an output agree."""
+
     kept: float  # The share of the source's content words that the output has.
     founded: float  # The share of the output's that the source has, so a repeated word lowers it.
 
 
 def stem(word: str) -> str:
+    """Returns a key that the forms of a word share, as do links of one sense.
+
+    >>> stem("him"), stem("since")
+    ('he', 'because')
+    """
     return _SAME.get(word) or stems.stem(word)
 
 
 def is_content(word: str) -> bool:
+    """Returns whether a word carries meaning, unlike punctuation and function words.
+
+    >>> [word for word in "how do i fix a tap ?".split() if is_content(word)]
+    ['fix', 'tap']
+    """
     return word not in _LIGHT and (is_placeholder(word) or any(map(str.isalnum, word)))
 
 
 def content(source: Tree, output: Tree) -> Content:
-    before, after = (Counter(map(stem, filter(is_content, tree.tokens()))) for tree in (source, output))
-    kept, founded = len(before.keys() & after.keys()), (before & after).total()
-    return Content((kept + 1) / (len(before) + 1), (founded + 1) / (after.total() + 1))
+    """Compares the content words of two parses."""
+    source_stems = _content_stems(source)
+    output_stems = _content_stems(output)
+    kept = len(source_stems.keys() & output_stems.keys())
+    founded = (source_stems & output_stems).total()
+    return Content(
+        kept=_smoothed_share(kept, len(source_stems)),
+        founded=_smoothed_share(founded, output_stems.total()),
+    )
+
+
+def _content_stems(parse: Tree) -> Counter[str]:
+    return Counter(map(stem, filter(is_content, parse.tokens())))
+
+
+def _smoothed_share(part: int, whole: int) -> float:
+    """Returns a share that is never 0, and is 1 if there is nothing to count."""
+    return (part + 1) / (whole + 1)
 
 
 def linked(source: Tree, output: Tree) -> float:
-    """The share of the source's links between words that the output keeps, of those whose words it has."""
-    present = set(map(stem, output.tokens()))
-    links = {link for link in _links(source) if link <= present}
-    return (len(links & _links(output)) + 1) / (len(links) + 1)
+    """Returns the share of the source's links between words that the output keeps, of those whose words it has."""
+    output_stems = set(map(stem, output.tokens()))
+    possible = {link for link in _links(source) if link <= output_stems}
+    kept = possible & _links(output)
+    return _smoothed_share(len(kept), len(possible))
 
 
 @functools.lru_cache(maxsize=256)
 def _links(parse: Tree) -> set[frozenset[str]]:
-    """Each pronoun with its head, and each content word with the nearest one above it, whatever their order."""
-    leaves, above, found = parse.leaves(), heads(parse), set()
-    for leaf, head in zip(leaves, above, strict=True):
-        while head >= 0 and leaf.label != "PRP" and not is_content(leaves[head].words[0]):
-            head = above[head]
-        if head >= 0 and (leaf.label == "PRP" or is_content(leaf.words[0])):
-            found.add(frozenset(map(stem, (*leaf.words, *leaves[head].words))))
-    return found
+    """Pairs each pronoun with its head, and each content word with the nearest one above it, whatever their order."""
+    leaves = parse.leaves()
+    governors = heads(parse)
+    links = set()
+    for leaf, head in zip(leaves, governors, strict=True):
+        if head < 0:
+            continue
+        if leaf.label != "PRP":
+            if not is_content(leaf.words[0]):
+                continue
+            while head >= 0 and not is_content(leaves[head].words[0]):
+                head = governors[head]
+        if head >= 0:
+            links.add(frozenset(map(stem, leaf.words + leaves[head].words)))
+    return links
 
 
 def lost_numbers(source: Tree, output: Tree) -> list[str]:
-    """Those written as words; digits are protected."""
-    return sorted(_NUMBERS.intersection(source.tokens()).difference(output.tokens()))
+    """Returns the numbers that the source writes as words and the output lacks. Digits are protected anyway."""
+    source_numbers = _NUMBERS.intersection(source.tokens())
+    return sorted(source_numbers.difference(output.tokens()))
 
 
 def negations(parse: Tree) -> int:
-    return sum(word in _NEGATIONS for word in parse.tokens())
+    """Counts the words such as "not" and "never"."""
+    return len([word for word in parse.tokens() if word in _NEGATIONS])
 
 
 def asks_yes_or_no(question: Tree) -> bool | None:
-    """None for one like "is there a way to", which may be put either way."""
+    """Returns whether a question asks for yes or no.
+
+    The answer is None for one like "is there a way to", which may be put either way.
+    """
     words = question.tokens()
-    if re.match(r"(is|are) there|\w+ (any|some)(one|body)|do you know", " ".join(words[:3])):
+    opening = " ".join(words[:3])
+    if _OPEN_QUESTION.match(opening):
         return None
-    return words[0] in _AUXILIARIES or _QUESTION_WORDS.union(["when"]).isdisjoint(words)
+    return words[0] in _AUXILIARIES or _QUESTION_WORDS_AND_WHEN.isdisjoint(words)
 
 
 def mood(parse: Tree) -> str:
-    """ "question", "statement", or "request", which may be written as either."""
-    top, words = parse.children[0], parse.tokens()
+    """Returns "question", "statement", or "request", which may be written as either.
+
+    >>> from sgcp_jax.syntax.brackets import read_tree
+    >>> mood(read_tree("(S (VP (VB close) (NP (PRP it))) (. .))"))
+    'request'
+    """
+    clause = parse.children[0]
+    words = parse.tokens()
     opening = " ".join(words[:4])
-    if "please" in words or re.match(r"(can|could|would|will) you |i (need|want|would like) you", opening):
+    if "please" in words or _REQUEST.match(opening):
         return "request"
-    if "?" in words or (words[0] in _QUESTION_WORDS and not _AUXILIARIES.isdisjoint(words[1:2])):
+    if _is_question(clause, words):
         return "question"
-    if words[-1] not in (".", "!") and (top.label in ("SBARQ", "SQ") or words[0] in _QUESTION_WORDS):
-        return "question"
-    has_subject = words[0] == "i" or any(child.label in ("NP", "S") for child in top.children)
+    has_subject = words[0] == "i" or any(child.label in ("NP", "S") for child in clause.children)
     return "statement" if has_subject else "request"
+
+
+def _is_question(clause: Tree, words: tuple[str, ...]) -> bool:
+    if "?" in words:
+        return True
+    opens_with_a_question_word = words[0] in _QUESTION_WORDS
+    if opens_with_a_question_word and len(words) > 1 and words[1] in _AUXILIARIES:
+        return True
+    if words[-1] in (".", "!"):
+        return False
+    return opens_with_a_question_word or clause.label in ("SBARQ", "SQ")
