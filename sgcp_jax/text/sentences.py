@@ -7,6 +7,8 @@ import sentencex
 _GAP = re.compile(r"(?<=\S)\s+(?=\S)")
 _SPACE = re.compile(r"[^\S\n]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+# The library has no option to drop these from its abbreviations ("Me." for Maine). They often end a sentence.
+_ORDINARY_LAST_WORD = re.compile(r"(?:\b(?:me|ill|no|art|ok|fed|may|miss)|['’][dmst])(?=\.\s+\D)")
 
 
 def split_sentences(text: str) -> list[str]:
@@ -35,4 +37,5 @@ def _boundaries(text: str) -> set[int]:
     """Returns the offsets at which sentencex ends a sentence."""
     # It sees a copy of the same length, since it raises on half of a surrogate pair and on some wide spaces.
     plain = _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", _SPACE.sub(" ", text))
+    plain = _ORDINARY_LAST_WORD.sub(lambda word: "z" * len(word.group()), plain)
     return {sentence["end_index"] for sentence in sentencex.get_sentence_boundaries("en", plain)}
