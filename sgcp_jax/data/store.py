@@ -1,12 +1,11 @@
-"""Encoded examples on disk, read in any order. Files are read, not mapped, so memory does not grow with them."""
+"""Keeps encoded examples on disk, to be read in any order.
 
-import contextlib
-import hashlib
+The files are read, not mapped, so memory does not grow with them.
+"""
+
 import itertools
 import json
 import os
-import shutil
-import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -15,104 +14,112 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Int
 
-from sgcp_jax.runtime.cache import cache_folder
-from sgcp_jax.runtime.folders import checksum
+from sgcp_jax.runtime import cache
 
-_KEPT = 12  # The most stores in the cache. A run has two.
+CACHE_NAME = "examples"
+
+_RECORDS = "records"  # The packed records, one after another.
+_INDEX = "index"  # A row of int64 for each record: its place, and then its sizes.
+_SUMMARY = "summary.json"
 _ROWS_AT_ONCE = 1 << 14
-_RECORDS, _INDEX, _SUMMARY = "records", "index", "summary.json"
+_PLACE_COLUMNS = 2
+_COLUMN_BYTES = 8
+
+PLACE_BYTES = _PLACE_COLUMNS * _COLUMN_BYTES
 
 Places = Int[np.ndarray, "example 2"]  # Each record's first byte and number of bytes.
 
 
 class Record(NamedTuple):
+    """One encoded example."""
+
     parts: Sequence[np.ndarray]  # Of integers. They are read back flattened.
     sizes: Sequence[int]  # What the example needs of each padded axis.
 
 
+class IndexBlock(NamedTuple):
+    """The places and sizes of some consecutive records."""
+
+    places: Places
+    sizes: Int[np.ndarray, "example axis"]
+
+
 class Store:
-    """The records that `encode` yields; it yields None for an example that it leaves out.
+    """Holds the records that `encode` yields. It yields None for an example that it leaves out.
 
     They are cached under `key`, which must hold all that they depend on, so a resumed run need not encode again.
     """
 
     def __init__(self, key: str, encode: Callable[[], Iterable[Record | None]]) -> None:
-        folder = cache_folder("examples") / hashlib.sha256(key.encode()).hexdigest()[:32]
+        parent = cache.cache_folder(CACHE_NAME)
         try:
-            self._open(folder)
-        except (OSError, ValueError, LookupError):
-            shutil.rmtree(folder, ignore_errors=True)
-            _write(folder, encode())
-            self._open(folder)
-
-    def _open(self, folder: Path) -> None:
-        summary = json.loads((folder / _SUMMARY).read_bytes())
-        if summary["sha256"] != _checksums(folder):
-            raise ValueError(f"{folder} is damaged")
+            self._entry = cache.Entry(CACHE_NAME, key, lambda folder: _write(folder, encode()))
+        except OSError as error:
+            raise OSError(f"cannot keep encoded examples in {parent} ({error}). Set SGCP_CACHE_DIR.") from None
+        summary = json.loads((self._entry.folder / _SUMMARY).read_bytes())
         self._count: int = summary["count"]
         self.left_out: int = summary["left_out"]
         self.greatest_sizes: list[int] = summary["greatest_sizes"]
-        self._records, self._index = (os.open(folder / name, os.O_RDONLY) for name in (_RECORDS, _INDEX))
-        for descriptor in (self._records, self._index):
-            weakref.finalize(self, os.close, descriptor)
-        os.utime(folder)
+        self._records_descriptor = self._open(_RECORDS)
+        self._index_descriptor = self._open(_INDEX)
 
     def __len__(self) -> int:
         return self._count
 
-    def index(self) -> Iterator[tuple[Places, Int[np.ndarray, "example axis"]]]:
-        """The place and sizes of every record, some thousands at a time."""
-        columns = 2 + len(self.greatest_sizes)
-        for row in range(0, self._count, _ROWS_AT_ONCE):
-            block = os.pread(self._index, 8 * columns * _ROWS_AT_ONCE, 8 * columns * row)
+    def index(self) -> Iterator[IndexBlock]:
+        """Yields the place and sizes of every record, some thousands at a time."""
+        columns = _PLACE_COLUMNS + len(self.greatest_sizes)
+        row_bytes = columns * _COLUMN_BYTES
+        for first_row in range(0, self._count, _ROWS_AT_ONCE):
+            self._entry.refresh()
+            block = os.pread(self._index_descriptor, _ROWS_AT_ONCE * row_bytes, first_row * row_bytes)
             rows = np.frombuffer(block, np.int64).reshape(-1, columns)
-            yield rows[:, :2], rows[:, 2:]
+            yield IndexBlock(places=rows[:, :_PLACE_COLUMNS], sizes=rows[:, _PLACE_COLUMNS:])
 
     def read(self, places: Places) -> list[list[np.ndarray]]:
-        """The parts of each record."""
-        return [_unpack(os.pread(self._records, size, start)) for start, size in places.tolist()]
+        """Returns the parts of the record at each place."""
+        self._entry.refresh()
+        return [_unpack(os.pread(self._records_descriptor, size, start)) for start, size in places.tolist()]
+
+    def _open(self, name: str) -> int:
+        """Returns a descriptor of one of the store's files, which is closed with this object."""
+        descriptor = os.open(self._entry.folder / name, os.O_RDONLY)
+        weakref.finalize(self, os.close, descriptor)
+        return descriptor
+
+
+def _write(folder: Path, records: Iterable[Record | None]) -> None:
+    count = 0
+    left_out = 0
+    greatest_sizes: list[int] = []
+    with (folder / _RECORDS).open("wb") as records_file, (folder / _INDEX).open("wb") as index_file:
+        for record in records:
+            if record is None:
+                left_out += 1
+                continue
+            start = records_file.tell()
+            size = records_file.write(_pack(record.parts))
+            index_file.write(np.array([start, size, *record.sizes], np.int64).tobytes())
+            if count == 0:
+                greatest_sizes = list(record.sizes)
+            greatest_sizes = list(map(max, greatest_sizes, record.sizes))
+            count += 1
+    summary = {"count": count, "left_out": left_out, "greatest_sizes": greatest_sizes}
+    (folder / _SUMMARY).write_text(json.dumps(summary))
 
 
 def _pack(parts: Sequence[np.ndarray]) -> bytes:
-    """The bounds of the parts, and then the parts. The first bound is thus also the number of bounds."""
+    """Returns the bounds of the parts, and then the parts. The first bound is thus also the number of bounds.
+
+    >>> np.frombuffer(_pack([np.array([7, 8]), np.array([9])]), np.int32).tolist()
+    [3, 5, 6, 7, 8, 9]
+    """
     bounds = list(itertools.accumulate((part.size for part in parts), initial=len(parts) + 1))
     return np.concatenate([bounds, *parts], axis=None, dtype=np.int32).tobytes()
 
 
 def _unpack(packed: bytes) -> list[np.ndarray]:
     numbers = np.frombuffer(packed, np.int32)
-    return [numbers[start:end] for start, end in itertools.pairwise(numbers[: numbers[0]].tolist())]
-
-
-def _write(folder: Path, records: Iterable[Record | None]) -> None:
-    _evict(folder.parent)
-    staged = Path(tempfile.mkdtemp(dir=folder.parent))
-    try:
-        count, left_out, greatest = 0, 0, list[int]()
-        with (staged / _RECORDS).open("wb") as data, (staged / _INDEX).open("wb") as index:
-            for record in records:
-                if record is None:
-                    left_out += 1
-                    continue
-                place = (data.tell(), data.write(_pack(record.parts)))
-                index.write(np.array([*place, *record.sizes], np.int64).tobytes())
-                count, greatest = count + 1, list(map(max, greatest or record.sizes, record.sizes))
-        summary = {"count": count, "left_out": left_out, "greatest_sizes": greatest, "sha256": _checksums(staged)}
-        (staged / _SUMMARY).write_text(json.dumps(summary))
-        with contextlib.suppress(OSError):  # Another process wrote the same store first.
-            staged.rename(folder)
-    except OSError as error:
-        raise OSError(f"cannot keep encoded examples in {folder.parent} ({error}). Set SGCP_CACHE_DIR.") from None
-    finally:
-        shutil.rmtree(staged, ignore_errors=True)
-
-
-def _checksums(folder: Path) -> list[str]:
-    return [checksum(folder / name) for name in (_RECORDS, _INDEX)]
-
-
-def _evict(cache: Path) -> None:
-    """Deletes the stores that were used longest ago. A process that has one open can go on reading it."""
-    with contextlib.suppress(FileNotFoundError):  # Another process is doing the same.
-        for folder in sorted(cache.iterdir(), key=lambda path: -path.stat().st_mtime)[_KEPT - 1 :]:
-            shutil.rmtree(folder, ignore_errors=True)
+    bound_count = numbers[0]
+    bounds = numbers[:bound_count].tolist()
+    return [numbers[start:end] for start, end in itertools.pairwise(bounds)]

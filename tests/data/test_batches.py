@@ -5,8 +5,9 @@ import jax
 import numpy as np
 import pytest
 
-from sgcp_jax.data.batches import Batches, _permuted
+from sgcp_jax.data.batches import Batches, _permuted, even_buckets
 from sgcp_jax.data.demo import DemoCorpus
+from sgcp_jax.data.store import Record, Store
 from sgcp_jax.models.sgcp.borrowing import Lenders
 from sgcp_jax.models.sgcp.examples import Examples, bucket_sizes
 from sgcp_jax.models.sgcp.inputs import Encoder
@@ -97,7 +98,7 @@ def test_long_pairs_are_counted_and_left_out():
     assert sizes[:, 0].max() <= 25 and set(sizes[:, 1]) == {26}
 
 
-def test_examples_are_encoded_once_unless_their_cache_is_damaged(tmp_path, monkeypatch):
+def test_examples_are_encoded_once(tmp_path, monkeypatch):
     monkeypatch.setenv("SGCP_CACHE_DIR", str(tmp_path))
     reads = []
 
@@ -105,9 +106,12 @@ def test_examples_are_encoded_once_unless_their_cache_is_damaged(tmp_path, monke
         return len(examples().store("counted", lambda: reads.append(1) or PAIRS))
 
     assert (count(), count(), len(reads)) == (200, 200, 1)
-    records = next(tmp_path.rglob("records"))
-    records.write_bytes(records.read_bytes()[::-1])
-    assert (count(), len(reads)) == (200, 2)
+
+
+@pytest.mark.parametrize(("count", "limits"), [(1, []), (2, [[9]]), (3, [[4], [9]])])
+def test_even_buckets_hold_nine_in_ten_of_each_share(count, limits):
+    by_size = Store("ten sizes", lambda: [Record([np.zeros(1, int)], [size]) for size in range(10, 0, -1)])
+    assert even_buckets(by_size, count) == limits
 
 
 def test_a_borrowed_template_is_another_tree_over_the_targets_words():

@@ -30,14 +30,14 @@ class UploadParser(email.parser.BytesParser):
 
 
 @pytest.fixture
-def bucket(monkeypatch):
+def bucket(monkeypatch, tmp_path):
+    monkeypatch.setenv("SGCP_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr("gcp_storage_emulator.server.BytesParser", UploadParser)
     port = free_port()
     monkeypatch.setenv("STORAGE_EMULATOR_HOST", f"http://127.0.0.1:{port}")
     gcsfs.GCSFileSystem.clear_instance_cache()
     with create_server("127.0.0.1", port, in_memory=True, default_bucket="bucket"):
         yield gcsfs.GCSFileSystem(use_listings_cache=False)
-    shutil.rmtree(cache_folder("buckets"))
 
 
 @contextlib.contextmanager
@@ -64,6 +64,7 @@ def test_from_pairs_to_paraphrases_with_a_move_to_another_machine(bucket, tmp_pa
     with failing_uploads("latest/6/params"):
         assert train.main(["--workdir=gs://bucket/run", *flags]) == 1
     shutil.rmtree(cache_folder("buckets"))
+    shutil.rmtree(cache_folder("uploads"))
     bucket.pipe_file("bucket/run/notes.txt", b"mine")
     assert train.main(["--workdir=gs://bucket/run", *flags]) == 0
     assert "resumed from step 4" in capsys.readouterr().err
@@ -87,14 +88,39 @@ def test_a_half_uploaded_model_is_not_whole_and_can_be_finished(bucket, sgcp):
     assert read_model("gs://bucket/model")[0].kind == "sgcp" and not bucket.exists("bucket/model/.unfinished")
 
 
-def test_a_copy_follows_the_bucket(bucket):
-    for names in (["model.json", "a/old"], ["model.json", "a"]):
-        for name in bucket.find("bucket/m"):
-            bucket.rm_file(name)
-        bucket.pipe({f"bucket/m/{name}": f"{names}\r".encode() for name in names})
-        with buckets.reading("gs://bucket/m", model_folder.FORMAT) as folder:
-            found = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-        assert found == dict.fromkeys(names, f"{names}\r".encode())
+def files_in(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_copy_follows_the_bucket_and_never_changes_under_its_reader(bucket):
+    old_files = {"model.json": b"old\r", "a/old": b"1"}
+    new_files = {"model.json": b"newer\r", "a": b"2"}
+    bucket.pipe({f"bucket/m/{name}": content for name, content in old_files.items()})
+    with buckets.reading("gs://bucket/m", model_folder.FORMAT) as old_copy:
+        bucket.rm_file("bucket/m/a/old")
+        bucket.pipe({f"bucket/m/{name}": content for name, content in new_files.items()})
+        with buckets.reading("gs://bucket/m", model_folder.FORMAT) as new_copy:
+            assert files_in(new_copy) == new_files
+        assert files_in(old_copy) == old_files
+
+
+def test_an_unchanged_folder_is_downloaded_once(bucket):
+    bucket.pipe_file("bucket/m/model.json", b"{}")
+    with mock.patch.object(bucket, "get_file", wraps=bucket.get_file) as get_file:
+        for _ in range(2):
+            with buckets.reading("gs://bucket/m", model_folder.FORMAT) as copy:
+                assert files_in(copy) == {"model.json": b"{}"}
+    assert get_file.call_count == 1
+
+
+def test_a_second_writer_is_refused_and_leaves_the_first_ones_copy_alone(bucket):
+    with buckets.writing("gs://bucket/m", model_folder.FORMAT) as output:
+        (output.path / "model.json").write_bytes(b"{}")
+        second_writer = buckets.writing("gs://bucket/m", model_folder.FORMAT)
+        with pytest.raises(InputError, match=r"another process is writing gs://bucket/m\."), second_writer:
+            pass
+    assert bucket.find("bucket/m") == ["bucket/m/model.json"]
+    assert not output.path.exists()
 
 
 def test_mistakes(bucket, sgcp, monkeypatch):
