@@ -1,67 +1,105 @@
-"""A small generated corpus that carries its own trees. It shows that the code works, and measures nothing."""
+"""A small generated corpus that carries its own trees. It shows that the code works, and measures nothing.
+
+The pairs depend on the order of the random draws, including those whose results go unused.
+"""
 
 import itertools
 import random
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from sgcp_jax.data.pairs import Pair, Sentence
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.text.subwords import Subwords
 
-_PAIRS = {"train": 6000, "val": 200}
 
-_AGENTS = "dog cat farmer teacher doctor child pilot baker horse sailor singer nurse".split()  # noqa: SIM905
+class _Verb(NamedTuple):
+    base: str
+    past: str
+    participle: str
+
+
+class _Event(NamedTuple):
+    """Who did what to whom. The agent and the patient are noun phrases in brackets."""
+
+    agent: str
+    verb: _Verb
+    patient: str
+
+
+_PAIR_COUNTS = {"train": 6000, "val": 200}
+_MOST_PIECES = 1000
+_ADJECTIVE_SHARE = 0.3
+
+_NOUNS = ("dog", "cat", "farmer", "teacher", "doctor", "child", "pilot", "baker", "horse", "sailor", "singer", "nurse")
 _ADJECTIVES = ("old", "young", "tall", "quiet", "clever", "hungry")
 _PLACES = ("garden", "park", "kitchen", "harbour", "library", "village")
 _VERBS = (
-    ("chase", "chased", "chased"),
-    ("follow", "followed", "followed"),
-    ("help", "helped", "helped"),
-    ("call", "called", "called"),
-    ("find", "found", "found"),
-    ("see", "saw", "seen"),
-    ("choose", "chose", "chosen"),
-    ("draw", "drew", "drawn"),
+    _Verb("chase", "chased", "chased"),
+    _Verb("follow", "followed", "followed"),
+    _Verb("help", "helped", "helped"),
+    _Verb("call", "called", "called"),
+    _Verb("find", "found", "found"),
+    _Verb("see", "saw", "seen"),
+    _Verb("choose", "chose", "chosen"),
+    _Verb("draw", "drew", "drawn"),
 )
 
 
 class DemoCorpus:
-    """Offers what `PreparedData` does."""
+    """Offers the generated pairs as `PreparedData` offers a user's."""
 
     cased = False
     fingerprint = "demo"  # Change it with the pairs, which are cached under it.
 
     def __init__(self) -> None:
         pairs = _distinct_pairs(random.Random(0))
-        self._splits = {split: list(itertools.islice(pairs, count)) for split, count in _PAIRS.items()}
-        sentences = (sentence.text.split() for pair in self._splits["train"] for sentence in pair[:2])
-        self.subwords = Subwords.learn(sentences, 1000)
+        self._splits = {split: list(itertools.islice(pairs, count)) for split, count in _PAIR_COUNTS.items()}
+        sentences = []
+        for pair in self._splits["train"]:
+            sentences.append(pair.source.text.split())
+            sentences.append(pair.target.text.split())
+        self.subwords = Subwords.learn(sentences, _MOST_PIECES)
 
     def pairs(self, split: str) -> Iterator[Pair]:
+        """Returns the pairs of a split. Only `train` and `val` have any."""
         return iter(self._splits.get(split, []))
 
 
 def _distinct_pairs(rng: random.Random) -> Iterator[Pair]:
+    """Yields pairs without end. None is an earlier one, or its reverse."""
     seen = set()
     while True:
-        forms = rng.choice([_statements, _statements, _questions, _ways])(rng)
-        parses = [f"(ROOT {form})" for form in rng.sample(forms, 2)]
-        if frozenset(parses) not in seen:
-            seen.add(frozenset(parses))
-            yield Pair(*(Sentence(" ".join(read_tree(parse).tokens()), parse) for parse in parses))
+        draw_forms = rng.choice([_statements, _statements, _questions, _how_questions])
+        source, target = rng.sample(draw_forms(rng), 2)
+        unordered = frozenset([source, target])
+        if unordered not in seen:
+            seen.add(unordered)
+            yield Pair(_sentence(source), _sentence(target))
 
 
-def _event(rng: random.Random) -> tuple[str, tuple[str, str, str], str]:
-    """Who did what to whom."""
-    agent, patient = (
-        f"(NP (DT the) {f'(JJ {rng.choice(_ADJECTIVES)}) ' if rng.random() < 0.3 else ''}(NN {noun}))"
-        for noun in rng.sample(_AGENTS, 2)
-    )
-    return agent, rng.choice(_VERBS), patient
+def _sentence(form: str) -> Sentence:
+    parse = f"(ROOT {form})"
+    return Sentence(" ".join(read_tree(parse).tokens()), parse)
+
+
+def _event(rng: random.Random) -> _Event:
+    agent_noun, patient_noun = rng.sample(_NOUNS, 2)
+    agent = _noun_phrase(agent_noun, rng)
+    patient = _noun_phrase(patient_noun, rng)
+    return _Event(agent, rng.choice(_VERBS), patient)
+
+
+def _noun_phrase(noun: str, rng: random.Random) -> str:
+    if rng.random() < _ADJECTIVE_SHARE:
+        return f"(NP (DT the) (JJ {rng.choice(_ADJECTIVES)}) (NN {noun}))"
+    return f"(NP (DT the) (NN {noun}))"
 
 
 def _place(rng: random.Random) -> str:
-    return f"(PP (IN {rng.choice(['in', 'near'])}) (NP (DT the) (NN {rng.choice(_PLACES)})))"
+    preposition = rng.choice(["in", "near"])
+    noun = rng.choice(_PLACES)
+    return f"(PP (IN {preposition}) (NP (DT the) (NN {noun})))"
 
 
 def _clause(rng: random.Random) -> str:
@@ -71,41 +109,51 @@ def _clause(rng: random.Random) -> str:
 
 
 def _statements(rng: random.Random) -> list[str]:
-    """Active and passive, or one of them with its place or clause at the end and fronted.
+    """Returns a statement in the active and the passive, or in one voice with its place or clause last and first.
 
-    Never both changes at once: a leaf knows only its path from the root, so when the model writes the subject it
-    cannot see the voice of the verb.
+    The two never differ in both ways: a leaf knows only its path from the root, so when a model writes the subject
+    it cannot see the voice of the verb.
     """
-    agent, (_, past, participle), patient = _event(rng)
+    event = _event(rng)
     adjunct = rng.choice(["", _place(rng), _clause(rng)])
-    placings = [("", adjunct), (f"{adjunct} (, ,)", "")] if adjunct else [("", "")]
-    actives = [f"(S {front} {agent} (VP (VBD {past}) {patient} {back}) (. .))" for front, back in placings]
-    passives = [
-        f"(S {front} {patient} (VP (VBD was) (VP (VBN {participle}) (PP (IN by) {agent}) {back})) (. .))"
-        for front, back in placings
-    ]
-    voices = [list(forms) for forms in zip(actives, passives, strict=True)]
-    return rng.choice([*voices, actives, passives] if adjunct else voices)
+    active = _active(event, back=adjunct)
+    passive = _passive(event, back=adjunct)
+    choices = [[active, passive]]
+    if adjunct:
+        fronted_active = _active(event, front=f"{adjunct} (, ,)")
+        fronted_passive = _passive(event, front=f"{adjunct} (, ,)")
+        choices += [[fronted_active, fronted_passive], [active, fronted_active], [passive, fronted_passive]]
+    return rng.choice(choices)
+
+
+def _active(event: _Event, front: str = "", back: str = "") -> str:
+    return f"(S {front} {event.agent} (VP (VBD {event.verb.past}) {event.patient} {back}) (. .))"
+
+
+def _passive(event: _Event, front: str = "", back: str = "") -> str:
+    verb_phrase = f"(VP (VBN {event.verb.participle}) (PP (IN by) {event.agent}) {back})"
+    return f"(S {front} {event.patient} (VP (VBD was) {verb_phrase}) (. .))"
 
 
 def _questions(rng: random.Random) -> list[str]:
-    """Active and passive, with or without a question word."""
-    agent, (base, _, participle), patient = _event(rng)
+    """Returns a question in the active and the passive, with or without a question word."""
+    event = _event(rng)
     place = rng.choice(["", _place(rng)])
     clauses = [
-        f"(VBD did) {agent} (VP (VB {base}) {patient} {place})",
-        f"(VBD was) {patient} (VP (VBN {participle}) (PP (IN by) {agent}) {place})",
+        f"(VBD did) {event.agent} (VP (VB {event.verb.base}) {event.patient} {place})",
+        f"(VBD was) {event.patient} (VP (VBN {event.verb.participle}) (PP (IN by) {event.agent}) {place})",
     ]
-    word = rng.choice(["", "why", "when"])
-    if word:
-        return [f"(SBARQ (WHADVP (WRB {word})) (SQ {clause}) (. ?))" for clause in clauses]
+    question_word = rng.choice(["", "why", "when"])
+    if question_word:
+        return [f"(SBARQ (WHADVP (WRB {question_word})) (SQ {clause}) (. ?))" for clause in clauses]
     return [f"(SQ {clause} (. ?))" for clause in clauses]
 
 
-def _ways(rng: random.Random) -> list[str]:
-    """Three ways to ask how."""
-    _, (base, _, _), patient = _event(rng)
-    action = f"(VP (VB {base}) {patient} {rng.choice(['', _place(rng)])})"
+def _how_questions(rng: random.Random) -> list[str]:
+    """Returns three ways to ask how to do something."""
+    event = _event(rng)
+    place = rng.choice(["", _place(rng)])
+    action = f"(VP (VB {event.verb.base}) {event.patient} {place})"
     purpose = f"(S (VP (TO to) {action}))"
     best_way = f"(NP (DT the) (JJS best) (NN way) {purpose})"
     return [

@@ -1,4 +1,7 @@
-"""Parses a corpus, keeping each tree or graph on disk so that no sentence is parsed twice, even across runs."""
+"""Parses a corpus, and notes each tree or graph in a progress file so that an interrupted run can resume.
+
+The file is an SQLite database in the run's own output folder. With it, no sentence is parsed twice.
+"""
 
 import contextlib
 import logging
@@ -15,69 +18,85 @@ from sgcp_jax.syntax.brackets import read_tree, write_tree
 _log = logging.getLogger(__name__)
 _CHUNK = 500  # The most work that an interruption can lose.
 
+# `parses` holds the work of all runs so far, and `wanted` the distinct sentences of this one.
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS parses (parser TEXT, sentence TEXT, tree TEXT);
     CREATE INDEX IF NOT EXISTS by_sentence ON parses (sentence);
     DROP TABLE IF EXISTS wanted;
     CREATE TABLE wanted (sentence TEXT UNIQUE);
 """
-_MISSING = "NOT EXISTS (SELECT 1 FROM parses WHERE parses.sentence = wanted.sentence AND parser = ?)"
+_IS_MISSING = "NOT EXISTS (SELECT 1 FROM parses WHERE parses.sentence = wanted.sentence AND parser = ?)"
+_COUNT_WANTED = f"SELECT count(*), total({_IS_MISSING}) FROM wanted"
+_NEXT_MISSING = f"SELECT rowid, sentence FROM wanted WHERE rowid > ? AND {_IS_MISSING} ORDER BY rowid LIMIT ?"
+_LOOK_UP = "SELECT tree FROM parses WHERE sentence = ? AND parser = ?"
 
-Lookup = contextlib.AbstractContextManager[Callable[[str], str]]
+Lookup = Callable[[str], str]
+_ParseChunk = Callable[[list[str]], list[str]]
 
 
-def parsed(sentences: Iterable[str], parser: Parser, cache: Path) -> Lookup:
+def parsed(sentences: Iterable[str], parser: Parser, progress_file: Path) -> contextlib.AbstractContextManager[Lookup]:
     """Gives a function from each of the tokenised sentences to its parse in brackets, or to "" if it has none."""
 
-    def parse(texts: list[str]) -> list[str]:
-        return [write_tree(tree) if tree else "" for tree in parser.parse([text.split() for text in texts])]
+    def parse_chunk(texts: list[str]) -> list[str]:
+        trees = parser.parse([text.split() for text in texts])
+        return [write_tree(tree) if tree else "" for tree in trees]
 
-    return _cached(sentences, parse, parser.identity, cache)
+    return _parse_resumably(sentences, parse_chunk, parser.identity, progress_file)
 
 
-def graphed(parses: Iterable[str], parser: GraphParser, cache: Path) -> Lookup:
-    """Likewise from each parse in brackets to its sentence's graph."""
+def graphed(
+    parses: Iterable[str], parser: GraphParser, progress_file: Path
+) -> contextlib.AbstractContextManager[Lookup]:
+    """Gives a function from each of the parses in brackets to its sentence's graph, or to "" if it has none."""
 
-    def parse(texts: list[str]) -> list[str]:
-        return [graph or "" for graph in parser.parse(list(map(read_tree, texts)))]
+    def parse_chunk(texts: list[str]) -> list[str]:
+        graphs = parser.parse([read_tree(text) for text in texts])
+        return [graph or "" for graph in graphs]
 
-    return _cached(parses, parse, parser.identity, cache)
+    return _parse_resumably(parses, parse_chunk, parser.identity, progress_file)
 
 
 @contextlib.contextmanager
-def _cached(
-    sentences: Iterable[str], parse: Callable[[list[str]], list[str]], identity: str, cache: Path
-) -> Iterator[Callable[[str], str]]:
-    with _opened(cache) as database:
+def _parse_resumably(
+    sentences: Iterable[str], parse_chunk: _ParseChunk, parser_identity: str, progress_file: Path
+) -> Iterator[Lookup]:
+    with _opened(progress_file) as database:
         database.executescript(_SCHEMA)
         with database:
-            database.executemany("INSERT OR IGNORE INTO wanted VALUES (?)", zip(sentences))
-        _parse_missing(database, parse, identity)
-        query = "SELECT tree FROM parses WHERE sentence = ? AND parser = ?"
-        yield lambda sentence: database.execute(query, [sentence, identity]).fetchone()[0]
+            database.executemany("INSERT OR IGNORE INTO wanted VALUES (?)", ([sentence] for sentence in sentences))
+        _parse_missing(database, parse_chunk, parser_identity)
+
+        def look_up(sentence: str) -> str:
+            [parse] = database.execute(_LOOK_UP, [sentence, parser_identity]).fetchone()
+            return parse
+
+        yield look_up
 
 
-def _parse_missing(database: sqlite3.Connection, parse: Callable[[list[str]], list[str]], identity: str) -> None:
-    total, missing = database.execute(f"SELECT count(*), total({_MISSING}) FROM wanted", [identity]).fetchone()
+def _parse_missing(database: sqlite3.Connection, parse_chunk: _ParseChunk, parser_identity: str) -> None:
+    """Parses the wanted sentences that this parser has not parsed yet, and commits after each chunk."""
+    total, missing = database.execute(_COUNT_WANTED, [parser_identity]).fetchone()
     done = total - int(missing)
     if done:
         _log.info("resuming: %d of %d sentences are already parsed", done, total)
-    query = f"SELECT rowid, sentence FROM wanted WHERE rowid > ? AND {_MISSING} ORDER BY rowid LIMIT ?"
-    last = 0
+    last_row_id = 0
     with tqdm(total=total, initial=done, desc="parsing", unit=" sentences", disable=None) as bar:
-        while chunk := database.execute(query, [last, identity, _CHUNK]).fetchall():
-            texts = [sentence for _, sentence in chunk]
-            rows = [(identity, *row) for row in zip(texts, parse(texts), strict=True)]
+        while chunk := dict(database.execute(_NEXT_MISSING, [last_row_id, parser_identity, _CHUNK])):
+            texts = list(chunk.values())
+            parses = parse_chunk(texts)
+            rows = [(parser_identity, text, parse) for text, parse in zip(texts, parses, strict=True)]
             with database:
                 database.executemany("INSERT INTO parses VALUES (?, ?, ?)", rows)
-            last = chunk[-1][0]
+            last_row_id = max(chunk.keys())
             bar.update(len(chunk))
 
 
 @contextlib.contextmanager
-def _opened(cache: Path) -> Iterator[sqlite3.Connection]:
+def _opened(progress_file: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with contextlib.closing(sqlite3.connect(cache)) as database:
+        with contextlib.closing(sqlite3.connect(progress_file)) as database:
             yield database
     except sqlite3.Error as error:
-        raise InputError(f"{cache}: {error}. Make room on the disk, or delete the file to parse afresh.") from None
+        raise InputError(
+            f"{progress_file}: {error}. Make room on the disk, or delete the file to parse afresh."
+        ) from None

@@ -28,28 +28,37 @@ _MOST_SENTENCES = 150_000  # To learn the pieces from. SentencePiece holds them 
 
 
 def write_prepared(folder: Path, splits: Mapping[str, Spool], notes: Mapping[str, Any]) -> None:
-    """Writes into a folder that the caller has claimed. `notes` go into the manifest."""
-    texts = (sentence.text for pair in splits["train"].pairs() for sentence in pair[:2] if sentence.text)
-    sentences = list(sample(texts, _MOST_SENTENCES, seed=0))
+    """Writes a prepared data set into a folder that the caller has claimed. `notes` go into the manifest."""
+    sentences = list(sample(_texts(splits["train"]), _MOST_SENTENCES, seed=0))
     # Training takes its words from the parses, where -LRB- means a bracket.
     subwords = Subwords.learn((unescape(text).split() for text in sentences), _MOST_PIECES)
     (folder / _SUBWORDS).write_bytes(subwords.serialized)
+    fingerprint = _write_records(_records_folder(folder, FORMAT.version), splits)
+    with_capitals = [text for text in sentences if text != text.lower()]
     manifest = {
         "pairs": {split: rows.kept for split, rows in splits.items()},
-        "graphs": bool(splits["train"].single),
-        "cased": sum(text != text.lower() for text in sentences) > len(sentences) / 2,
-        "fingerprint": _write_records(_records_folder(folder, FORMAT.version), splits),
+        "graphs": splits["train"].single > 0,
+        "cased": len(with_capitals) > len(sentences) / 2,
+        "fingerprint": fingerprint,
     }
     FORMAT.write(folder, {**manifest, **notes})
 
 
+def _texts(rows: Spool) -> Iterator[str]:
+    """Yields the text of every source and target."""
+    for pair in rows.pairs():
+        for sentence in (pair.source, pair.target):
+            if sentence.text:
+                yield sentence.text
+
+
 def _write_records(records: Path, splits: Mapping[str, Spool]) -> str:
-    """Returns the fingerprint of the pairs."""
+    """Writes the pairs as a TFDS data set in the folder `records`, and returns their fingerprint."""
     shutil.rmtree(records, ignore_errors=True)  # What an interrupted run left.
     records.mkdir(parents=True)
     identity = tfds.core.DatasetIdentity(_NAME, tfds.core.Version(records.name), str(records), __name__)
-    keys = _record(next(splits["train"].pairs()))
-    features = tfds.features.FeaturesDict({key: tfds.features.Text() for key in keys})
+    first_pair = next(splits["train"].pairs())
+    features = tfds.features.FeaturesDict({key: tfds.features.Text() for key in _record(first_pair)})
     info = tfds.core.DatasetInfo(builder=identity, description="Parsed paraphrase pairs.", features=features)
     digest = hashlib.sha256()
 
@@ -60,14 +69,16 @@ def _write_records(records: Path, splits: Mapping[str, Spool]) -> str:
             yield _record(pair)
 
     writer = tfds.core.SequentialWriter(info, _PAIRS_PER_SHARD, file_format="array_record")
-    filled = [split for split, rows in splits.items() if rows.kept]
-    writer.initialize_splits(filled)
-    writer.add_examples({split: examples(split) for split in filled})
+    filled_splits = [split for split, rows in splits.items() if rows.kept]
+    writer.initialize_splits(filled_splits)
+    writer.add_examples({split: examples(split) for split in filled_splits})
     writer.close_all()
     return digest.hexdigest()
 
 
 class PreparedData:
+    """Reads a folder that `sgcp prepare` wrote."""
+
     def __init__(self, folder: Path) -> None:
         manifest = FORMAT.read(folder)
         self._folder = folder
@@ -82,16 +93,19 @@ class PreparedData:
             raise FORMAT.damaged(folder, error) from None
 
     def count(self, split: str) -> int:
+        """Returns the number of pairs in a split."""
         return self._counts.get(split, 0)
 
     def pairs(self, split: str) -> Iterator[Pair]:
+        """Yields the pairs of a split, in their order."""
         count = self.count(split)
         raw = tfds.decode.DeserializeMethod.RAW_BYTES  # TFDS's own decoding takes several times as long as `_pair`.
         try:
             # A source keeps the index of each shard that it has opened, so each shard gets its own.
             for start in range(0, count, _PAIRS_PER_SHARD):
-                shard = f"{split}[{start}:{min(start + _PAIRS_PER_SHARD, count)}]"
-                yield from map(_pair, self._builder.as_data_source(shard, deserialize_method=raw))
+                end = min(start + _PAIRS_PER_SHARD, count)
+                shard = self._builder.as_data_source(f"{split}[{start}:{end}]", deserialize_method=raw)
+                yield from map(_pair, shard)
         except (OSError, RuntimeError, ValueError, LookupError) as error:
             raise FORMAT.damaged(self._folder, error) from None
 
@@ -101,17 +115,24 @@ def _records_folder(folder: Path, version: int) -> Path:
 
 
 def _record(pair: Pair) -> dict[str, str]:
-    return ({"source_graph": pair.source.graph} if pair.source.graph else {}) | {
-        key: value
-        for role, sentence in pair._asdict().items()
-        for key, value in ((role, sentence.text), (f"{role}_parse", sentence.parse))
-    }
+    """Returns a pair as the features of a TFDS example."""
+    record = {}
+    if pair.source.graph:
+        record["source_graph"] = pair.source.graph
+    for role, sentence in pair._asdict().items():
+        record[role] = sentence.text
+        record[f"{role}_parse"] = sentence.parse
+    return record
 
 
 def _pair(record: bytes) -> Pair:
+    """Returns the pair in a serialised TFDS example."""
     features = tf_example_pb2.Example.FromString(record).features.feature
 
     def text(key: str) -> str:
         return features[key].bytes_list.value[0].decode() if key in features else ""
 
-    return Pair(*(Sentence(text(role), text(f"{role}_parse"), text(f"{role}_graph")) for role in Pair._fields))
+    def sentence(role: str) -> Sentence:
+        return Sentence(text(role), text(f"{role}_parse"), text(f"{role}_graph"))
+
+    return Pair(sentence("source"), sentence("target"), sentence("exemplar"))

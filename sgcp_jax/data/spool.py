@@ -13,10 +13,13 @@ from sgcp_jax.errors import InputError
 
 
 class Spool:
-    """A list of entries in a nameless file, which vanishes with this object or its process. One loop at a time."""
+    """A list of entries in a nameless file, which vanishes with this object or its process.
+
+    Only one loop may run over it at a time.
+    """
 
     def __init__(self, out: Path, entries: Iterable[Entry] = ()) -> None:
-        """The file is on the disk of `out`, which need not exist yet. The temporary folder may be memory."""
+        """Makes the file on the disk of `out`, which need not exist yet, since the temporary folder may be memory."""
         folder = next(path for path in (out, *out.absolute().parents) if path.is_dir())
         try:
             self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115 (closed with this object)
@@ -32,24 +35,32 @@ class Spool:
             self.append(entry)
 
     def append(self, entry: Entry) -> None:
+        """Adds an entry at the end, and counts it."""
         if not self._is_at_end:
             self._file.seek(0, os.SEEK_END)
             self._is_at_end = True
         self._file.write(json.dumps(entry).encode() + b"\n")
         if entry.reason:
             self.reasons[entry.reason] += 1
-        else:
-            self.kept += 1
-            self.unparsed += any(text and not parse for text, parse, _ in entry.pair)
-            self.single += not entry.pair.target.text
+            return
+        self.kept += 1
+        if any(sentence.needs_parse for sentence in entry.pair):
+            self.unparsed += 1
+        if not entry.pair.target.text:
+            self.single += 1
 
     def __iter__(self) -> Iterator[Entry]:
         self._file.seek(0)
         self._is_at_end = False
         for record in self._file:
-            file, line, pair, reason, detail = json.loads(record.decode())
-            yield Entry(file, line, Pair._make(map(Sentence._make, pair)), reason, detail)
+            file, line, sentences, reason, detail = json.loads(record.decode())
+            pair = Pair._make(map(Sentence._make, sentences))
+            yield Entry(file, line, pair, reason, detail)
 
     def pairs(self) -> Iterator[Pair]:
-        """The pairs of the rows that are kept."""
+        """Returns the pairs of the rows that are kept."""
         return (entry.pair for entry in self if not entry.reason)
+
+    def left_out(self) -> Iterator[Entry]:
+        """Returns the rows that are not kept."""
+        return (entry for entry in self if entry.reason)

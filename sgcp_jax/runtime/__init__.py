@@ -1,1 +1,1 @@
-"""Devices, and folders on disk."""
+"""Devices and hosts, folders on disk and in buckets, and the cache."""

@@ -1,6 +1,7 @@
 """Spreads work over devices. This is the only module that calls `jax.pmap`."""
 
 import contextlib
+import math
 import os
 from collections.abc import Callable
 from typing import Any
@@ -14,7 +15,8 @@ PRODUCTS = ("auto", "bfloat16", "float32")
 _AXIS = "devices"
 # Every device holds its own copy of the weights and runs the whole optimiser.
 _MOST_CPU_DEVICES = 4
-_WIDE = 512
+_WIDE = 512  # The least width of a model that trains faster on one CPU device.
+_FIRST_BFLOAT16_GENERATION = 8  # Of NVIDIA's compute capabilities.
 
 
 def split_cpu_into_devices(trained_width: int = 0) -> None:
@@ -24,15 +26,17 @@ def split_cpu_into_devices(trained_width: int = 0) -> None:
     A count that the user set stands, as does that of a JAX already in use. Accelerators are not affected.
     """
     is_set = jax.config.values["jax_num_cpu_devices"] > 0 or "device_count" in os.environ.get("XLA_FLAGS", "")
-    if not is_set and trained_width < _WIDE:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        with contextlib.suppress(RuntimeError):
-            jax.config.update("jax_num_cpu_devices", min(cores, _MOST_CPU_DEVICES))
+    if is_set or trained_width >= _WIDE:
+        return
+    with contextlib.suppress(RuntimeError):  # JAX is already in use.
+        jax.config.update("jax_num_cpu_devices", min(_core_count(), _MOST_CPU_DEVICES))
 
 
 def local_rows(batch_size: int, parts: int = 1) -> range:
-    """This process's rows of a batch, once that is filled up to give every device `parts` equal parts."""
-    return hosts.share(batch_size + -batch_size % (jax.device_count() * parts))
+    """Returns this process's rows of a batch, once that is filled up to give every device `parts` equal parts."""
+    multiple = jax.device_count() * parts
+    filled_size = math.ceil(batch_size / multiple) * multiple
+    return hosts.share(filled_size)
 
 
 def data_parallel(function: Callable[[Any, Any], Any], donate: bool = False) -> Callable[[Any, Any], Any]:
@@ -46,11 +50,14 @@ def data_parallel(function: Callable[[Any, Any], Any], donate: bool = False) -> 
 
 
 def sum_over_devices(values: Any) -> Any:
-    return jax.lax.psum(values, _AXIS) if jax.device_count() > 1 else values  # On one it would still copy.
+    """Returns the sum of `values` over all devices, within a function given to `data_parallel`."""
+    if jax.device_count() == 1:
+        return values  # JAX's sum would still copy them.
+    return jax.lax.psum(values, _AXIS)
 
 
 def row_parallel(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    """Like `data_parallel`, on this process's devices alone, for a function that gives a result for each row.
+    """Compiles a function that gives a result for each row as `data_parallel` does, for this process's devices alone.
 
     Each array of the result has the axes [device, row].
     """
@@ -65,17 +72,33 @@ def replicate(values: Any) -> Any:
 
 
 def product_precision(choice: str) -> str:
-    """JAX's name for one of `PRODUCTS`. Sums are float32 in all of them."""
+    """Returns JAX's name for one of `PRODUCTS`. Sums are float32 in all of them.
+
+    >>> product_precision("float32")
+    'highest'
+    """
     if choice == "auto":
-        if chosen := jax.config.values["jax_default_matmul_precision"]:
-            return chosen
-        device = jax.local_devices()[0]
-        generation = getattr(device, "compute_capability", "").partition(".")[0]  # NVIDIA's has it from 8 on.
-        has_bfloat16 = device.platform == "tpu" or (generation.isdecimal() and int(generation) >= 8)
-        choice = "bfloat16" if has_bfloat16 else "float32"
+        if user_precision := jax.config.values["jax_default_matmul_precision"]:
+            return user_precision
+        choice = "bfloat16" if _has_bfloat16(jax.local_devices()[0]) else "float32"
     return "BF16_BF16_F32" if choice == "bfloat16" else "highest"
 
 
+def _has_bfloat16(device: Any) -> bool:
+    if device.platform == "tpu":
+        return True
+    generation, _, _ = getattr(device, "compute_capability", "").partition(".")
+    return generation.isdecimal() and int(generation) >= _FIRST_BFLOAT16_GENERATION
+
+
+def _core_count() -> int:
+    """Returns the number of cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def _by_device(batch: Any) -> Any:
+    """Splits the first axis of each array, [row], into [device, row]."""
     count = jax.local_device_count()
     return jax.tree.map(lambda rows: rows.reshape(count, len(rows) // count, *rows.shape[1:]), batch)

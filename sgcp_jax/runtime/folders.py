@@ -17,6 +17,8 @@ CLAIM = ".unfinished"
 
 
 class FolderFormat(NamedTuple):
+    """Describes one kind of folder, and reads and writes its manifest."""
+
     kind: str  # What messages call such a folder.
     manifest: str  # The file whose presence says that the folder is whole.
     version: int
@@ -24,9 +26,11 @@ class FolderFormat(NamedTuple):
     inner_manifests: tuple[str, ...] = ()  # The names of files that say the same of a folder within it.
 
     def holds(self, folder: Path) -> bool:
+        """Returns whether `folder` is a whole one of this format."""
         return (folder / self.manifest).is_file()
 
     def read(self, folder: Path) -> dict[str, Any]:
+        """Returns the manifest. Refuses a folder that is unfinished, damaged or from a newer release."""
         path = folder / self.manifest
         if not self.holds(folder):
             state = f"has no {self.manifest}" if folder.exists() else "does not exist"
@@ -44,6 +48,7 @@ class FolderFormat(NamedTuple):
         return content
 
     def write(self, folder: Path, content: dict[str, Any]) -> None:
+        """Writes the manifest, which marks the folder as whole. Call it after writing all else."""
         staged = folder / f"{self.manifest}.tmp"
         with staged.open("w", encoding="utf-8") as file:
             json.dump({"format_version": self.version, **content}, file, indent=2)
@@ -53,6 +58,7 @@ class FolderFormat(NamedTuple):
         (folder / CLAIM).unlink(missing_ok=True)
 
     def damaged(self, path: Path, error: Exception) -> InputError:
+        """Returns the error to raise when reading `path` has failed with `error`."""
         cause = f"{type(error).__name__}: {str(error)[:200]}"
         return InputError(f"{path} is damaged ({cause}). Copy the {self.kind} again, or rerun `{self.made_by}`.")
 
@@ -63,7 +69,8 @@ class FolderFormat(NamedTuple):
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file. Name a new or empty folder.")
         claim = folder / CLAIM
-        is_ours = claim.is_file() and claim.read_text() in (self.manifest, "")  # Empty if killed just then.
+        # The claim is empty if its writer was killed while making it.
+        is_ours = claim.is_file() and claim.read_text() in (self.manifest, "")
         if not is_ours and any(path.name != LOCK for path in folder.glob("*")):
             raise InputError(f"{folder} holds other files. Name a new or empty folder.")
 
@@ -91,12 +98,13 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def checksum(path: Path) -> str:
+    """Returns the SHA-256 of a file, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def sync(path: Path) -> None:
-    """A preempted machine loses what is only in its page cache."""
+    """Flushes a file or folder to the disk, as a preempted machine loses what is only in its page cache."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -105,6 +113,7 @@ def sync(path: Path) -> None:
 
 
 def sync_all(folder: Path) -> None:
+    """Flushes a folder and all that is in it to the disk."""
     for path in (folder, *folder.rglob("*")):
         if path.name != LOCK and (path.is_file() or path.is_dir()):  # Closing the lock's file can release it.
             sync(path)

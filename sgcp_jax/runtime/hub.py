@@ -9,14 +9,32 @@ _SHIPPED = Path(__file__).parents[1] / "pretrained"
 
 
 def find_model(location: str | Path, files: list[str] | None = None) -> Path:
-    """Of a repository, only `files` are downloaded, if they are given."""
-    path = user_path(location)
-    # A shipped name wins over a folder here, which `./name` reaches.
-    if isinstance(location, str) and location.replace("-", "_").isidentifier() and (_SHIPPED / location).is_dir():
+    """Returns the folder of a model. Of a Hugging Face repository, only `files` are downloaded, if they are given.
+
+    >>> find_model("sgcp").parent.name
+    'pretrained'
+    """
+    if not isinstance(location, str):
+        return user_path(location)
+    if _is_shipped(location):  # A shipped name wins over a folder here, which `./name` reaches.
         return _SHIPPED / location
-    # `owner/name` is a Hugging Face id unless `owner` is a folder here, which suggests a mistyped path.
-    if not isinstance(location, str) or len(path.parts) != 2 or path.parent.exists() or location[0] == ".":
-        return path
+    if _is_hub_id(location):
+        return _download(location, files)
+    return user_path(location)
+
+
+def _is_shipped(location: str) -> bool:
+    is_plain_name = location.replace("-", "_").isidentifier()
+    return is_plain_name and (_SHIPPED / location).is_dir()
+
+
+def _is_hub_id(location: str) -> bool:
+    """Returns whether `location` is `owner/name`, unless `owner` is a folder here, which suggests a mistyped path."""
+    path = user_path(location)
+    return len(path.parts) == 2 and not path.parent.exists() and not location.startswith(".")
+
+
+def _download(location: str, files: list[str] | None) -> Path:
     import huggingface_hub
 
     try:

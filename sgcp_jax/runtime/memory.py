@@ -4,7 +4,9 @@ import ctypes
 import platform
 
 # From glibc's malloc.h.
-_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_MAX = -4
+_M_ARENA_MAX = -8
 
 
 def reuse_freed_memory() -> None:
@@ -13,7 +15,8 @@ def reuse_freed_memory() -> None:
     XLA allocates a step's working memory anew at every step, and faulting those pages in again can cost a
     third of the time. The setting is for the whole process, so only our own commands make it.
     """
-    if platform.libc_ver()[0] == "glibc":
+    library, _ = platform.libc_ver()
+    if library == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_MAX, 0)
         mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)

@@ -1,4 +1,4 @@
-"""A tree of arrays as an Orbax folder. It goes through host memory, so it is tied to no devices or hosts."""
+"""Keeps a tree of arrays as an Orbax folder. It goes through host memory, so it is tied to no devices or hosts."""
 
 import errno
 import hashlib
@@ -12,37 +12,44 @@ import orbax.checkpoint as ocp
 
 
 def save_arrays(folder: Path, arrays: Any) -> None:
+    """Writes a tree of arrays to `folder`, in place of whatever is there."""
     arrays = jax.device_get(arrays)
     _check_room(folder.parent, sum(array.nbytes for array in jax.tree.leaves(arrays)))
     try:
         _checkpointer().save(folder.absolute(), arrays, force=True)
     except ValueError as error:  # How TensorStore reports a failed write.
-        raise OSError(f"cannot write {folder}: {str(error).partition(' [')[0]}") from None
+        cause, _, _ = str(error).partition(" [")
+        raise OSError(f"cannot write {folder}: {cause}") from None
     for marker in folder.glob("commit_success.txt"):
         marker.write_text("")  # Orbax notes the folder's full path there, and folders get published.
 
 
 def load_arrays(folder: Path, like: Any = None) -> Any:
-    """NumPy arrays in the structure of `like`, or else in dictionaries. A damaged folder may raise anything."""
+    """Returns NumPy arrays in the structure of `like`, or else in dictionaries. A damaged folder may raise anything."""
     return _checkpointer().restore(folder.absolute(), item=like)
 
 
 def digest(arrays: Any) -> str:
-    return hashlib.sha256(b"".join(array.tobytes() for array in jax.tree.leaves(arrays))).hexdigest()[:16]
+    """Returns a short text that differs between trees whose arrays hold different bytes."""
+    content = b"".join(array.tobytes() for array in jax.tree.leaves(arrays))
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _check_room(folder: Path, size: int) -> None:
-    """If Orbax meets a full disk or quota itself, its threads print a traceback for every array."""
-    if hasattr(os, "posix_fallocate"):
-        with tempfile.TemporaryFile(dir=folder) as file:
-            try:
-                os.posix_fallocate(file.fileno(), 0, size)
-            except OSError as error:
-                if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-                    raise OSError(f"no room for {size:,} bytes in {folder}: {error.strerror}") from None
+    """Refuses a full disk or quota. If Orbax meets one itself, its threads print a traceback for every array."""
+    if not hasattr(os, "posix_fallocate"):
+        return
+    with tempfile.TemporaryFile(dir=folder) as file:
+        try:
+            os.posix_fallocate(file.fileno(), 0, size)
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise OSError(f"no room for {size:,} bytes in {folder}: {error.strerror}") from None
 
 
 def _checkpointer() -> ocp.Checkpointer:
-    this = jax.process_index()  # Or Orbax would wait for the other processes of the job.
-    alone = ocp.options.MultiprocessingOptions(primary_host=this, active_processes={this})
-    return ocp.Checkpointer(ocp.PyTreeCheckpointHandler(multiprocessing_options=alone), multiprocessing_options=alone)
+    """Returns a checkpointer for this process alone, or Orbax would wait for the other processes of the job."""
+    process = jax.process_index()
+    alone = ocp.options.MultiprocessingOptions(primary_host=process, active_processes={process})
+    handler = ocp.PyTreeCheckpointHandler(multiprocessing_options=alone)
+    return ocp.Checkpointer(handler, multiprocessing_options=alone)

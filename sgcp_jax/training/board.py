@@ -1,4 +1,4 @@
-"""Scalars for TensorBoard, written at once: a writer's own thread would hide a full disk, and then hang."""
+"""Writes scalars for TensorBoard at once: a writer's own thread would hide a full disk, and then hang."""
 
 import time
 from collections.abc import Mapping
@@ -11,6 +11,8 @@ from tensorboardX.summary import scalar
 
 
 class Board:
+    """The TensorBoard log of a run, from `first_step` on."""
+
     def __init__(self, folder: Path, first_step: int) -> None:
         folder.mkdir(exist_ok=True)
         self._writer = EventsWriter(str(folder.absolute() / "events"), f".{first_step}")
@@ -18,10 +20,12 @@ class Board:
         self._write(first_step, session_log={"status": "START"})
 
     def add(self, split: str, scores: Mapping[str, float], step: int) -> None:
+        """Logs each of a step's scores as `split/name`."""
         for name, value in scores.items():
             self._write(step, summary=scalar(f"{split}/{name}", value))
 
     def close(self) -> None:
+        """Closes the log's file."""
         self._writer.close()
 
     def _write(self, step: int, **content: Any) -> None:

@@ -23,23 +23,22 @@ def train(task: Task, config: ConfigDict, work: WorkFolder) -> bool:
     """Trains from the latest checkpoint, if there is one. Returns False if SIGTERM stopped it before the end."""
     with hosts.stop_requests() as must_stop:
         state = work.begin(task, config)
-        first, last = int(state.step), config.train.steps
+        first = int(state.step)
+        last = config.train.steps
         if first >= last:
             _log.info("nothing left to do; raise config.train.steps to train further")
             return True
-        _log.info(
-            "training %s parameters on %d %s device(s) of %d process(es): %d steps, %.1f epochs",
-            f"{sum(array.size for array in jax.tree.leaves(state.params)):,}",
-            *(jax.device_count(), jax.default_backend(), jax.process_count(), last, last / task.train.per_epoch),
-        )
+        _log_start(task, state, last)
 
         state = devices.replicate(state)
-        training_step, validation_step = steps.training_step(task, config), steps.validation_step(task, config)
+        training_step = steps.training_step(task, config)
+        validation_step = steps.validation_step(task, config)
         prefetch = grain.ReadOptions(num_threads=1, prefetch_buffer_size=4)
         batches = grain.MapDataset.range(first, last).map(task.train.at).to_iter_dataset(prefetch)
         with tqdm(total=last, initial=first, unit=" steps", disable=None if hosts.is_first() else True) as bar:
-            recent: list[steps.Sums] = []
-            since = spoke = time.monotonic()
+            recent: list[steps.Sums] = []  # Of the steps since the last scores were logged.
+            recent_start = time.monotonic()
+            last_report_time = recent_start
             for step, batch in enumerate(batches, first + 1):
                 state, sums = training_step(state, batch)
                 if recent:  # Waiting for the step before keeps the devices busy, and a stop at most a step away.
@@ -54,28 +53,49 @@ def train(task: Task, config: ConfigDict, work: WorkFolder) -> bool:
                 scores = steps.means(recent)
                 _check_finite(scores["loss"], step)
                 scores["learning_rate"] = float(learning_rate(config.train, step - 1))
-                scores["steps_per_second"] = len(recent) / (time.monotonic() - since)
+                scores["steps_per_second"] = len(recent) / (time.monotonic() - recent_start)
                 work.log("train", scores, step)
                 bar.set_postfix(loss=f"{scores['loss']:.3f}", refresh=False)
 
-                val, report = None, f"step {step}: loss {scores['loss']:.4f}"
+                val = None
                 if is_saving and task.val is not None:
                     held_out = map(task.val.at, range(task.val.per_epoch))
                     val = steps.means([validation_step(state.params, batch) for batch in held_out])
                     _check_finite(val["loss"], step)
                     work.log("val", val, step)
-                    report += f", validation loss {val['loss']:.4f}"
-                    report += f", accuracy {val['accuracy']:.4f}" if "accuracy" in val else ""
                 if is_saving or is_stopping:
                     work.save(state, val)
                 if is_stopping:
                     _log.info("stopped by SIGTERM, and saved step %d; the same command goes on from there", step)
                     return False
-                if is_saving or (bar.disable and time.monotonic() - spoke > _QUIET_SECONDS):
-                    _log.info("%s", report)
-                    spoke = time.monotonic()
-                recent, since = [], time.monotonic()
+                if is_saving or (bar.disable and time.monotonic() - last_report_time > _QUIET_SECONDS):
+                    _log_report(step, scores, val)
+                    last_report_time = time.monotonic()
+                recent = []
+                recent_start = time.monotonic()
     return True
+
+
+def _log_start(task: Task, state: steps.TrainState, step_count: int) -> None:
+    parameter_count = sum(array.size for array in jax.tree.leaves(state.params))
+    _log.info(
+        "training %s parameters on %d %s device(s) of %d process(es): %d steps, %.1f epochs",
+        f"{parameter_count:,}",
+        jax.device_count(),
+        jax.default_backend(),
+        jax.process_count(),
+        step_count,
+        step_count / task.train.per_epoch,
+    )
+
+
+def _log_report(step: int, scores: dict[str, float], val: dict[str, float] | None) -> None:
+    report = f"step {step}: loss {scores['loss']:.4f}"
+    if val is not None:
+        report += f", validation loss {val['loss']:.4f}"
+        if "accuracy" in val:
+            report += f", accuracy {val['accuracy']:.4f}"
+    _log.info("%s", report)
 
 
 def _check_finite(loss: float, step: int) -> None:

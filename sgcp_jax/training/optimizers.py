@@ -14,6 +14,8 @@ _MUON_RMS = 0.2  # Of an update before the learning rate. It is about Adam's, so
 
 
 def make_optimizer(train: ConfigDict) -> optax.GradientTransformation:
+    """Returns the optimiser that the `train` section of a config describes."""
+
     def rate(step: Any) -> Array:
         return learning_rate(train, step)
 
@@ -28,14 +30,18 @@ def _hidden_matrices(params: Any) -> Any:
     """Marks the arrays that Muon updates. Adam takes the rest: embeddings, biases and single outputs."""
 
     def mark(path: tuple[Any, ...], array: Array) -> Any:
-        is_hidden = path[-1].key.endswith("kernel") and min(array.shape) > 1
+        name = path[-1].key
+        is_hidden = name.endswith("kernel") and min(array.shape) > 1
         return optax.contrib.MuonDimensionNumbers() if is_hidden else None
 
     return jax.tree.map_with_path(mark, params)
 
 
 def learning_rate(train: ConfigDict, step: Any) -> Array:
-    """Rises over the warm-up, holds, and falls to zero over the last `decay_share` of the steps."""
+    """Returns the learning rate of a step, counting from 0.
+
+    It rises over the warm-up, holds, and falls to zero over the last `decay_share` of the steps.
+    """
     step = jnp.asarray(step, jnp.float32)
     rising = (step + 1) / (train.warmup_steps + 1)
     falling = (train.steps - step) / max(1, train.decay_share * train.steps)
@@ -49,8 +55,9 @@ def _clip_and_decay(limit: float, decay: float) -> optax.GradientTransformation:
     """
 
     def clip(gradients: Any, params: Any) -> Any:
-        rows = jax.lax.optimization_barrier([jnp.square(array).sum(axis=-1) for array in jax.tree.leaves(gradients)])
-        norm = jnp.sqrt(jnp.concatenate([sums.ravel() for sums in rows]).sum())
+        row_sums = [jnp.square(array).sum(axis=-1) for array in jax.tree.leaves(gradients)]
+        row_sums = jax.lax.optimization_barrier(row_sums)  # Or XLA would fuse the two sums again.
+        norm = jnp.sqrt(jnp.concatenate([sums.ravel() for sums in row_sums]).sum())
         clipped = optax.tree.scale(limit / jnp.maximum(norm, limit), gradients)
         return optax.tree.add_scale(clipped, decay, params) if decay else clipped
 

@@ -1,5 +1,6 @@
 """The training and validation steps over all devices."""
 
+import collections
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -19,23 +20,28 @@ Sums = dict[str, Array]  # Each of a task's values summed over a batch, and the 
 
 
 class TrainState(NamedTuple):
+    """All that changes as a run trains."""
+
     step: Any  # Updates made so far.
     params: Any
     optimizer: Any
 
 
 def first_state(task: Task, config: ConfigDict) -> TrainState:
+    """Returns the state before the first step."""
     params = task.init(jax.random.key(config.seed))
-    return TrainState(np.zeros((), np.int32), params, jax.jit(make_optimizer(config.train).init)(params))
+    init_optimizer = jax.jit(make_optimizer(config.train).init)
+    return TrainState(step=np.zeros((), np.int32), params=params, optimizer=init_optimizer(params))
 
 
 def blank_state(task: Task, config: ConfigDict) -> TrainState:
-    """Zeros in the shapes of a state."""
+    """Returns zeros in the shapes of a state."""
     shapes = jax.eval_shape(lambda: first_state(task, config))
     return jax.tree.map(lambda array: np.zeros(array.shape, array.dtype), shapes)
 
 
 def training_step(task: Task, config: ConfigDict) -> Callable[[TrainState, Batch], tuple[TrainState, Sums]]:
+    """Returns the compiled function that makes one update. It reuses the memory of the state that it is given."""
     optimizer = make_optimizer(config.train)
 
     def objective(params: Any, batch: Batch, step_key: Array) -> tuple[Array, Sums]:
@@ -51,38 +57,63 @@ def training_step(task: Task, config: ConfigDict) -> Callable[[TrainState, Batch
         gradients, sums = _total(lambda part: gradient(state.params, part, step_key), batch, config.train)
         with jax.numpy_dtype_promotion("standard"):  # Adam raises a float to an integer count.
             updates, optimizer_state = optimizer.update(gradients, state.optimizer, state.params)
-        return TrainState(state.step + 1, optax.apply_updates(state.params, updates), optimizer_state), sums
+        params = optax.apply_updates(state.params, updates)
+        return TrainState(state.step + 1, params, optimizer_state), sums
 
     return devices.data_parallel(step, donate=True)
 
 
 def validation_step(task: Task, config: ConfigDict) -> Callable[[Any, Batch], Sums]:
+    """Returns the compiled function that scores weights on a batch, without randomness."""
+
     def step(params: Any, batch: Batch) -> Sums:
-        return _total(lambda part: _sums(task.losses(params, part.arrays, None), part), batch, config.train)
+        def score(part: Batch) -> Sums:
+            return _sums(task.losses(params, part.arrays, None), part)
+
+        return _total(score, batch, config.train)
 
     return devices.data_parallel(step)
 
 
+def means(batches: list[Sums]) -> dict[str, float]:
+    """Returns each value's mean over the examples of several batches.
+
+    >>> means([{"examples": 3, "loss": 6.0}, {"examples": 1, "loss": 4.0}])
+    {'loss': 2.5}
+    """
+    totals: dict[str, float] = collections.defaultdict(float)
+    for sums in jax.device_get(batches):
+        for name, value in sums.items():
+            totals[name] += float(value)
+    examples = totals.pop("examples")
+    return {name: total / examples for name, total in totals.items()}
+
+
 def _total(function: Callable[[Batch], Any], batch: Batch, train: ConfigDict) -> Any:
-    """The sum of `function` over the parts of a device's rows, and over all devices."""
+    """Returns the sum of `function` over the parts of a device's rows, and over all devices."""
     with jax.default_matmul_precision(devices.product_precision(train.products)):
         if train.accumulate == 1:
             return devices.sum_over_devices(function(batch))
-        size = len(batch.rows) // train.accumulate
-        parts = jax.tree.map(lambda rows: rows.reshape(train.accumulate, size, *rows.shape[1:]), batch)
-        function = jax.jit(function)  # To trace it once for both uses.
-        zeros = optax.tree.zeros_like(jax.eval_shape(function, jax.tree.map(lambda rows: rows[0], parts)))
-        total = jax.lax.scan(lambda total, part: (optax.tree.add(total, function(part)), None), zeros, parts)[0]
-        return devices.sum_over_devices(total)
+        return devices.sum_over_devices(_sum_over_parts(function, batch, train.accumulate))
 
 
-def means(batches: list[Sums]) -> dict[str, float]:
-    """Each value's mean over the examples of several batches."""
-    fetched = jax.device_get(batches)
-    totals = {name: sum(float(sums[name]) for sums in fetched) for name in fetched[0]}
-    return {name: total / totals["examples"] for name, total in totals.items() if name != "examples"}
+def _sum_over_parts(function: Callable[[Batch], Any], batch: Batch, part_count: int) -> Any:
+    """Returns the sum of `function` over equal parts of a batch, taken one after another to save memory."""
+    part_size = len(batch.rows) // part_count
+    parts = jax.tree.map(lambda rows: rows.reshape(part_count, part_size, *rows.shape[1:]), batch)  # [part, row, ...]
+    first_part = jax.tree.map(lambda array: array[0], parts)
+    function = jax.jit(function)  # To trace it once for both uses.
+    zeros = optax.tree.zeros_like(jax.eval_shape(function, first_part))
+
+    def add_part(total: Any, part: Batch) -> tuple[Any, None]:
+        return optax.tree.add(total, function(part)), None
+
+    total, _ = jax.lax.scan(add_part, zeros, parts)
+    return total
 
 
 def _sums(values: dict[str, Array], batch: Batch) -> Sums:
+    """Sums each of a task's values over the rows that hold an example."""
     weights = jnp.asarray(batch.weights, values["loss"].dtype)
-    return {"examples": weights.sum(), **{name: (value * weights).sum() for name, value in values.items()}}
+    sums = {name: (value * weights).sum() for name, value in values.items()}
+    return {"examples": weights.sum(), **sums}

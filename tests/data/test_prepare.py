@@ -6,9 +6,7 @@ import tensorflow_datasets as tfds
 
 from sgcp_jax import InputError
 from sgcp_jax.cli import prepare as command
-from sgcp_jax.data import parses as cache
-from sgcp_jax.data import prepare as steps
-from sgcp_jax.data import prepared
+from sgcp_jax.data import parses, prepared, splits
 from sgcp_jax.data.corpora import columns
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.sample import sample
@@ -83,7 +81,7 @@ def test_rows_left_out_are_counted_and_written(prepare, tmp_path):
 
 
 def test_each_sentence_is_parsed_once_even_across_an_interruption(prepare, tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "_CHUNK", 10)
+    monkeypatch.setattr(parses, "_CHUNK", 10)
     first, second = FlatParser(calls_before_interrupt=2), FlatParser()
     assert prepare("data", parser=first)[0] == 130
     with pytest.raises(InputError, match="not a whole prepared data set"):
@@ -142,10 +140,10 @@ def test_memory_does_not_grow_with_the_corpus(sgcp, tmp_path, monkeypatch):
 
     monkeypatch.setattr(command, "open_parser", lambda name: ForgetfulParser())
     monkeypatch.setattr(files, "_BLOCK", 4096)
-    limits = [(cache, "_CHUNK"), (columns, "_SAMPLE_ROWS"), (prepared, "_MOST_SENTENCES")]
+    limits = [(parses, "_CHUNK"), (columns, "_SAMPLE_ROWS"), (prepared, "_MOST_SENTENCES")]
     for module, name in limits:
         monkeypatch.setattr(module, name, 50)
-    monkeypatch.setattr(steps, "_MOST_DRAWN", 2)
+    monkeypatch.setattr(splits, "_MOST_DRAWN", 2)
     peaks = []
     for run, count in enumerate([60, 60, 400]):  # The first run imports what the others need.
         rows = (
@@ -164,12 +162,13 @@ def test_mined_triples_are_in_the_records_and_in_aligned_files(prepare, tmp_path
     status, _, messages = prepare("data", "--val", 5, "--test", tmp_path / "test.csv", "--mine-exemplars")
     assert status == 0 and "1 test pairs have no fitting exemplar" in messages
     data = PreparedData(tmp_path / "data")
-    assert len(list(data.pairs("test"))) == 2 and not any(pair.exemplar.text for pair in data.pairs("train"))
+    assert len(list(data.pairs("test"))) == 2
+    assert {pair.exemplar.text for pair in data.pairs("train")} == {""}
     for split, count in {"val": 5, "test": 1}.items():
         names = ("src.txt", "ref.txt", "tgt.txt", "exemplar.trees")
         rows = list(zip(*(files.TextFile(tmp_path / "data" / split / name) for name in names), strict=True))
-        assert [row[:3] for row in rows] == [tuple(sentence.text for sentence in pair) for pair in data.pairs(split)][
-            :count
-        ]
+        texts = [tuple(sentence.text for sentence in pair) for pair in data.pairs(split)]
+        assert len(rows) == count
+        assert [row[:3] for row in rows] == texts[:count]
         assert all(tree == f"(ROOT (S{' (NN)' * len(text.split())}))" for *_, text, tree in rows)
     assert "there are 0" in prepare("none", "--val", 0, "--test", 0, "--mine-exemplars")[2]
