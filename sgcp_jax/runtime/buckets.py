@@ -37,7 +37,7 @@ class _Stamp(NamedTuple):
 def in_bucket(location: str | Path) -> bool:
     """Returns whether `location` is in a bucket. Refuses any other URL, which would pass for an oddly named folder.
 
-    >>> in_bucket("gs://models/sgcp"), in_bucket("runs/sgcp")
+    >>> in_bucket("gs://models/mine"), in_bucket("runs/mine")
     (True, False)
     """
     if not isinstance(location, str) or not re.match(r"[A-Za-z][A-Za-z0-9+]+:/", location):

@@ -11,8 +11,8 @@ _SHIPPED = Path(__file__).parents[1] / "pretrained"
 def find_model(location: str | Path, files: list[str] | None = None) -> Path:
     """Returns the folder of a model. Of a Hugging Face repository, only `files` are downloaded, if they are given.
 
-    >>> find_model("sgcp").parent.name
-    'pretrained'
+    >>> find_model("./runs/mine").as_posix()
+    'runs/mine'
     """
     if not isinstance(location, str):
         return user_path(location)
