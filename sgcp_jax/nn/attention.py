@@ -2,9 +2,15 @@
 
 import flax.linen as nn
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float
+import numpy as np
+from jaxtyping import Array, Bool, Float, Int
 
 EXCLUDED = -1e9  # A score that softmax makes 0. Unlike -inf, it gives no NaN where every score has it.
+
+
+def length_mask(lengths: Int[Array | np.ndarray, " batch"], size: int) -> Bool[Array, "batch size"]:
+    """Returns whether each of `size` positions is within its row's length, and so is not padding."""
+    return jnp.arange(size, dtype=jnp.int32)[None] < lengths[:, None]
 
 
 def attend(
@@ -16,7 +22,24 @@ def attend(
     bias: Float[Array, "#batch #heads query key"] | None = None,
     scaled: bool = True,
 ) -> Float[Array, "batch query hidden"]:
-    query, key, value = (array.reshape(*array.shape[:2], heads, -1).swapaxes(1, 2) for array in (queries, keys, values))
-    scores = query @ key.swapaxes(2, 3) * (query.shape[-1] ** -0.5 if scaled else 1)
-    weights = nn.softmax(jnp.where(mask[:, None, None], scores if bias is None else scores + bias, EXCLUDED))
-    return (weights @ value).swapaxes(1, 2).reshape(queries.shape)
+    """Returns each query's weighted mean of the values where `mask` is true, with the heads side by side.
+
+    `bias` is added to the scores. If `scaled`, they are first divided by the square root of a head's size.
+    """
+    head_queries = _split_heads(queries, heads)  # [batch, heads, query, head_size]
+    head_keys = _split_heads(keys, heads)  # [batch, heads, key, head_size]
+    head_values = _split_heads(values, heads)  # [batch, heads, key, head_size]
+
+    scale = head_queries.shape[-1] ** -0.5 if scaled else 1
+    scores = head_queries @ head_keys.swapaxes(2, 3) * scale  # [batch, heads, query, key]
+    if bias is not None:
+        scores += bias
+    weights = nn.softmax(jnp.where(mask[:, None, None], scores, EXCLUDED))
+
+    attended = weights @ head_values  # [batch, heads, query, head_size]
+    return attended.swapaxes(1, 2).reshape(queries.shape)
+
+
+def _split_heads(states: Float[Array, "batch time hidden"], heads: int) -> Float[Array, "batch heads time head_size"]:
+    batch, time, _ = states.shape
+    return states.reshape(batch, time, heads, -1).swapaxes(1, 2)

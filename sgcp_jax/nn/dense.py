@@ -10,15 +10,22 @@ from jaxtyping import Array, Float
 def product(
     inputs: Float[Array, "*batch features"], kernel: Float[Array, "features outputs"]
 ) -> Float[Array, "*batch outputs"]:
-    """`inputs @ kernel` as a product of two matrices. With more axes, XLA's gradient makes transposed copies."""
-    return (inputs.reshape(-1, inputs.shape[-1]) @ kernel).reshape(*inputs.shape[:-1], kernel.shape[-1])
+    """Returns `inputs @ kernel`, computed as a product of two matrices.
+
+    With more axes, XLA's gradient makes transposed copies.
+    """
+    *batch, features = inputs.shape
+    outputs = inputs.reshape(-1, features) @ kernel
+    return outputs.reshape(*batch, kernel.shape[-1])
 
 
 def exact_gelu(values: Array) -> Array:
+    """Returns the GELU by the error function, as PyTorch computes it. JAX's default is an approximation."""
     return nn.gelu(values, approximate=False)
 
 
-def _dot_general(inputs: Array, kernel: Array, *_: Any, **__: Any) -> Array:
+def _dot_general(inputs: Array, kernel: Array, *_args: Any, **_kwargs: Any) -> Array:
+    """Stands in for `jax.lax.dot_general` in `nn.Dense`, which always contracts the last axis with the first."""
     return product(inputs, kernel)
 
 

@@ -9,12 +9,16 @@ Keys = Key[Array, " batch"] | None  # One for each example in training; None swi
 def dropout(
     values: Float[Array, "batch time features"], rate: float, keys: Keys, site: int
 ) -> Float[Array, "batch time features"]:
-    """Drops the same features at every step, so padding cannot change the draw. No keys, no dropout.
+    """Drops the same features at every step, so padding cannot change the draw.
 
-    `site` must differ between the places in a model that use the same keys.
+    Without keys nothing is dropped. `site` must differ between the places in a model that use the same keys.
     """
     if keys is None or rate == 0:
         return values
-    shape = (1, values.shape[-1])
-    kept = jax.vmap(lambda key: jax.random.bernoulli(jax.random.fold_in(key, site), 1 - rate, shape))(keys)
-    return values * (kept.astype(values.dtype) / (1 - rate))
+    features = values.shape[-1]
+
+    def draw_row(key: Array) -> Array:
+        return jax.random.bernoulli(jax.random.fold_in(key, site), 1 - rate, (1, features))
+
+    is_kept = jax.vmap(draw_row)(keys)  # [batch, 1, features]
+    return values * (is_kept.astype(values.dtype) / (1 - rate))

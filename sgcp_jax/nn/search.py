@@ -22,7 +22,10 @@ Step = Callable[[Any, Array], tuple[Candidates, Any]]
 
 
 class Hypotheses(NamedTuple):
-    """Best first. A beam that holds no sequence, because too few are possible, has the score -inf."""
+    """The sequences that a search found, best first.
+
+    A beam that holds no sequence, because too few are possible, has the score -inf.
+    """
 
     tokens: Int[Array, "batch beam time"]  # Padded with the end token.
     marks: Int[Array, "batch beam time"]  # Meaningless after the end token.
@@ -31,15 +34,18 @@ class Hypotheses(NamedTuple):
 
 
 class _Search(NamedTuple):
+    """What a search carries from one step to the next."""
+
     time: Int[Array, ""]
     previous: Int[Array, "batch beam"]
     state: Any
-    found: Hypotheses
+    hypotheses: Hypotheses
 
 
 def greedy_search(step: Step, state: Any, *, steps: int, start_id: int, end_id: int) -> Hypotheses:
     """Takes the likeliest token at each step. `state` has a beam axis of length 1."""
-    return _follow(step, _begin(step, state, steps, start_id, end_id), lambda log_probs, _: log_probs, end_id)
+    search = _begin(step, state, steps, start_id, end_id)
+    return _follow(step, search, lambda log_probs, _time: log_probs, end_id)
 
 
 def sample(
@@ -51,30 +57,44 @@ def sample(
     """
 
     def perturbed(log_probs: Array, time: Array) -> Array:
-        def noise(key: Array) -> Array:  # [beam, candidate]. JAX draws a longer array by extending a shorter one.
-            return jax.random.gumbel(jax.random.fold_in(key, time), log_probs.shape[:0:-1], log_probs.dtype).T
+        """Adds Gumbel noise, after which the greatest value is a draw from the distribution."""
+        _, beams, candidates = log_probs.shape
 
-        return log_probs / temperature + jax.vmap(noise)(keys)
+        def noise_of_row(key: Array) -> Array:
+            # JAX draws a longer array by extending a shorter one, so the candidates must be the first axis.
+            noise = jax.random.gumbel(jax.random.fold_in(key, time), (candidates, beams), log_probs.dtype)
+            return noise.T  # [beam, candidate]
+
+        return log_probs / temperature + jax.vmap(noise_of_row)(keys)
 
     search = _begin(step, state, steps, start_id, end_id)
-    found = search.found._replace(scores=jnp.zeros_like(search.found.scores))
-    return _follow(step, search._replace(found=found), perturbed, end_id)
+    # Unlike those of a beam search, all the beams hold a sequence from the start.
+    hypotheses = search.hypotheses._replace(scores=jnp.zeros_like(search.hypotheses.scores))
+    return _follow(step, search._replace(hypotheses=hypotheses), perturbed, end_id)
 
 
 def _follow(step: Step, search: _Search, merit: Callable[[Array, Array], Array], end_id: int) -> Hypotheses:
     """Extends each beam by the candidate of the greatest merit, which is told its log-probability and the time."""
 
     def extend(search: _Search) -> _Search:
-        (tokens, log_probs, marks), state = step(search.state, search.previous)
-        found, best = search.found, merit(log_probs, search.time).argmax(axis=-1, keepdims=True)
-        tokens, log_probs = (jnp.take_along_axis(array, best, axis=-1)[..., 0] for array in (tokens, log_probs))
-        scores = found.scores + jnp.where(found.finished, 0, log_probs)
-        return _append(search._replace(state=state), jnp.where(found.finished, end_id, tokens), marks, scores, end_id)
+        candidates, state = step(search.state, search.previous)
+        best = merit(candidates.log_probs, search.time).argmax(axis=-1, keepdims=True)  # [batch, beam, 1]
+        tokens = jnp.take_along_axis(candidates.tokens, best, axis=-1)[..., 0]  # [batch, beam]
+        log_probs = jnp.take_along_axis(candidates.log_probs, best, axis=-1)[..., 0]  # [batch, beam]
 
-    def scan_step(search: _Search, _: None) -> tuple[_Search, None]:
-        return jax.lax.cond(search.found.finished.all(), lambda done: done, extend, search), None
+        # A finished sequence is padded with the end token, at no cost.
+        finished = search.hypotheses.finished
+        tokens = jnp.where(finished, end_id, tokens)
+        scores = search.hypotheses.scores + jnp.where(finished, 0, log_probs)
+        return _append(search._replace(state=state), tokens, candidates.marks, scores, end_id)
 
-    return jax.lax.scan(scan_step, search, length=search.found.tokens.shape[-1])[0].found
+    def extend_unless_finished(search: _Search, _: None) -> tuple[_Search, None]:
+        all_finished = search.hypotheses.finished.all()
+        return jax.lax.cond(all_finished, lambda search: search, extend, search), None
+
+    steps = search.hypotheses.tokens.shape[-1]
+    search, _ = jax.lax.scan(extend_unless_finished, search, length=steps)
+    return search.hypotheses
 
 
 def beam_search(step: Step, state: Any, *, steps: int, start_id: int, end_id: int) -> Hypotheses:
@@ -84,44 +104,70 @@ def beam_search(step: Step, state: Any, *, steps: int, start_id: int, end_id: in
     """
 
     def extend(search: _Search) -> _Search:
-        (tokens, log_probs, marks), state = step(search.state, search.previous)
-        batch, beams, candidates = log_probs.shape
-        finished = search.found.finished[..., None]
-        log_probs = jnp.where(finished, jnp.where(jnp.arange(candidates) == 0, 0, -jnp.inf)[None, None], log_probs)
-        totals = (search.found.scores[..., None] + log_probs).reshape(batch, -1)  # [batch, beam * candidate]
-        scores, choices = jax.lax.top_k(totals, beams)  # [batch, beam]
-        tokens = jnp.take_along_axis(jnp.where(finished, end_id, tokens).reshape(batch, -1), choices, axis=1)
-        parents = choices // jnp.int32(candidates)
+        candidates, state = step(search.state, search.previous)
+        candidates = _hold_finished(candidates, search.hypotheses.finished, end_id)
+        batch, beams, count = candidates.log_probs.shape
 
-        def of_parents(array: Array) -> Array:
-            return array[jnp.arange(batch)[:, None], parents]
+        # The continuations of all the beams of a row compete.
+        totals = search.hypotheses.scores[..., None] + candidates.log_probs  # [batch, beam, candidate]
+        scores, choices = jax.lax.top_k(totals.reshape(batch, -1), beams)  # Each is [batch, beam].
+        tokens = jnp.take_along_axis(candidates.tokens.reshape(batch, -1), choices, axis=1)  # [batch, beam]
 
-        state, found, marks = jax.tree.map(of_parents, (state, search.found, marks))
-        return _append(search._replace(state=state, found=found), tokens, marks, scores, end_id)
+        # Each winner takes over the state and the history of the beam that it continues.
+        parents = choices // jnp.int32(count)  # [batch, beam]
+        state = _gather_beams(state, parents)
+        hypotheses = _gather_beams(search.hypotheses, parents)
+        marks = _gather_beams(candidates.marks, parents)
+        return _append(search._replace(state=state, hypotheses=hypotheses), tokens, marks, scores, end_id)
 
     def goes_on(search: _Search) -> Array:
-        return (search.time < steps) & (~search.found.finished & (search.found.scores > -jnp.inf)).any()
+        is_live = ~search.hypotheses.finished & (search.hypotheses.scores > -jnp.inf)  # [batch, beam]
+        return (search.time < steps) & is_live.any()
 
-    return jax.lax.while_loop(goes_on, extend, _begin(step, state, steps, start_id, end_id)).found
+    search = jax.lax.while_loop(goes_on, extend, _begin(step, state, steps, start_id, end_id))
+    return search.hypotheses
+
+
+def _hold_finished(candidates: Candidates, finished: Bool[Array, "batch beam"], end_id: int) -> Candidates:
+    """Leaves a finished beam one way to go on: the end token, at no cost."""
+    is_first = jnp.arange(candidates.log_probs.shape[-1]) == 0
+    only_first = jnp.where(is_first, 0, -jnp.inf)[None, None]  # [1, 1, candidate]
+    is_held = finished[..., None]  # [batch, beam, 1]
+    return candidates._replace(
+        tokens=jnp.where(is_held, end_id, candidates.tokens),
+        log_probs=jnp.where(is_held, only_first, candidates.log_probs),
+    )
+
+
+def _gather_beams(arrays: Any, beams: Int[Array, "batch beam"]) -> Any:
+    """Picks the given beams of each row from every array of a pytree."""
+    rows = jnp.arange(beams.shape[0])[:, None]  # [batch, 1]
+    return jax.tree.map(lambda array: array[rows, beams], arrays)
 
 
 def _begin(step: Step, state: Any, steps: int, start_id: int, end_id: int) -> _Search:
-    shape = jax.tree.leaves(state)[0].shape[:2]
-    previous = jnp.full(shape, start_id, jnp.int32)
-    dtype = jax.eval_shape(step, state, previous)[0].log_probs.dtype
-    found = Hypotheses(
-        tokens=jnp.full((*shape, steps), end_id, jnp.int32),
-        marks=jnp.zeros((*shape, steps), jnp.int32),
+    """Returns a search that has written nothing yet."""
+    any_array = jax.tree.leaves(state)[0]
+    batch, beams = any_array.shape[:2]
+    previous = jnp.full((batch, beams), start_id, jnp.int32)
+    candidates, _ = jax.eval_shape(step, state, previous)  # The scores must have the precision of the model.
+    hypotheses = Hypotheses(
+        tokens=jnp.full((batch, beams, steps), end_id, jnp.int32),
+        marks=jnp.zeros((batch, beams, steps), jnp.int32),
         # The beams start alike, so only the first may be extended.
-        scores=jnp.full(shape, -jnp.inf, dtype).at[:, 0].set(0),
-        finished=jnp.zeros(shape, bool),
+        scores=jnp.full((batch, beams), -jnp.inf, candidates.log_probs.dtype).at[:, 0].set(0),
+        finished=jnp.zeros((batch, beams), bool),
     )
-    return _Search(jnp.zeros((), jnp.int32), previous, state, found)
+    return _Search(jnp.zeros((), jnp.int32), previous, state, hypotheses)
 
 
 def _append(search: _Search, tokens: Array, marks: Array, scores: Array, end_id: int) -> _Search:
-    time, found, tokens = search.time, search.found, tokens.astype(jnp.int32)
-    found = Hypotheses(
-        found.tokens.at[..., time].set(tokens), found.marks.at[..., time].set(marks), scores, tokens == end_id
+    """Writes one token and mark of every beam, and moves the time on. The three arrays are [batch, beam]."""
+    tokens = tokens.astype(jnp.int32)
+    hypotheses = Hypotheses(
+        tokens=search.hypotheses.tokens.at[..., search.time].set(tokens),
+        marks=search.hypotheses.marks.at[..., search.time].set(marks),
+        scores=scores,
+        finished=tokens == end_id,
     )
-    return _Search(time + 1, tokens, search.state, found)
+    return _Search(search.time + 1, tokens, search.state, hypotheses)

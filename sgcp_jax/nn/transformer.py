@@ -6,28 +6,40 @@ from typing import NamedTuple
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float, Int, Key
+from jaxtyping import Array, Bool, Float, Int
 
 from sgcp_jax.nn.attention import EXCLUDED, attend
 from sgcp_jax.nn.dense import Dense, exact_gelu
-from sgcp_jax.nn.dropout import dropout
+from sgcp_jax.nn.dropout import Keys, dropout
 
 SITES = 3  # The most dropout sites that a layer uses, from the one that it is given.
 
 
 class KeysAndValues(NamedTuple):
+    """The projections of a sequence that attention reads."""
+
     keys: Float[Array, "*batch time hidden"]
     values: Float[Array, "*batch time hidden"]
 
 
+class Cache(NamedTuple):
+    """What a decoder layer keeps between the steps of a search."""
+
+    past: KeysAndValues  # Each is [batch, beam, time, hidden], with room for all steps.
+    time: Int[Array, ""]  # The step to be taken now.
+
+
 def sinusoids(places: Int[Array, "batch time"], size: int) -> Float[Array, "batch time size"]:
-    """The encoding of each place. A place below 0 has none."""
-    rates = 1000.0 ** -jnp.linspace(0, 1, size // 2, dtype=jnp.float32)[None, None]
-    angles = places[..., None].astype(jnp.float32) * rates
-    return jnp.where(places[..., None] < 0, 0, jnp.concatenate([jnp.sin(angles), jnp.cos(angles)], axis=-1))
+    """Returns the encoding of each place. A place below 0 has none, and gets zeros."""
+    rates = 1000.0 ** -jnp.linspace(0, 1, size // 2, dtype=jnp.float32)[None, None]  # [1, 1, size / 2]
+    angles = places[..., None].astype(jnp.float32) * rates  # [batch, time, size / 2]
+    waves = jnp.concatenate([jnp.sin(angles), jnp.cos(angles)], axis=-1)
+    return jnp.where(places[..., None] < 0, 0, waves)
 
 
 class EncoderLayer(nn.Module):
+    """Self-attention, and then a feed-forward network."""
+
     heads: int
     wide_size: int
     epsilon: float
@@ -37,24 +49,31 @@ class EncoderLayer(nn.Module):
     @nn.compact
     def __call__(
         self,
-        asking: Float[Array, "batch query hidden"],  # The positions whose new states are wanted.
+        asking: Float[Array, "batch query hidden"],
         states: Float[Array, "batch time hidden"],
         mask: Bool[Array, "batch time"],
-        keys: Key[Array, " batch"] | None = None,
+        keys: Keys = None,
         site: int = 0,
         bias: Float[Array, "batch heads query time"] | None = None,
     ) -> Float[Array, "batch query hidden"]:
+        """Returns new states for the positions in `asking`, which are all or some of `states`."""
         size = states.shape[-1]
-        key, value = Dense(size, name="key")(states), Dense(size, name="value")(states)
-        attended = attend(Dense(size, name="query")(asking), key, value, mask, self.heads, bias)
-        middle = asking + dropout(Dense(size, name="merge")(attended), self.dropout_rate, keys, site)
+        key = Dense(size, name="key")(states)
+        value = Dense(size, name="value")(states)
+        query = Dense(size, name="query")(asking)
+        attended = Dense(size, name="merge")(attend(query, key, value, mask, self.heads, bias))
+        middle = asking + dropout(attended, self.dropout_rate, keys, site)
         middle = nn.LayerNorm(self.epsilon, name="attention_norm")(middle)
-        wide = self.activation(Dense(self.wide_size, name="widen")(middle))
-        output = middle + dropout(Dense(size, name="narrow")(wide), self.dropout_rate, keys, site + 1)
+
+        wide = self.activation(Dense(self.wide_size, name="widen")(middle))  # [batch, query, wide]
+        narrowed = Dense(size, name="narrow")(wide)
+        output = middle + dropout(narrowed, self.dropout_rate, keys, site + 1)
         return nn.LayerNorm(self.epsilon, name="output_norm")(output)
 
 
 class DecoderLayer(nn.Module):
+    """Attention to the steps so far, attention to the encoder's states, and then a feed-forward network."""
+
     heads: int
     size: int
     wide_size: int
@@ -62,12 +81,20 @@ class DecoderLayer(nn.Module):
     dropout_rate: float = 0.0
 
     def setup(self) -> None:
-        self.query, self.key, self.value, self.merge = (Dense(self.size) for _ in range(4))
-        self.cross_query, self.cross_key, self.cross_value, self.cross_merge = (Dense(self.size) for _ in range(4))
-        self.widen, self.narrow = Dense(self.wide_size), Dense(self.size)
+        self.query = Dense(self.size)
+        self.key = Dense(self.size)
+        self.value = Dense(self.size)
+        self.merge = Dense(self.size)
+        self.cross_query = Dense(self.size)
+        self.cross_key = Dense(self.size)
+        self.cross_value = Dense(self.size)
+        self.cross_merge = Dense(self.size)
+        self.widen = Dense(self.wide_size)
+        self.narrow = Dense(self.size)
         self.norms = [nn.LayerNorm(self.epsilon) for _ in range(SITES)]
 
     def remember(self, encoded: Float[Array, "batch memory hidden"]) -> KeysAndValues:
+        """Projects the encoder's states, which need be done only once for all steps."""
         return KeysAndValues(self.cross_key(encoded), self.cross_value(encoded))
 
     def __call__(
@@ -76,26 +103,60 @@ class DecoderLayer(nn.Module):
         memory: KeysAndValues,
         mask: Bool[Array, "batch memory"],
         bias: Float[Array, "batch heads query memory"] | None,
-        cache: tuple[KeysAndValues, Int[Array, ""]] | None = None,
-        keys: Key[Array, " batch"] | None = None,
+        cache: Cache | None = None,
+        keys: Keys = None,
         site: int = 0,
     ) -> tuple[Float[Array, "batch query hidden"], KeysAndValues]:
-        """The queries are all the steps of a sequence; or with a cache and a time, each beam's step at that time."""
+        """Returns the new states, and the keys and values of all steps so far.
 
-        def add(before: Array, change: Array, number: int) -> Array:
-            return self.norms[number](before + dropout(change, self.dropout_rate, keys, site + number))
+        The queries are all the steps of a sequence; or with a cache, each beam's step at the cache's time.
+        """
 
-        query, own = self.query(states), KeysAndValues(self.key(states), self.value(states))
+        def add_and_normalise(before: Array, change: Array, sublayer: int) -> Array:
+            return self.norms[sublayer](before + dropout(change, self.dropout_rate, keys, site + sublayer))
+
+        query = self.query(states)
+        steps = KeysAndValues(self.key(states), self.value(states))
         if cache is None:
-            steps = states.shape[1]
-            causal = jnp.triu(jnp.full((1, 1, steps, steps), EXCLUDED, states.dtype), 1)
-            attended = attend(query, *own, jnp.ones((1, steps), bool), self.heads, causal)
+            attended = _attend_causally(query, steps, self.heads)
         else:
-            past, time = cache
-            own = jax.tree.map(lambda old, new: jax.lax.dynamic_update_index_in_dim(old, new, time, 2), past, own)
-            key, value = (array.reshape(-1, *array.shape[2:]) for array in own)  # Each beam has its own past.
-            is_written = jnp.arange(key.shape[1], dtype=jnp.int32)[None] <= time
-            attended = attend(query.reshape(-1, 1, self.size), key, value, is_written, self.heads).reshape(query.shape)
-        states = add(states, self.merge(attended), 0)
-        states = add(states, self.cross_merge(attend(self.cross_query(states), *memory, mask, self.heads, bias)), 1)
-        return add(states, self.narrow(nn.relu(self.widen(states))), 2), own
+            steps = _appended(cache, steps)
+            attended = _attend_to_past(query, steps, cache.time, self.heads)
+        states = add_and_normalise(states, self.merge(attended), sublayer=0)
+
+        attended = attend(self.cross_query(states), memory.keys, memory.values, mask, self.heads, bias)
+        states = add_and_normalise(states, self.cross_merge(attended), sublayer=1)
+
+        wide = nn.relu(self.widen(states))  # [batch, query, wide]
+        states = add_and_normalise(states, self.narrow(wide), sublayer=2)
+        return states, steps
+
+
+def _attend_causally(
+    queries: Float[Array, "batch time hidden"], steps: KeysAndValues, heads: int
+) -> Float[Array, "batch time hidden"]:
+    """Lets each step of a sequence attend to itself and those before it."""
+    time = queries.shape[1]
+    against_later = jnp.triu(jnp.full((1, 1, time, time), EXCLUDED, queries.dtype), 1)
+    # Padding needs no mask, since it comes after every real step.
+    return attend(queries, steps.keys, steps.values, jnp.ones((1, time), bool), heads, against_later)
+
+
+def _appended(cache: Cache, step: KeysAndValues) -> KeysAndValues:
+    """Writes each beam's key and value, [batch, beam, hidden], into its past."""
+    keys = jax.lax.dynamic_update_index_in_dim(cache.past.keys, step.keys, cache.time, axis=2)
+    values = jax.lax.dynamic_update_index_in_dim(cache.past.values, step.values, cache.time, axis=2)
+    return KeysAndValues(keys, values)
+
+
+def _attend_to_past(
+    queries: Float[Array, "batch beam hidden"], past: KeysAndValues, time: Int[Array, ""], heads: int
+) -> Float[Array, "batch beam hidden"]:
+    """Lets each beam attend to its own steps up to `time`."""
+    _, _, steps, hidden = past.keys.shape
+    # Each beam has its own past, so it becomes a row of its own with a single query.
+    keys = past.keys.reshape(-1, steps, hidden)  # [batch * beam, time, hidden]
+    values = past.values.reshape(-1, steps, hidden)
+    is_written = jnp.arange(steps, dtype=jnp.int32)[None] <= time  # [1, time]
+    attended = attend(queries.reshape(-1, 1, hidden), keys, values, is_written, heads)
+    return attended.reshape(queries.shape)
