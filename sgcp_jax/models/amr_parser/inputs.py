@@ -11,93 +11,178 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from sgcp_jax.nn.seq2seq.arrays import WORD
-from sgcp_jax.nn.seq2seq.features import leaf_features, word_features
+from sgcp_jax.nn.seq2seq.features import concept_spelling, leaf_features, word_features
 from sgcp_jax.nn.seq2seq.inputs import Example, Position
 from sgcp_jax.syntax.amr import Graph, Node, aligned
 from sgcp_jax.syntax.heads import heads
 from sgcp_jax.syntax.inflection import base_forms
 from sgcp_jax.syntax.tree import Tree
 
-CONCEPTS = "concepts.json"
+CONCEPTS = "concepts.json"  # The table's file in an exported model.
 
-_ROLE = re.compile(r" (:[\w-]+)(=?)")  # The space sets it apart from every word; `=` leads to no new instance.
-_LEAST_COUNT = 2
+# A role's token. The space sets it apart from every word; `=` leads to no new instance.
+_ROLE = re.compile(r" (?P<role>:[\w-]+)(?P<no_instance>=?)")
+_LEAST_COUNT = 2  # A concept that is seen less often stays out of the table.
+
+# A key of the table is one of these kinds of node, followed by a spelling.
+_CONSTANT = "="  # Or a re-entrancy.
+_FRAME = "f"  # A node with arguments, such as :ARG0.
+_PLAIN_CONCEPT = "c"
 
 
 def example(parse: Tree, graph: Graph | None = None) -> Example:
+    """Returns what the parser reads of a sentence, with the tokens of its graph, if given, as the target.
+
+    >>> from sgcp_jax.syntax.amr import read_graph
+    >>> from sgcp_jax.syntax.brackets import read_tree
+    >>> parse = read_tree("(S (NP (NNS dogs)) (VP (VBD chased) (NP (NNS cats))))")
+    >>> example(parse, read_graph("(c / chase-01 :ARG0 (d / dog) :ARG1 (c2 / cat))")).target
+    ['chase', ' :ARG0', 'dog', 'chase', ' :ARG1', 'cat']
+    """
     words = base_forms(parse)
-    rows = enumerate(zip(words, leaf_features(parse), heads(parse), strict=True))
-    side = [Position((*word_features(word), *leaf), word, head, place, WORD) for place, (word, leaf, head) in rows]
-    target, spellings, latest = [], _spellings(graph or [], words), -1
-    for index, node in enumerate(graph or []):
-        if index:
-            target += [spellings[node.parent]] * (node.parent != latest) + [
-                f" {node.role}{'' if node.is_instance else '='}"
-            ]
-        target.append(spellings[index])
-        latest = index if node.is_instance else node.parent
-    return Example((side,), target)
+    positions = []
+    for place, (word, of_leaf, head) in enumerate(zip(words, leaf_features(parse), heads(parse), strict=True)):
+        features = (*word_features(word), *of_leaf)
+        positions.append(Position(features, token=word, parent=head, place=place, kind=WORD))
+    target = _graph_tokens(graph, words) if graph else []
+    return Example((positions,), target)
 
 
 def learn_concepts(sentences: Iterable[tuple[Tree, Graph]]) -> bytes:
-    """The commonest concept of each spelling in each kind of node, where the rule for unknown ones would err."""
+    """Returns, as JSON, the table of the commonest concept of each spelling in each kind of node.
+
+    It leaves out those that the rule for unknown spellings gets right.
+    """
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for parse, graph in sentences:
-        for node, key in zip(graph, _keys(graph, _spellings(graph, base_forms(parse))), strict=True):
+        spellings = _spellings(graph, base_forms(parse))
+        for node, key in zip(graph, _keys(graph, spellings), strict=True):
             counts[key][node.concept.lower()] += 1
-    best = ((key, *concepts.most_common(1)[0]) for key, concepts in sorted(counts.items()))
-    table = {key: concept for key, concept, count in best if count >= _LEAST_COUNT and concept != _guess(key)}
+
+    table = {}
+    for key in sorted(counts):
+        [(concept, count)] = counts[key].most_common(1)
+        if count >= _LEAST_COUNT and concept != _guess_concept(key):
+            table[key] = concept
     return json.dumps(table, separators=(",", ":")).encode()
 
 
 def read_output(tokens: Sequence[str], concepts: dict[str, str]) -> Graph:
-    """Tokens that make no sense where they stand are passed over. Without any node, the graph is `amr-empty`."""
+    """Returns the graph that the parser's tokens describe, given the table from `learn_concepts`.
+
+    Tokens that make no sense where they stand are passed over. Without any node, the graph is `amr-empty`.
+
+    >>> from sgcp_jax.syntax.amr import write_graph
+    >>> write_graph(read_output(["run", " :ARG0", "dog"], {"frun": "run-02"}))
+    '(v0 / run-02 :ARG0 (v1 / dog))'
+    """
+    graph = _read_tokens(tokens)
+    if not graph:
+        return [Node(-1, "", "amr-empty")]
+    return _with_concepts(graph, concepts)
+
+
+def _graph_tokens(graph: Graph, words: Sequence[str]) -> list[str]:
+    """Writes a graph in the notation above. `_read_tokens` reads it."""
+    spellings = _spellings(graph, words)
+    tokens = []
+    current = -1  # The node that an edge starts from, unless another is named first.
+    for index, node in enumerate(graph):
+        if index > 0:  # No edge leads to the top.
+            if node.parent != current:
+                tokens.append(spellings[node.parent])
+            tokens.append(f" {node.role}" if node.is_instance else f" {node.role}=")
+        tokens.append(spellings[index])
+        current = index if node.is_instance else node.parent
+    return tokens
+
+
+def _read_tokens(tokens: Sequence[str]) -> Graph:
+    """Returns the graph of the tokens, with each node's spelling in place of its concept."""
     graph: Graph = []
-    current, role = 0, None
+    current = 0  # The node that the next edge starts from.
+    edge = None  # A role that still waits for its node.
     for token in tokens:
         if token.startswith(" "):
-            role = _ROLE.fullmatch(token)
-        elif not graph:
-            graph, role = [Node(-1, "", token)], None
-        elif role:
-            graph.append(Node(current, role[1], token, not role[2]))
-            current, role = current if role[2] else len(graph) - 1, None
+            edge = _ROLE.fullmatch(token)
+            continue
+        if not graph:
+            graph.append(Node(-1, "", token))
+        elif edge is None:
+            current = _named_node(graph, current, token)
         else:
-            current = _named(graph, current, token)
-    spellings = [node.concept for node in graph]
-    found = [concepts.get(key) or _guess(key) for key in _keys(graph, spellings)]
-    own = {
-        spelling: concept for spelling, concept, node in zip(spellings, found, graph, strict=True) if node.is_instance
-    }
-    for index, node in enumerate(graph):
-        is_reentrant = not node.is_instance and graph[node.parent].concept != "name" and node.concept in own
-        graph[index] = node._replace(concept=own[node.concept] if is_reentrant else found[index])
-    return graph or [Node(-1, "", "amr-empty")]
+            node = Node(current, edge["role"], token, is_instance=not edge["no_instance"])
+            graph.append(node)
+            if node.is_instance:
+                current = len(graph) - 1
+        edge = None
+    return graph
 
 
-def _named(graph: Graph, current: int, spelling: str) -> int:
-    """The nearest ancestor of that spelling, or else the latest instance."""
-    above = graph[current].parent
-    while above >= 0 and graph[above].concept != spelling:
-        above = graph[above].parent
-    same = (index for index, node in enumerate(graph) if node.is_instance and node.concept == spelling)
-    return above if above >= 0 else max(same, default=current)
+def _named_node(graph: Graph, current: int, spelling: str) -> int:
+    """Returns the nearest ancestor of that spelling, or else the latest instance of it, or else the current node."""
+    ancestor = graph[current].parent
+    while ancestor >= 0:
+        if graph[ancestor].concept == spelling:
+            return ancestor
+        ancestor = graph[ancestor].parent
+    instances = [index for index, node in enumerate(graph) if node.is_instance and node.concept == spelling]
+    return max(instances, default=current)
+
+
+def _with_concepts(spelt: Graph, table: dict[str, str]) -> Graph:
+    """Returns the graph with a concept in place of each spelling."""
+    spellings = [node.concept for node in spelt]
+    concepts = [table.get(key) or _guess_concept(key) for key in _keys(spelt, spellings)]
+
+    instance_concepts = {}
+    for node, spelling, concept in zip(spelt, spellings, concepts, strict=True):
+        if node.is_instance:
+            instance_concepts[spelling] = concept
+
+    graph = []
+    for node, spelling, concept in zip(spelt, spellings, concepts, strict=True):
+        # A re-entrancy must repeat its instance's concept. A part of a name is a constant, whatever it spells.
+        is_reentrant = not node.is_instance and spelling in instance_concepts and concepts[node.parent] != "name"
+        graph.append(node._replace(concept=instance_concepts[spelling] if is_reentrant else concept))
+    return graph
 
 
 def _spellings(graph: Graph, words: Sequence[str]) -> list[str]:
-    places = aligned(graph, words)
-    return [
-        node.word.lower().strip() or "_" if at is None else words[at] for node, at in zip(graph, places, strict=True)
-    ]
+    """Returns for each node the word that it stands for, or else its concept without the sense."""
+    spellings = []
+    for node, word_index in zip(graph, aligned(graph, words), strict=True):
+        spellings.append(concept_spelling(node) if word_index is None else words[word_index])
+    return spellings
 
 
 def _keys(graph: Graph, spellings: Sequence[str]) -> list[str]:
-    """A spelling, and whether its node is a constant, a frame with arguments or a plain concept."""
-    inverse = [node.role.startswith(":ARG") and node.role.endswith("-of") for node in graph]
-    frames = {i if inverse[i] else node.parent for i, node in enumerate(graph) if node.role.startswith(":ARG")}
-    kinds = ("=" if not node.is_instance else "f" if index in frames else "c" for index, node in enumerate(graph))
-    return [kind + spelling for kind, spelling in zip(kinds, spellings, strict=True)]
+    """Returns each node's key in the table of concepts."""
+    frames = set()
+    for index, node in enumerate(graph):
+        if node.role.startswith(":ARG"):
+            is_inverse = node.role.endswith("-of")  # Then it is the parent that is the argument.
+            frames.add(index if is_inverse else node.parent)
+
+    keys = []
+    for index, (node, spelling) in enumerate(zip(graph, spellings, strict=True)):
+        if not node.is_instance:
+            kind = _CONSTANT
+        elif index in frames:
+            kind = _FRAME
+        else:
+            kind = _PLAIN_CONCEPT
+        keys.append(kind + spelling)
+    return keys
 
 
-def _guess(key: str) -> str:
-    return key[1:] + "-01" * (key[0] == "f" and key[-1].isalpha())
+def _guess_concept(key: str) -> str:
+    """Returns the concept of a key that the table lacks: its spelling, and for a frame the first sense.
+
+    >>> _guess_concept("fchase"), _guess_concept("cdog")
+    ('chase-01', 'dog')
+    """
+    kind = key[0]
+    spelling = key[1:]
+    ends_in_letter = key[-1].isalpha()
+    return f"{spelling}-01" if kind == _FRAME and ends_in_letter else spelling

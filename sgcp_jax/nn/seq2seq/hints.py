@@ -5,7 +5,12 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-LINKS, HINTS = 5, 7
+LINKS = 5  # The kinds of link that `links` tells apart.
+
+# The hints about a position are whether it is used, whether it is the focus, and each kind of link to the focus.
+HINTS = 2 + LINKS
+USED = 0
+FOCUS = 1
 
 
 class Trail(NamedTuple):
@@ -15,29 +20,56 @@ class Trail(NamedTuple):
     focus: Bool[Array, "*batch position"]  # The positions of the latest token that the source has.
 
     def after(self, matches: Bool[Array, "*batch position"]) -> "Trail":
-        focus = jnp.where(matches.any(axis=-1, keepdims=True), matches, self.focus)
+        """Returns the trail after one more token, which the positions in `matches` have."""
+        is_in_source = matches.any(axis=-1, keepdims=True)  # [*batch, 1]
+        focus = jnp.where(is_in_source, matches, self.focus)
         return Trail(self.uses + matches.astype(jnp.int32), focus)
+
+
+def empty_trail(shape: tuple[int, ...]) -> Trail:
+    """Returns the trail of an output that has no tokens yet."""
+    return Trail(uses=jnp.zeros(shape, jnp.int32), focus=jnp.zeros(shape, bool))
 
 
 def links(
     parents: Int[Array, "batch position"], places: Int[Array, "batch position"]
 ) -> Float[Array, "batch link position position"]:
-    """Whether the second of two positions is the first one's parent, child, successor, predecessor or sibling."""
-    is_parent = parents[:, :, None] == jnp.arange(parents.shape[1], dtype=jnp.int32)[None, None]
-    is_next = (places[:, :, None] + 1 == places[:, None]) & (places[:, :, None] >= 0)
-    is_sibling = (parents[:, :, None] == parents[:, None]) & (parents[:, :, None] >= 0)
-    found = [is_parent, is_parent.swapaxes(1, 2), is_next, is_next.swapaxes(1, 2), is_sibling]
-    return jnp.stack(found, axis=1).astype(jnp.float32)
+    """Returns whether the second of two positions is the first's parent, child, successor, predecessor or sibling."""
+    positions = jnp.arange(parents.shape[1], dtype=jnp.int32)
+    parent_of_first = parents[:, :, None]  # [batch, position, 1]
+    place_of_first = places[:, :, None]  # [batch, position, 1]
+
+    # Each is [batch, position, position]. A parent or a place of -1 links to nothing.
+    is_parent = parent_of_first == positions[None, None]
+    is_child = is_parent.swapaxes(1, 2)
+    is_successor = (place_of_first + 1 == places[:, None]) & (place_of_first >= 0)
+    is_predecessor = is_successor.swapaxes(1, 2)
+    is_sibling = (parent_of_first == parents[:, None]) & (parent_of_first >= 0)
+    return jnp.stack([is_parent, is_child, is_successor, is_predecessor, is_sibling], axis=1).astype(jnp.float32)
 
 
 def ranks(tokens: Int[Array, "batch position"]) -> Int[Array, "batch position"]:
-    """How many earlier positions have the same token. A position counts as used once its token has more uses."""
-    return jnp.tril(tokens[:, :, None] == tokens[:, None], -1).sum(axis=-1, dtype=jnp.int32)
+    """Counts the earlier positions with the same token. A position counts as used once its token has more uses."""
+    is_same = tokens[:, :, None] == tokens[:, None]  # [batch, position, position]
+    return jnp.tril(is_same, -1).sum(axis=-1, dtype=jnp.int32)
 
 
 def hints(
     trail: Trail, rank: Int[Array, "batch position"], linked: Float[Array, "batch link position position"]
 ) -> Float[Array, "batch hint query position"]:
-    """For each position: whether it is used, whether it is the focus, and each of its links to the focus."""
-    used, focus = (flags[:, None].astype(linked.dtype) for flags in (trail.uses > rank[:, None], trail.focus))
-    return jnp.concatenate([used, focus, jnp.minimum(focus @ linked, 1)], axis=1)
+    """Returns for each position whether it is used, whether it is the focus, and each of its links to the focus."""
+    is_used = trail.uses > rank[:, None]  # [batch, query, position]
+    used = is_used[:, None].astype(linked.dtype)  # [batch, 1, query, position]
+    focus = trail.focus[:, None].astype(linked.dtype)  # [batch, 1, query, position]
+    # A repeated token puts the focus on several positions, whose links would add up to more than 1.
+    linked_to_focus = jnp.minimum(focus @ linked, 1)  # [batch, link, query, position]
+    return jnp.concatenate([used, focus, linked_to_focus], axis=1)
+
+
+def attention_bias(
+    weights: Float[Array, "1 heads kind"], flags: Float[Array, "batch kind query key"]
+) -> Float[Array, "batch heads query key"]:
+    """Returns what each head adds to its attention scores: its own weighted sum of the links or hints in `flags`."""
+    batch, kinds, queries, keys = flags.shape
+    sums = weights @ flags.reshape(batch, kinds, -1)  # [batch, heads, query * key]
+    return sums.reshape(batch, -1, queries, keys)
