@@ -13,6 +13,8 @@ Values = Array | np.ndarray
 
 
 class Inputs(NamedTuple):
+    """A batch of sources, each with its template."""
+
     source: Int[Values, "batch source"]
     source_length: Int[Values, " batch"]
     unknown_count: Int[Values, " batch"]  # How far the source extends the vocabulary.
@@ -23,6 +25,8 @@ class Inputs(NamedTuple):
 
 
 class Targets(NamedTuple):
+    """The sentences that the decoder should write, and where in them it should move on to the next leaf."""
+
     tokens: Int[Values, "batch time"]  # Ends with the end token, which is also the padding.
     length: Int[Values, " batch"]  # Counts one end token.
     phrase_starts: Bool[Values, "batch time"]  # The signalling vector a of section 3.4.2.

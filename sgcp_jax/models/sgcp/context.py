@@ -16,35 +16,46 @@ _MOST_HEADS = 4
 
 
 class ContextLayer(nn.Module):
-    """Its attention is asked by the layer below, not by its own state, and so stays outside the scan in training."""
+    """Attention over the source, a GRU that reads its result, and a feed-forward network.
+
+    The attention is asked by the layer below, not by this layer's state, and so stays outside the scan in training.
+    """
 
     hidden_size: int
 
     def setup(self) -> None:
         size = self.hidden_size
-        self.query, self.key, self.gru = Dense(size), Dense(size, use_bias=False), GRU(size)
-        self.norm, self.widen, self.narrow = nn.LayerNorm(), Dense(2 * size), Dense(size)
+        self.query = Dense(size)
+        self.key = Dense(size, use_bias=False)
+        self.gru = GRU(size)
+        self.norm = nn.LayerNorm()
+        self.widen = Dense(2 * size)
+        self.narrow = Dense(size)
 
     def __call__(
         self, memory: Memory, start: Float[Array, "batch hidden"], below: Float[Array, "batch time hidden"]
     ) -> Float[Array, "batch time hidden"]:
-        context = self._context(memory, below)
-        states = self.gru(start, jnp.concatenate([below, context], axis=-1).swapaxes(0, 1)).swapaxes(0, 1)
-        return self._output(below + context + states)
+        """Returns the output of every step, given those of the layer below."""
+        context = self._context(memory, below)  # [batch, time, hidden]
+        inputs = jnp.concatenate([below, context], axis=-1)  # [batch, time, 2 * hidden]
+        states = self.gru(start, inputs.swapaxes(0, 1)).swapaxes(0, 1)  # [batch, time, hidden]
+        return self._feed_forward(below + context + states)
 
     def step(
         self, memory: Memory, state: Float[Array, "batch beam hidden"], below: Float[Array, "batch beam hidden"]
     ) -> tuple[Float[Array, "batch beam hidden"], Float[Array, "batch beam hidden"]]:
-        """The new state, and the output."""
-        context = self._context(memory, below)
-        state = self.gru.step(state, jnp.concatenate([below, context], axis=-1))
-        return state, self._output(below + context + state)
+        """Returns the new state and the output of one step."""
+        context = self._context(memory, below)  # [batch, beam, hidden]
+        inputs = jnp.concatenate([below, context], axis=-1)  # [batch, beam, 2 * hidden]
+        state = self.gru.step(state, inputs)
+        return state, self._feed_forward(below + context + state)
 
     def _context(self, memory: Memory, below: Array) -> Array:
-        heads = math.gcd(self.hidden_size, _MOST_HEADS)
+        heads = math.gcd(self.hidden_size, _MOST_HEADS)  # The heads must divide the hidden size.
         return attend(self.query(below), memory.context_keys, memory.states, memory.source_mask, heads)
 
-    def _output(self, total: Array) -> Array:
+    def _feed_forward(self, total: Array) -> Array:
         with jax.numpy_dtype_promotion("standard"):  # Flax promotes its input to at least float32.
             normalised = self.norm(total)
-        return total + self.narrow(nn.relu(self.widen(normalised)))
+        wide = nn.relu(self.widen(normalised))
+        return total + self.narrow(wide)

@@ -21,16 +21,20 @@ class SentenceEncoder(nn.Module):
     def __call__(
         self, embedded: Float[Array, "batch source embedding"], mask: Bool[Array, "batch source"]
     ) -> Float[Array, "batch source hidden"]:
+        """Returns the state of each piece of the source."""
         start = jnp.zeros((embedded.shape[0], self.hidden_size), embedded.dtype)
-        below = embedded.swapaxes(0, 1)
+        below = embedded.swapaxes(0, 1)  # [source, batch, embedding]
         for layer in range(self.layers):
+            # Only the backward GRU meets the padding before the sentence, so only it needs the mask.
             forward = GRU(self.hidden_size, name=f"forward_{layer}")(start, below)
             backward = GRU(self.hidden_size, name=f"backward_{layer}")(start, below, mask.T, reverse=True)
-            below = jnp.concatenate([forward, backward], axis=-1)
+            below = jnp.concatenate([forward, backward], axis=-1)  # [source, batch, 2 * hidden]
         return (forward + backward).swapaxes(0, 1)
 
 
 class TreeWeights(NamedTuple):
+    """The weights of eq. 2, with the part that depends only on a label worked out."""
+
     label_terms: Float[Array, "label hidden"]  # W_v e(y) + b_v for every label y.
     parent_kernel: Float[Array, "hidden hidden"]  # W_pa
 
@@ -46,15 +50,18 @@ def encode_tree(
     batch, _, width = labels.shape
 
     def descend(above: Array, level: tuple[Array, Array]) -> tuple[Array, Array]:
-        label_terms, parents = level
+        label_terms, parent_slots = level
         # A one-hot product in place of a gather, whose gradient would be a scatter.
-        parent_states = jnp.matmul(nn.one_hot(parents, width, dtype=above.dtype), above, precision="highest")
+        is_parent = nn.one_hot(parent_slots, width, dtype=above.dtype)  # [batch, width, width]
+        parent_states = jnp.matmul(is_parent, above, precision="highest")  # [batch, width, hidden]
         states = exact_gelu(product(parent_states, weights.parent_kernel) + label_terms)
         return states, states
 
-    above = jnp.broadcast_to(above_root[:, None], (batch, width, above_root.shape[-1]))
-    levels = (weights.label_terms[labels.swapaxes(0, 1)], parents.swapaxes(0, 1))
-    return jax.lax.scan(descend, above, levels)[1].swapaxes(0, 1)
+    hidden = above_root.shape[-1]
+    above = jnp.broadcast_to(above_root[:, None], (batch, width, hidden))
+    label_terms = weights.label_terms[labels.swapaxes(0, 1)]  # [depth, batch, width, hidden]
+    _, states = jax.lax.scan(descend, above, (label_terms, parents.swapaxes(0, 1)))
+    return states.swapaxes(0, 1)
 
 
 class TreeEncoder(nn.Module):
@@ -70,9 +77,10 @@ class TreeEncoder(nn.Module):
         parents: Int[Array, "batch depth width"],
         above_root: Float[Array, "batch hidden"],
     ) -> Float[Array, "batch depth width hidden"]:
+        """Returns the state of each node of the templates."""
         size = self.hidden_size
         weights = TreeWeights(
-            Dense(size, name="label")(label_embeddings),
-            self.param("parent_kernel", nn.initializers.lecun_normal(), (size, size)),
+            label_terms=Dense(size, name="label")(label_embeddings),
+            parent_kernel=self.param("parent_kernel", nn.initializers.lecun_normal(), (size, size)),
         )
         return encode_tree(weights, labels, parents, above_root)

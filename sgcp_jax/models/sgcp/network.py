@@ -11,23 +11,35 @@ from sgcp_jax.models.sgcp.config import SGCPConfig
 from sgcp_jax.models.sgcp.context import ContextLayer
 from sgcp_jax.models.sgcp.encoders import SentenceEncoder, TreeEncoder
 from sgcp_jax.models.sgcp.readout import Attention, Heads, Memory, Prediction
+from sgcp_jax.nn.attention import length_mask
 from sgcp_jax.nn.dropout import Keys, dropout
 from sgcp_jax.nn.gru import GRU
 
-_SOURCE_SITE, _TARGET_SITE, _STATE_SITE = range(3)
+# Where dropout acts.
+_SOURCE_SITE = 0
+_TARGET_SITE = 1
+_FIRST_LAYER_SITE = 2  # Each further layer of the decoder has the next.
 
 
 class DecoderState(NamedTuple):
-    layers: Float[Array, "batch beam layers hidden"]
+    """What the decoder carries from one token to the next."""
+
+    layers: Float[Array, "batch beam layers hidden"]  # Any context layer is the last.
     place: Int[Array, "batch beam"]  # The leaf in the queue that guides the next token.
 
 
 class SGCP(nn.Module):
+    """The paraphraser of Kumar et al. (2020).
+
+    `encode` reads a source and a template. Then training calls `decode`, and a search calls `start` and `step`.
+    """
+
     config: SGCPConfig
     dropout_rate: float = 0.0
 
     def setup(self) -> None:
-        config, hidden = self.config, self.config.hidden_size
+        config = self.config
+        hidden = config.hidden_size
         self.words = nn.Embed(config.vocab_size, config.embedding_size)
         if not config.released:
             self.labels = nn.Embed(len(config.label_rows), config.embedding_size)
@@ -42,51 +54,67 @@ class SGCP(nn.Module):
         self.heads = Heads(config)
 
     def encode(self, inputs: Inputs, keys: Keys = None) -> Memory:
-        source, source_length, unknown_count, labels, parents, leaves, leaf_count = map(jnp.asarray, inputs)
-        mask = jnp.arange(source.shape[1], dtype=jnp.int32)[None] < source_length[:, None]
-        states = self.sentence_encoder(dropout(self._embed(source), self.dropout_rate, keys, _SOURCE_SITE), mask)
-        pooled = jnp.where(mask[..., None], states, -jnp.inf).max(axis=1)
+        """Encodes the sources and the templates."""
+        source = jnp.asarray(inputs.source)  # [batch, source]
+        mask = length_mask(inputs.source_length, source.shape[1])  # [batch, source]
+        embedded = dropout(self._embed(source), self.dropout_rate, keys, _SOURCE_SITE)  # [batch, source, embedding]
+        states = self.sentence_encoder(embedded, mask)  # [batch, source, hidden]
+        pooled = jnp.where(mask[..., None], states, -jnp.inf).max(axis=1)  # [batch, hidden]
 
-        released = self.config.released
-        label_embeddings = self._look_up(self.words if released else self.labels, jnp.array(self.config.label_rows))
-        above_root = pooled if released else jnp.zeros_like(pooled)
-        nodes = self.tree_encoder(label_embeddings, labels, parents, above_root)
-        queue = _take(nodes.reshape(nodes.shape[0], -1, nodes.shape[-1]), leaves)
-        if self.config.look_ahead:
-            is_leaf = jnp.arange(queue.shape[1], dtype=jnp.int32)[:, None] < leaf_count[None]
-            queue += self.look_ahead(jnp.zeros_like(pooled), queue.swapaxes(0, 1), is_leaf, reverse=True).swapaxes(0, 1)
+        queue = self._encode_queue(inputs, pooled)  # [batch, leaves, hidden]
         attention_keys = self.attention.key(states)
-        context_keys = self.context_layer.key(states) if self.config.context_layer else attention_keys
-        return Memory(source, mask, unknown_count, states, attention_keys, pooled, queue, leaf_count, context_keys)
+        return Memory(
+            source=source,
+            source_mask=mask,
+            unknown_count=jnp.asarray(inputs.unknown_count),
+            states=states,
+            keys=attention_keys,
+            pooled=pooled,
+            queue=queue,
+            leaf_count=jnp.asarray(inputs.leaf_count),
+            context_keys=self.context_layer.key(states) if self.config.context_layer else attention_keys,
+        )
 
     def start(self, memory: Memory, beams: int) -> DecoderState:
+        """Returns the state before the first token: the pooled source in every layer, and the first leaf."""
         batch, hidden = memory.pooled.shape
-        count = len(self.decoder) + self.config.context_layer
-        layers = jnp.broadcast_to(memory.pooled[:, None, None], (batch, beams, count, hidden))
-        return DecoderState(layers, jnp.zeros((batch, beams), jnp.int32))
+        layer_count = len(self.decoder)
+        if self.config.context_layer:
+            layer_count += 1
+        layers = jnp.broadcast_to(memory.pooled[:, None, None], (batch, beams, layer_count, hidden))
+        return DecoderState(layers, place=jnp.zeros((batch, beams), jnp.int32))
 
     def step(
         self,
         memory: Memory,
         state: DecoderState,
         previous: Int[Array, "batch beam"],
-        pop: Bool[Array, "batch beam"] | None = None,  # The true signal, if known, in place of the gate's.
+        pop: Bool[Array, "batch beam"] | None = None,
     ) -> tuple[Prediction, DecoderState]:
-        """Predicts one token of every beam, and moves each beam along its own queue."""
-        leaf, embedded = _take(memory.queue, state.place), self._embed(previous)
-        below, layers = jnp.concatenate([leaf, embedded], axis=-1), []
+        """Predicts one token of every beam, and moves each beam along its own queue.
+
+        `pop` is the true signal, if it is known, and takes the place of the gate's.
+        """
+        leaf = _take(memory.queue, state.place)  # [batch, beam, hidden]
+        embedded = self._embed(previous)  # [batch, beam, embedding]
+
+        below = jnp.concatenate([leaf, embedded], axis=-1)
+        new_layers = []
         for index, gru in enumerate(self.decoder):
-            below = gru.step(state.layers[:, :, index], below)
-            layers.append(below)
-        outputs = layers
+            below = gru.step(state.layers[:, :, index], below)  # [batch, beam, hidden]
+            new_layers.append(below)
+        outputs = list(new_layers)  # A GRU's output is its state, but the context layer's is not.
         if self.config.context_layer:
-            top, output = self.context_layer.step(memory, state.layers[:, :, -1], below)
-            layers, outputs = [*layers, top], [*layers, output]
+            context_state, context_output = self.context_layer.step(memory, state.layers[:, :, -1], below)
+            new_layers.append(context_state)
+            outputs.append(context_output)
         prediction = self._predict(memory, leaf, embedded, jnp.stack(outputs, axis=2), state.layers)
 
-        pop = prediction.gate_logit >= 0 if pop is None else pop  # Eq. 7: p_t is at least one half.
-        place = jnp.minimum(state.place + pop.astype(jnp.int32), memory.leaf_count[:, None] - 1)
-        return prediction, DecoderState(jnp.stack(layers, axis=2), place)
+        if pop is None:
+            pop = prediction.gate_logit >= 0  # Eq. 7: p_t is at least one half.
+        last_place = memory.leaf_count[:, None] - 1  # The queue stays on its last leaf.
+        place = jnp.minimum(state.place + pop.astype(jnp.int32), last_place)
+        return prediction, DecoderState(jnp.stack(new_layers, axis=2), place)
 
     def decode(
         self,
@@ -95,55 +123,102 @@ class SGCP(nn.Module):
         phrase_starts: Bool[Array, "batch time"],
         keys: Keys = None,
     ) -> Prediction:
-        """The same as a scan of `step` with known tokens and signal, which leaves only the GRUs sequential."""
-        leaf = _take(memory.queue, jnp.cumsum(phrase_starts, axis=1, dtype=jnp.int32) - 1)
-        embedded = dropout(self._embed(previous), self.dropout_rate, keys, _TARGET_SITE)
-        below, layers = jnp.concatenate([leaf, embedded], axis=-1), []
+        """Predicts every token at once.
+
+        This is the same as a scan of `step` with known tokens and signal, but leaves only the GRUs sequential.
+        """
+        places = jnp.cumsum(phrase_starts, axis=1, dtype=jnp.int32) - 1  # [batch, time]
+        leaf = _take(memory.queue, places)  # [batch, time, hidden]
+        embedded = dropout(self._embed(previous), self.dropout_rate, keys, _TARGET_SITE)  # [batch, time, embedding]
+
+        below = jnp.concatenate([leaf, embedded], axis=-1)
+        outputs = []
         for index, gru in enumerate(self.decoder):
-            below = gru(memory.pooled, below.swapaxes(0, 1)).swapaxes(0, 1)
-            below = dropout(below, self.dropout_rate, keys, _STATE_SITE + index)
-            layers.append(below)
+            below = gru(memory.pooled, below.swapaxes(0, 1)).swapaxes(0, 1)  # [batch, time, hidden]
+            below = dropout(below, self.dropout_rate, keys, _FIRST_LAYER_SITE + index)
+            outputs.append(below)
         if self.config.context_layer:
-            output = self.context_layer(memory, memory.pooled, below)
-            layers.append(dropout(output, self.dropout_rate, keys, _STATE_SITE + len(layers)))
-        states = jnp.stack(layers, axis=2)
-        previous_states = jnp.concatenate([self.start(memory, 1).layers, states[:, :-1]], axis=1)
+            context_output = self.context_layer(memory, memory.pooled, below)
+            outputs.append(dropout(context_output, self.dropout_rate, keys, _FIRST_LAYER_SITE + len(self.decoder)))
+
+        states = jnp.stack(outputs, axis=2)  # [batch, time, layers, hidden]
+        first_states = self.start(memory, beams=1).layers  # [batch, 1, layers, hidden]
+        previous_states = jnp.concatenate([first_states, states[:, :-1]], axis=1)
         return self._predict(memory, leaf, embedded, states, previous_states)
 
     def gate_logits(
         self, prediction: Prediction, tokens: Int[Array, "batch query ids"]
     ) -> Float[Array, "batch query ids"]:
-        """Of p_t, given that this step writes one of `tokens`. The paper's gate is the same for all of them."""
+        """Returns the logit of p_t if the step writes each of `tokens`. The paper's gate is the same for them all."""
         logits = jnp.broadcast_to(prediction.gate_logit[..., None], tokens.shape)
         if prediction.gate_query is None:
             return logits
-        products = (prediction.gate_query[:, :, None] * self._embed(tokens)).sum(axis=-1)
+        embedded = self._embed(tokens)  # [batch, query, ids, embedding]
+        products = (prediction.gate_query[:, :, None] * embedded).sum(axis=-1)
         return logits + products * self.config.embedding_size**-0.5
 
     def __call__(self, inputs: Inputs) -> Prediction:
         """Predicts the first token, which uses every weight."""
         memory = self.encode(inputs)
-        previous = jnp.full((len(memory.pooled), 1), self.config.start_id)
-        return self.step(memory, self.start(memory, 1), previous)[0]
+        batch = len(memory.pooled)
+        start_tokens = jnp.full((batch, 1), self.config.start_id)
+        prediction, _ = self.step(memory, self.start(memory, beams=1), start_tokens)
+        return prediction
+
+    def _encode_queue(
+        self, inputs: Inputs, pooled: Float[Array, "batch hidden"]
+    ) -> Float[Array, "batch leaves hidden"]:
+        """Returns the states of the template's leaves, from left to right."""
+        if self.config.released:
+            label_table = self.words
+            above_root = pooled
+        else:
+            label_table = self.labels
+            above_root = jnp.zeros_like(pooled)
+        label_embeddings = self._look_up(label_table, jnp.array(self.config.label_rows))  # [label, embedding]
+        nodes = self.tree_encoder(label_embeddings, jnp.asarray(inputs.labels), jnp.asarray(inputs.parents), above_root)
+
+        batch, _, _, hidden = nodes.shape
+        flat_nodes = nodes.reshape(batch, -1, hidden)  # [batch, depth * width, hidden]
+        queue = _take(flat_nodes, jnp.asarray(inputs.leaves))  # [batch, leaves, hidden]
+        if not self.config.look_ahead:
+            return queue
+
+        # A GRU that runs backwards over the queue tells each leaf what is still to come.
+        is_leaf = jnp.arange(queue.shape[1], dtype=jnp.int32)[:, None] < inputs.leaf_count[None]  # [leaves, batch]
+        to_come = self.look_ahead(jnp.zeros_like(pooled), queue.swapaxes(0, 1), is_leaf, reverse=True)
+        return queue + to_come.swapaxes(0, 1)
 
     def _predict(
-        self, memory: Memory, leaf: Array, embedded: Array, states: Array, previous_states: Array
+        self,
+        memory: Memory,
+        leaf: Float[Array, "batch query hidden"],
+        embedded: Float[Array, "batch query embedding"],
+        states: Float[Array, "batch query layers hidden"],
+        previous_states: Float[Array, "batch query layers hidden"],
     ) -> Prediction:
-        attention, context = self.attention(memory, states[:, :, -1])
+        top_state = states[:, :, -1]  # [batch, query, hidden]
+        attention, context = self.attention(memory, top_state)
         return self.heads(context, leaf, embedded, states, previous_states, self.words.embedding, attention)
 
-    def _embed(self, tokens: Array) -> Array:
+    def _embed(self, tokens: Int[Array, "*batch"]) -> Float[Array, "*batch embedding"]:
+        """Embeds ids of the extended vocabulary. Those that a source adds share the unknown token's row."""
         config = self.config
-        embedded = self._look_up(self.words, jnp.where(tokens < config.vocab_size, tokens, config.unknown_id))
+        rows = jnp.where(tokens < config.vocab_size, tokens, config.unknown_id)
+        embedded = self._look_up(self.words, rows)
         if not config.placeholders:
             return embedded
-        # Waves of different whole frequencies are nearly orthogonal, and need no weights. Known pieces get zeros.
-        ranks = jnp.maximum(0, tokens + 1 - config.vocab_size).astype(embedded.dtype)
-        return embedded + jnp.sin(jnp.tensordot(ranks, jnp.arange(config.embedding_size, dtype=embedded.dtype), 0))
+
+        # Placeholders are told apart by a wave: the first has the frequency 1, the second 2, and so on. Waves of
+        # different whole frequencies are nearly orthogonal, and need no weights. Known pieces get zeros.
+        frequencies = jnp.maximum(0, tokens + 1 - config.vocab_size).astype(embedded.dtype)
+        dimensions = jnp.arange(config.embedding_size, dtype=embedded.dtype)
+        return embedded + jnp.sin(jnp.tensordot(frequencies, dimensions, axes=0))
 
     def _look_up(self, table: nn.Embed, rows: Array) -> Array:
         # Rows start at unit length, which suits a tied output layer; the GRUs want unit variance.
-        return table(rows) * (1 if self.config.released else self.config.embedding_size**0.5)
+        scale = 1 if self.config.released else self.config.embedding_size**0.5
+        return table(rows) * scale
 
 
 def _take(

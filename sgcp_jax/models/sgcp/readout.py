@@ -33,6 +33,8 @@ class Memory(NamedTuple):
 
 
 class Prediction(NamedTuple):
+    """What the decoder makes of one step, from which eq. 9 gives the probability of any token."""
+
     vocab_logits: Float[Array, "batch query vocab"]
     attention: Float[Array, "batch query source"]
     generate_logit: Float[Array, "batch query"]  # Of p_gen.
@@ -53,7 +55,9 @@ class Attention(nn.Module):
     def __call__(
         self, memory: Memory, state: Float[Array, "batch query hidden"]
     ) -> tuple[Float[Array, "batch query source"], Float[Array, "batch query hidden"]]:
-        scores = self.score(jnp.tanh(memory.keys[:, None] + self.query(state)[:, :, None]))[..., 0]
+        """Returns the weight of each piece of the source, and the context: their weighted mean state."""
+        sums = memory.keys[:, None] + self.query(state)[:, :, None]  # [batch, query, source, hidden]
+        scores = self.score(jnp.tanh(sums))[..., 0]  # [batch, query, source]
         weights = nn.softmax(jnp.where(memory.source_mask[:, None], scores, -jnp.inf))
         return weights, weights @ memory.states
 
@@ -74,17 +78,21 @@ class Heads(nn.Module):
         word_table: Float[Array, "vocab embedding"],
         attention: Float[Array, "batch query source"],
     ) -> Prediction:
+        """Returns the prediction of each query. `embedded` is the token before, and `leaf` the one that guides it."""
         config = self.config
-        gate, generate = Dense(1, name="gate"), Dense(1, name="generate")
-        top = states[:, :, -1]
+        gate = Dense(1, name="gate")
+        generate = Dense(1, name="generate")
+        top_state = states[:, :, -1]  # [batch, query, hidden]
         if config.released:
-            layers, previous_layers = (s.reshape(*top.shape[:2], -1) for s in (states, previous_states))
-            features = exact_gelu(Dense(config.hidden_size, name="combine")(_join(top, context)))
-            generate_logit = exact_gelu(generate(_join(previous_layers, context, leaf, embedded)))
-            gate_logit = gate(layers)
+            batch, queries, _ = top_state.shape
+            all_layers = states.reshape(batch, queries, -1)  # [batch, query, layers * hidden]
+            all_previous_layers = previous_states.reshape(batch, queries, -1)
+            features = exact_gelu(Dense(config.hidden_size, name="combine")(_join(top_state, context)))
+            generate_logit = exact_gelu(generate(_join(all_previous_layers, context, leaf, embedded)))
+            gate_logit = gate(all_layers)
         else:
-            features = _join(context, leaf, top, embedded)
-            generate_logit = generate(_join(context, top, embedded))
+            features = _join(context, leaf, top_state, embedded)
+            generate_logit = generate(_join(context, top_state, embedded))
             gate_logit = gate(features)
 
         if config.tie_embeddings:  # W of eq. 8 is the word table times a small matrix.
@@ -93,58 +101,82 @@ class Heads(nn.Module):
             vocab_logits = product(narrowed, word_table.T) + bias[None, None]
         else:
             vocab_logits = Dense(config.vocab_size, name="vocab")(features)
-        gate_query = Dense(config.embedding_size, name="gate_query")(top) if config.joint_gate else None
+        gate_query = Dense(config.embedding_size, name="gate_query")(top_state) if config.joint_gate else None
         return Prediction(vocab_logits, attention, generate_logit[..., 0], gate_logit[..., 0], gate_query)
 
 
 def likely_tokens(
     config: SGCPConfig, memory: Memory, prediction: Prediction, count: int, allowed: Bool[Array, " vocab"] | None = None
 ) -> tuple[Int[Array, "batch query ids"], Float[Array, "batch query ids"]]:
-    """Ids among which are the `count` likeliest by eq. 9, and their log-probabilities; a repeat has -inf.
+    """Returns ids among which are the `count` likeliest by eq. 9, and their log-probabilities. A repeat has -inf.
 
-    They are the source's tokens and the best of the `allowed` vocabulary: no other id can beat all of those.
+    They are the best of the `allowed` vocabulary and the source's tokens: no other id can beat all of those.
     """
-    logits, source = prediction.vocab_logits, memory.source
-    ranked = logits if allowed is None else jnp.where(allowed[None, None], logits, -jnp.inf)
-    best = top_indices(ranked, min(count, config.vocab_size))
-    ids = jnp.concatenate([best, jnp.broadcast_to(source[:, None], prediction.attention.shape).astype(best.dtype)], -1)
+    logits = prediction.vocab_logits  # [batch, query, vocab]
+    allowed_logits = logits if allowed is None else jnp.where(allowed[None, None], logits, -jnp.inf)
+    vocab_ids = top_indices(allowed_logits, min(count, config.vocab_size))  # [batch, query, count]
+    source_ids = jnp.broadcast_to(memory.source[:, None], prediction.attention.shape)  # [batch, query, source]
+    ids = jnp.concatenate([vocab_ids, source_ids.astype(vocab_ids.dtype)], axis=-1)  # [batch, query, ids]
 
-    chosen = jnp.take_along_axis(logits, ids, axis=-1, mode="clip")
-    generated = jnp.where(ids < config.vocab_size, jnp.exp(chosen - nn.logsumexp(logits, axis=-1, keepdims=True)), 0)
+    # The softmax of eq. 8, at these ids alone. An id that the source adds can only be copied.
+    id_logits = jnp.take_along_axis(logits, ids, axis=-1, mode="clip")  # [batch, query, ids]
+    log_total = nn.logsumexp(logits, axis=-1, keepdims=True)  # [batch, query, 1]
+    generated = jnp.where(ids < config.vocab_size, jnp.exp(id_logits - log_total), 0)
     log_probs = _copy_or_generate(config, memory, prediction, ids, generated)
 
-    in_source = ((best[..., None] == source[:, None, None]) & memory.source_mask[:, None, None]).any(axis=-1)
-    is_new = ~in_source if allowed is None else ~in_source & allowed[best]
-    is_first = memory.source_mask & ~jnp.tril(source[:, :, None] == source[:, None], -1).any(axis=-1)
-    counts = jnp.concatenate([is_new, jnp.broadcast_to(is_first[:, None], prediction.attention.shape)], axis=-1)
-    return ids, jnp.where(counts, log_probs, -jnp.inf)
+    return ids, jnp.where(_is_offered(memory, vocab_ids, allowed), log_probs, -jnp.inf)
+
+
+def _is_offered(
+    memory: Memory, vocab_ids: Int[Array, "batch query count"], allowed: Bool[Array, " vocab"] | None
+) -> Bool[Array, "batch query ids"]:
+    """Returns which of `vocab_ids`, and then of the source's tokens, to offer so that no id is offered twice."""
+    source = memory.source  # [batch, source]
+    matches_source = vocab_ids[..., None] == source[:, None, None]  # [batch, query, count, source]
+    offers_vocab_id = ~(matches_source & memory.source_mask[:, None, None]).any(axis=-1)  # [batch, query, count]
+    if allowed is not None:  # If too few ids are allowed, others are among the best.
+        offers_vocab_id &= allowed[vocab_ids]
+
+    is_same = source[:, :, None] == source[:, None]  # [batch, source, source]
+    is_repeat = jnp.tril(is_same, -1).any(axis=-1)  # [batch, source]
+    is_first = memory.source_mask & ~is_repeat
+    batch, queries, _ = vocab_ids.shape
+    offers_source_id = jnp.broadcast_to(is_first[:, None], (batch, queries, source.shape[1]))
+    return jnp.concatenate([offers_vocab_id, offers_source_id], axis=-1)
 
 
 def token_log_probs(
     config: SGCPConfig, memory: Memory, prediction: Prediction, tokens: Int[Array, "batch query"]
 ) -> Float[Array, "batch query"]:
-    """Eq. 9 for `tokens` alone, which needs no array over the extended vocabulary."""
+    """Returns the logarithm of eq. 9 for `tokens` alone, which needs no array over the extended vocabulary."""
     in_vocab = tokens < config.vocab_size
-    generated = jnp.where(in_vocab, _softmax_at(prediction.vocab_logits, jnp.where(in_vocab, tokens, 0)), 0)
-    return _copy_or_generate(config, memory, prediction, tokens[..., None], generated[..., None])[..., 0]
+    vocab_ids = jnp.where(in_vocab, tokens, 0)  # Any id will do for a token that can only be copied.
+    generated = jnp.where(in_vocab, _softmax_at(prediction.vocab_logits, vocab_ids), 0)
+    log_probs = _copy_or_generate(config, memory, prediction, tokens[..., None], generated[..., None])
+    return log_probs[..., 0]
 
 
 @jax.custom_vjp
 def _softmax_at(logits: Array, tokens: Array) -> Array:
-    """One entry of each softmax. Its gradient takes a single pass over the logits, where JAX's own takes four."""
-    return _softmax_at_forward(logits, tokens)[0]
+    """Returns one entry of each softmax. Its gradient takes one pass over the logits, where JAX's own takes four."""
+    probs, _ = _softmax_at_forward(logits, tokens)
+    return probs
 
 
 def _softmax_at_forward(logits: Array, tokens: Array) -> tuple[Array, tuple[Array, ...]]:
-    log_total = nn.logsumexp(logits, axis=-1)
-    chosen = jnp.exp(jnp.take_along_axis(logits, tokens[..., None], axis=-1)[..., 0] - log_total)
-    return chosen, (logits, tokens, log_total, chosen)
+    log_total = nn.logsumexp(logits, axis=-1)  # [batch, query]
+    token_logits = jnp.take_along_axis(logits, tokens[..., None], axis=-1)[..., 0]  # [batch, query]
+    probs = jnp.exp(token_logits - log_total)
+    return probs, (logits, tokens, log_total, probs)
 
 
-def _softmax_at_backward(saved: tuple[Array, ...], d_chosen: Array) -> tuple[Array, None]:
-    logits, tokens, log_total, chosen = saved
-    direction = nn.one_hot(tokens, logits.shape[-1], dtype=logits.dtype) - jnp.exp(logits - log_total[..., None])
-    return (d_chosen * chosen)[..., None] * direction, None
+def _softmax_at_backward(saved: tuple[Array, ...], d_probs: Array) -> tuple[Array, None]:
+    """Uses that the derivative of softmax(x)[t] is softmax(x)[t] * (one_hot(t) - softmax(x))."""
+    logits, tokens, log_total, probs = saved
+    is_token = nn.one_hot(tokens, logits.shape[-1], dtype=logits.dtype)  # [batch, query, vocab]
+    softmax = jnp.exp(logits - log_total[..., None])  # [batch, query, vocab]
+    d_logits = (d_probs * probs)[..., None] * (is_token - softmax)
+    return d_logits, None  # The tokens have no gradient.
 
 
 _softmax_at.defvjp(_softmax_at_forward, _softmax_at_backward)
@@ -155,17 +187,19 @@ def _copy_or_generate(
     memory: Memory,
     prediction: Prediction,
     ids: Int[Array, "batch query ids"],
-    generated: Float[Array, "batch query ids"],  # Their probabilities by eq. 8.
+    generated: Float[Array, "batch query ids"],
 ) -> Float[Array, "batch query ids"]:
-    """The logarithm of eq. 9."""
-    copied = jnp.where(memory.source[:, None, None] == ids[..., None], prediction.attention[:, :, None], 0).sum(axis=-1)
-    logit = prediction.generate_logit[..., None]
-    probs = nn.sigmoid(logit) * generated + nn.sigmoid(-logit) * copied
+    """Returns the logarithm of eq. 9 for `ids`, whose probabilities by eq. 8 are `generated`."""
+    matches_source = memory.source[:, None, None] == ids[..., None]  # [batch, query, ids, source]
+    copied = jnp.where(matches_source, prediction.attention[:, :, None], 0).sum(axis=-1)  # [batch, query, ids]
+    generate_logit = prediction.generate_logit[..., None]  # [batch, query, 1]
+    probs = nn.sigmoid(generate_logit) * generated + nn.sigmoid(-generate_logit) * copied
     if not config.released:
         return jnp.log(jnp.maximum(probs, _LEAST_PROBABILITY))
+
     # The authors smooth over as many ids as the batch needs; here each example has its own number.
-    size = (config.vocab_size + memory.unknown_count).astype(probs.dtype)[:, None, None]
-    return jnp.log((probs + _RELEASED_SMOOTHING) / (1 + _RELEASED_SMOOTHING * size))
+    id_count = (config.vocab_size + memory.unknown_count).astype(probs.dtype)[:, None, None]  # [batch, 1, 1]
+    return jnp.log((probs + _RELEASED_SMOOTHING) / (1 + _RELEASED_SMOOTHING * id_count))
 
 
 def _join(*parts: Array) -> Array:

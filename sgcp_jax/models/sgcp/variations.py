@@ -11,33 +11,66 @@ from sgcp_jax.text.placeholders import placeholder
 _NAME_TAGS = frozenset(["NN", "NNS", "NNP", "NNPS", "JJ", "CD", "FW"])
 _COMMON_PIECES = 900  # A word that is one of the first so many pieces is seldom a name.
 _MASKED_SHARE = 0.6  # Of the words that might be names.
-_CLOSED_CLAUSE_PARTS, _CLOSED_OTHERS = 0.1, 0.85
+
+# The chance that a ragged template leaves a phrase closed.
+_CLOSED_CLAUSE_PARTS = 0.1
+_CLOSED_OTHERS = 0.85
+_OPEN_LEVELS = 2  # ROOT and the phrase below it are never closed.
 
 
 def masker(source: Tree, target: Tree, encoder: Encoder, rng: random.Random) -> Callable[[Tree], Tree]:
-    """Puts placeholders for some numbers and rare nouns of both. Lower-cased corpora do not show which are names."""
-    shared, masks = set(target.tokens()), dict[str, str]()
+    """Returns a function that puts placeholders in a tree for some numbers and rare nouns of both sentences.
+
+    Those words stand in for names, since lower-cased corpora do not show which words are names.
+    """
+    placeholders = _choose_placeholders(source, target, encoder, rng)
+    if not placeholders:
+        return lambda tree: tree
+
+    def mask(node: Tree) -> Tree:
+        children = tuple(map(mask, node.children))
+        words = tuple(placeholders.get(word, word) for word in node.words)
+        return Tree(node.label, children, words)
+
+    return mask
+
+
+def _choose_placeholders(source: Tree, target: Tree, encoder: Encoder, rng: random.Random) -> dict[str, str]:
+    """Returns the placeholder of each word to be masked. They are numbered in the source's order."""
+    target_words = set(target.tokens())
+    placeholders: dict[str, str] = {}
     for leaf in source.leaves():
+        if leaf.label not in _NAME_TAGS:
+            continue
         for word in leaf.words:
-            if word in shared and word not in masks and leaf.label in _NAME_TAGS:
-                ids = encoder.pieces([word]).ids
-                is_rare = len(ids) > 1 or ids[0] >= _COMMON_PIECES
-                if any(map(str.isdigit, word)) or (is_rare and rng.random() < _MASKED_SHARE):
-                    masks[word] = placeholder(len(masks))
+            if word not in target_words or word in placeholders:
+                continue
+            is_number = any(map(str.isdigit, word))
+            if is_number or (_is_rare(word, encoder) and rng.random() < _MASKED_SHARE):
+                placeholders[word] = placeholder(len(placeholders))
+    return placeholders
 
-    def masked(node: Tree) -> Tree:
-        return Tree(node.label, tuple(map(masked, node.children)), tuple(masks.get(word, word) for word in node.words))
 
-    return masked if masks else lambda tree: tree
+def _is_rare(word: str, encoder: Encoder) -> bool:
+    ids = encoder.pieces([word]).ids
+    return len(ids) > 1 or ids[0] >= _COMMON_PIECES
 
 
 def ragged(parse: Tree, rng: random.Random) -> Tree:
-    """The parse with some phrases left closed, as in a template written by hand: mostly those that are no clause."""
+    """Returns the parse with some phrases closed, as in a template written by hand: mostly those that are no clause.
+
+    >>> from sgcp_jax.syntax.brackets import read_tree
+    >>> parse = read_tree("(S (NP (DT the) (NN dog)) (VP (VBD ran)))")
+    >>> [(leaf.label, leaf.words) for leaf in ragged(parse, random.Random(0)).leaves()]
+    [('NP', ('the', 'dog')), ('VBD', ('ran',))]
+    """
 
     def cut(node: Tree, level: int) -> Tree:
-        rate = _CLOSED_CLAUSE_PARTS if node.label in CLAUSE_PARTS else _CLOSED_OTHERS
-        if not node.children or (level > 1 and rng.random() < rate):
+        if not node.children:
+            return node
+        chance = _CLOSED_CLAUSE_PARTS if node.label in CLAUSE_PARTS else _CLOSED_OTHERS
+        if level >= _OPEN_LEVELS and rng.random() < chance:
             return node.pruned(0)
         return Tree(node.label, tuple(cut(child, level + 1) for child in node.children))
 
-    return cut(parse, 0)
+    return cut(parse, level=0)
