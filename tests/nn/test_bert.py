@@ -31,14 +31,16 @@ def test_tokens_and_states_equal_those_of_transformers(name):
 
         if not isinstance(weights := try_to_load_from_cache(name, "model.safetensors"), str):
             pytest.skip(f"{name} is not in the Hugging Face cache; .ci/run downloads it")
-    encoded, found = states(weights.removesuffix("model.safetensors") if "/" in name else ENCODERS / name)
-    for (ids, _), rows, expected in zip(encoded, found, RECORDED["models"][name], strict=True):
+    encoded, computed = states(weights.removesuffix("model.safetensors") if "/" in name else ENCODERS / name)
+    for (ids, _), rows, expected in zip(encoded, computed, RECORDED["models"][name], strict=True):
         assert ids.tolist() == expected["ids"]
         np.testing.assert_allclose(rows[: len(ids), :: rows.shape[1] // 2], expected["states"], atol=5e-5)
 
 
 def test_the_first_state_can_be_had_alone():
-    np.testing.assert_allclose(states(ENCODERS / "bert", wanted=1)[1], states(ENCODERS / "bert")[1][:, :1], atol=1e-5)
+    _, first = states(ENCODERS / "bert", wanted=1)
+    _, every = states(ENCODERS / "bert")
+    np.testing.assert_allclose(first, every[:, :1], atol=1e-5)
 
 
 @pytest.mark.parametrize("dtype", [np.float16, jax.numpy.bfloat16])
@@ -49,7 +51,9 @@ def test_old_names_and_half_precision_load(tmp_path, dtype):
         for name, array in safetensors.numpy.load_file(path).items()
     }
     safetensors.numpy.save_file(renamed, path)
-    np.testing.assert_allclose(states(path.parent)[1], states(ENCODERS / "bert")[1], atol=0.1)
+    _, converted = states(path.parent)
+    _, original = states(ENCODERS / "bert")
+    np.testing.assert_allclose(converted, original, atol=0.1)
 
 
 @pytest.mark.parametrize(
@@ -64,6 +68,9 @@ def test_old_names_and_half_precision_load(tmp_path, dtype):
 )
 def test_another_or_a_damaged_model_is_refused(tmp_path, file, change, message):
     path = shutil.copytree(ENCODERS / "bert", tmp_path / "bert") / file
-    path.write_bytes(change(path.read_bytes())) if change else path.unlink()
+    if change:
+        path.write_bytes(change(path.read_bytes()))
+    else:
+        path.unlink()
     with pytest.raises(InputError, match=message):
         states(path.parent)

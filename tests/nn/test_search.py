@@ -32,7 +32,8 @@ def test_beam_of_one_is_greedy(monkeypatch):
 
 @pytest.mark.parity
 def test_a_wide_beam_is_exhaustive_search_with_a_queue_for_each_beam():
-    pieces, steps = ["<s>", "</s>", "<unk>", "a", "b"], 4
+    pieces = ["<s>", "</s>", "<unk>", "a", "b"]
+    steps = 4
     model, encoder, params = random_model(5, pieces=pieces)
     params["heads"]["gate"]["bias"][:] = 0
     case = (["a", "x", "b"], read_tree("(S (NP (DT a) (NN b)) (VP (VB a) (NP (NN x))) (. b))"), 4)
@@ -43,8 +44,9 @@ def test_a_wide_beam_is_exhaustive_search_with_a_queue_for_each_beam():
     expected = sorted(((*reference.follow(words), words) for words in sentences), reverse=True)
     assert len({tuple(places) for _, places, _ in expected if len(places) == steps}) > 1  # The queues diverge.
 
-    found = sgcp_search.search(model, params, batch([case], encoder)[0], pieces=5, beams=len(expected) + 2, steps=steps)
-    tokens, marks, scores, finished = (np.asarray(array[0]) for array in found)
+    inputs, _ = batch([case], encoder)
+    hypotheses = sgcp_search.search(model, params, inputs, pieces=5, beams=len(expected) + 2, steps=steps)
+    tokens, marks, scores, finished = jax.tree.map(lambda array: np.asarray(array[0]), hypotheses)
     for rank, (score, places, words) in enumerate(expected):
         assert tuple([*pieces, "x"][token] for token in tokens[rank, : len(words)]) == words
         assert marks[rank, : len(words)].tolist() == places
@@ -62,6 +64,6 @@ def test_a_beam_finds_what_greed_misses():
 
     limits = {"steps": 5, "start_id": 0, "end_id": 1}
     assert greedy_search(step, jnp.zeros((1, 1)), **limits).tokens.tolist() == [[[2, 1, 1, 1, 1]]]
-    found = beam_search(step, jnp.zeros((1, 2)), **limits)
-    assert found.tokens.tolist() == [[[3, 1, 1, 1, 1], [2, 1, 1, 1, 1]]]
-    np.testing.assert_allclose(np.exp(found.scores), [[0.36, 0.24]])
+    beam = beam_search(step, jnp.zeros((1, 2)), **limits)
+    assert beam.tokens.tolist() == [[[3, 1, 1, 1, 1], [2, 1, 1, 1, 1]]]
+    np.testing.assert_allclose(np.exp(beam.scores), [[0.36, 0.24]])

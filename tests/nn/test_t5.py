@@ -22,7 +22,8 @@ def test_tokens_and_states_equal_those_of_transformers(name):
     texts = [text.split() for text in RECORDED["texts"]]
     for words, states, expected in zip(texts, model.states(texts), RECORDED["models"][name], strict=True):
         assert model.ids(words) == expected["ids"]
-        kept = states[:: 10 if len(words) > 100 else 1, :: states.shape[1] // 2]
+        word_stride = 10 if len(words) > 100 else 1  # The recording has only a sample of the states.
+        kept = states[::word_stride, :: states.shape[1] // 2]
         np.testing.assert_allclose(kept, expected["states"], atol=5e-5)
 
 
@@ -36,6 +37,9 @@ def test_tokens_and_states_equal_those_of_transformers(name):
 )
 def test_another_or_a_damaged_model_is_refused(tmp_path, file, change, message):
     path = shutil.copytree(ENCODERS / "t5", tmp_path / "t5") / file
-    path.write_bytes(change(path.read_bytes())) if change else path.unlink()
+    if change:
+        path.write_bytes(change(path.read_bytes()))
+    else:
+        path.unlink()
     with pytest.raises(InputError, match=message):
         FrozenT5.read(str(path.parent))

@@ -32,13 +32,25 @@ def example(reader, agent="dog", patient="cat"):
 def tiny(guided):
     reader = Reader("graph+words" if guided else "graph", guided, 40, 160, 250)
     vocabulary = Vocabulary.learn([example(reader)] * 3, 100, 100)
-    sizes = len(vocabulary.features), len(vocabulary.tokens), 8, 8, 2, (1, 1), 2
-    spec = Seq2SeqSpec(AMRPG, Seq2SeqConfig(*sizes, guided, "token" * guided), vocabulary, None, {}, {})
-    model, (sides, targets) = Seq2Seq(spec.config), padded(spec.encode([example(reader)]), [20] * 3)
+    config = Seq2SeqConfig(
+        feature_count=len(vocabulary.features),
+        token_count=len(vocabulary.tokens),
+        hidden_size=8,
+        wide_size=8,
+        heads=2,
+        encoder_layers=(1, 1),
+        decoder_layers=2,
+        hints=guided,
+        advance="token" if guided else "",
+    )
+    spec = Seq2SeqSpec(AMRPG, config, vocabulary, None, {}, {})
+    model = Seq2Seq(config)
+    sides, targets = padded(spec.encode([example(reader)]), [20] * 3)
     init = functools.partial(
         model.init, method=lambda model: model(model.encode(sides), jax.numpy.asarray(targets.tokens))
     )
-    rng, shapes = np.random.default_rng(0), jax.eval_shape(init, jax.random.key(0))["params"]
+    shapes = jax.eval_shape(init, jax.random.key(0))["params"]
+    rng = np.random.default_rng(0)
     params = jax.tree.map(lambda array: jax.numpy.asarray(rng.normal(0, 0.5, array.shape), np.float32), shapes)
     return reader, spec, params, jax.jit(functools.partial(losses, model, params), static_argnums=2)
 
@@ -47,32 +59,45 @@ def tiny(guided):
 def test_the_cached_search_scores_its_outputs_as_training_would(guided):
     reader, spec, params, loss = tiny(guided)
     source = example(reader, "okapi")  # A word that can only be copied.
-    beam = [found for found in Writer(spec, params).write([source], beams=3, most_steps=9)[0] if found.finished]
-    assert beam and all(len(found.tokens) == 6 for found in beam if guided)
+    [beam] = Writer(spec, params).write([source], beams=3, most_steps=9)
+    outputs = [output for output in beam if output.finished]
+    assert outputs
+    if guided:  # Each has a token for each leaf.
+        assert [len(output.tokens) for output in outputs] == [6, 6, 6]
+
+    records = spec.encode([source._replace(target=output.tokens) for output in outputs])
+    mean_costs = [-output.log_probability / (len(output.tokens) + 1) for output in outputs]
     for size in (20, 24):  # Padding changes nothing.
-        records = spec.encode([source._replace(target=found.tokens) for found in beam])
         expected = loss(*padded(records, [size] * 3), Noise(), None)["loss"]
-        found = [-found.log_probability / (len(found.tokens) + 1) for found in beam]
-        np.testing.assert_allclose(found, expected, rtol=1e-4)
+        np.testing.assert_allclose(mean_costs, expected, rtol=1e-4)
 
 
 def test_samples_depend_on_the_seed_and_not_on_the_batch():
     reader, spec, params, _ = tiny(True)
-    write = functools.partial(Writer(spec, params).write, beams=2, temperature=5.0)
+    writer = Writer(spec, params)
     batch = [example(reader, agent) for agent in ("dog", "cat", "okapi")]
-    tokens = [
-        [found.tokens for found in write(rows, seed=seed)[0]] for rows, seed in [(batch, 1), (batch[:2], 1), (batch, 2)]
-    ]
-    assert tokens[0] == tokens[1] != tokens[2] and tokens[0][0] != tokens[0][1]
+
+    def samples_of_first_row(rows, seed):
+        beams = writer.write(rows, beams=2, temperature=5.0, seed=seed)
+        return [output.tokens for output in beams[0]]
+
+    first, second = samples_of_first_row(batch, seed=1)
+    assert first != second
+    assert samples_of_first_row(batch[:2], seed=1) == [first, second]
+    assert samples_of_first_row(batch, seed=2) != [first, second]
 
 
 def test_a_masked_node_has_no_influence():
     reader, spec, _, loss = tiny(False)
     rows = [example(reader)._replace(sides=example(reader, *nouns).sides) for nouns in (("dog", "cat"), ("cat", "dog"))]
-    arrays, keys = padded(spec.encode(rows), [20] * 3), jax.vmap(jax.random.key)(np.zeros(2, np.uint32))
-    assert (arrays[0][0].kinds == NODE).sum() == 6
-    seen, masked = (np.asarray(loss(*arrays, Noise(nodes=rate), keys)["loss"]) for rate in (0.0, 1.0))
-    assert seen[0] != pytest.approx(seen[1]) and masked[0] == pytest.approx(masked[1])
+    sides, targets = padded(spec.encode(rows), [20] * 3)
+    keys = jax.vmap(jax.random.key)(np.zeros(2, np.uint32))
+    assert (sides[0].kinds == NODE).sum() == 6
+
+    seen = np.asarray(loss(sides, targets, Noise(nodes=0.0), keys)["loss"])
+    masked = np.asarray(loss(sides, targets, Noise(nodes=1.0), keys)["loss"])
+    assert seen[0] != pytest.approx(seen[1])
+    assert masked[0] == pytest.approx(masked[1])
 
 
 @pytest.mark.parametrize(("semantics", "tells"), [("bag", False), ("graph", True), ("sentence", True)])

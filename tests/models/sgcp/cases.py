@@ -18,15 +18,16 @@ ADDITIONS = dict.fromkeys(["look_ahead", "context_layer", "joint_gate"], True)
 
 
 def random_cases(seed, count):
-    """(source words, the target's parse, a height) triples."""
+    """Returns triples of the source's words, the target's parse and a height."""
     rng = random.Random(seed)
     trees = [random_tree(rng, WORDS, 4) for _ in range(count)]
     return [(rng.choices(WORDS, k=rng.randint(1, 7)), tree, rng.randint(1, tree.height)) for tree in trees]
 
 
 def batch(cases, encoder, spare=0, steps=None):
-    """Inputs and targets, with `spare` more padding on every axis than they need."""
-    examples, sentences = [], []
+    """Returns inputs and targets, with `spare` more padding on every axis than they need."""
+    examples = []
+    sentences = []
     for words, tree, height in cases:
         source = encoder.pieces(words)
         examples.append(Example(encoder.extended(source, source), encoder.nodes(tree).table, height))
@@ -43,14 +44,14 @@ def batch(cases, encoder, spare=0, steps=None):
 
 
 def extended_log_probs(config, memory, prediction):
-    """Eq. 9 for every id of the extended vocabulary, with -inf for those that a source does not add."""
+    """Returns eq. 9 for every id of the extended vocabulary, with -inf for those that a source does not add."""
     ids, log_probs = likely_tokens(config, memory, prediction, config.vocab_size)
     every = jnp.arange(config.vocab_size + memory.source.shape[1], dtype=ids.dtype)
     return jnp.where(ids[..., None] == every[None, None, None], log_probs[..., None], -jnp.inf).max(axis=2)
 
 
 def random_model(seed, wiring="paper", tie_embeddings=False, dropout_rate=0.0, pieces=PIECES, **additions):
-    """A model, its encoder, and float64 weights of which none is zero."""
+    """Returns a model, its encoder, and float64 weights of which none is zero."""
     subwords = WholeWords(pieces)
     sizes = {"embedding_size": 5, "hidden_size": 6, "encoder_layers": 2, "decoder_layers": 2}
     model = SGCP(model_config(subwords, wiring, tie_embeddings=tie_embeddings, **sizes, **additions), dropout_rate)

@@ -32,10 +32,13 @@ def gru(layer, state, x):
 
 class Reference:
     def __init__(self, weights, vocabulary, source, tree, height):
-        self.weights, self.vocabulary, self.source = weights, vocabulary, source
+        self.weights = weights
+        self.vocabulary = vocabulary
+        self.source = source
         self.hidden = len(weights["tree_encoder"]["parent_kernel"])
         self.encoded = self._encode_sentence()
-        self.queue, self.signal = [], []
+        self.queue = []
+        self.signal = []
         self._encode_node(tree, np.zeros(self.hidden), height)
 
     def _embed(self, word):
@@ -43,18 +46,21 @@ class Reference:
         return table[self.vocabulary.index(word if word in self.vocabulary else "<unk>")] * table.shape[1] ** 0.5
 
     def _encode_sentence(self):  # Eq. 1
-        layers, below = self.weights["sentence_encoder"], [self._embed(word) for word in self.source]
+        layers = self.weights["sentence_encoder"]
+        below = [self._embed(word) for word in self.source]
         for layer in range(len(layers) // 2):
-            forward, backward = [np.zeros(self.hidden)], [np.zeros(self.hidden)]
+            forward = [np.zeros(self.hidden)]
+            backward = [np.zeros(self.hidden)]
             for x, x_from_end in zip(below, reversed(below), strict=True):
                 forward.append(gru(layers[f"forward_{layer}"], forward[-1], x))
                 backward.append(gru(layers[f"backward_{layer}"], backward[-1], x_from_end))
-            both = list(zip(forward[1:], backward[:0:-1], strict=True))
+            both = list(zip(forward[1:], reversed(backward[1:]), strict=True))
             below = [np.concatenate(pair) for pair in both]
         return [f + b for f, b in both]
 
     def _encode_node(self, node, parent, levels_left):  # Eq. 2, with the queue and signal of section 3.4.2.
-        table, encoder = self.weights["labels"]["embedding"], self.weights["tree_encoder"]
+        table = self.weights["labels"]["embedding"]
+        encoder = self.weights["tree_encoder"]
         label = table[LABELS.index(node.label)] * table.shape[1] ** 0.5
         state = gelu(parent @ encoder["parent_kernel"] + affine(encoder["label"], label))
         if levels_left == 0 or not node.children:
@@ -65,12 +71,16 @@ class Reference:
                 self._encode_node(child, state, levels_left - 1)
 
     def start(self):
-        return [np.max(self.encoded, axis=0)] * sum(name.startswith("decoder_") for name in self.weights)
+        pooled = np.max(self.encoded, axis=0)
+        return [pooled for name in self.weights if name.startswith("decoder_")]
 
     def step(self, states, leaf, previous):
-        """The new states, each word's probability, and p_t."""
-        attention, heads, embedded = self.weights["attention"], self.weights["heads"], self._embed(previous)
-        below, new_states = np.concatenate([leaf, embedded]), []
+        """Returns the new states, each word's probability, and p_t."""
+        attention = self.weights["attention"]
+        heads = self.weights["heads"]
+        embedded = self._embed(previous)
+        below = np.concatenate([leaf, embedded])
+        new_states = []
         for layer, state in enumerate(states):
             below = gru(self.weights[f"decoder_{layer}"], state, below)
             new_states.append(below)
@@ -96,8 +106,12 @@ class Reference:
         return new_states, probabilities, p_t
 
     def loss(self, target, forced=None):  # Eq. 10
-        words, pops = [*target, "</s>"], [*self.signal[1:], 0, 0]
-        states, place, previous, total = self.start(), 0, "<s>", 0
+        words = [*target, "</s>"]
+        pops = [*self.signal[1:], 0, 0]
+        states = self.start()
+        place = 0
+        previous = "<s>"
+        total = 0
         for t, (word, pop) in enumerate(zip(words, pops, strict=True)):
             states, probabilities, p_t = self.step(states, self.queue[place], previous)
             total -= math.log(probabilities.get(word, probabilities["<unk>"]))
@@ -107,8 +121,11 @@ class Reference:
         return total / len(words)
 
     def follow(self, words):  # Eqs. 3 and 7
-        """The log-probability of `words` with the gate moving the queue, and each word's place in it."""
-        states, place, total, places = self.start(), 0, 0, []
+        """Returns the log-probability of `words` with the gate moving the queue, and each word's place in it."""
+        states = self.start()
+        place = 0
+        total = 0
+        places = []
         for previous, word in zip(["<s>", *words], words, strict=False):
             states, probabilities, p_t = self.step(states, self.queue[place], previous)
             total += math.log(probabilities[word])

@@ -32,7 +32,8 @@ def test_the_search_scores_words_and_places_as_the_loss_does():
     inputs = batch([(source, tree, 2) for source, *_ in random_cases(0, 12)], encoder)[0]
     params["heads"]["vocab"]["bias"][END] = -1e3
     limits = {"pieces": len(PIECES), "beams": 3, "steps": 7}
-    tokens, places, scores, _ = (np.asarray(array)[:, 0] for array in search(model, params, inputs, **limits))
+    hypotheses = search(model, params, inputs, **limits)
+    tokens, places, scores, _ = jax.tree.map(lambda array: np.asarray(array)[:, 0], hypotheses)  # The best beam.
     moves = np.diff(places, prepend=-1)
     assert set(moves.ravel()) == {0, 1} and END not in tokens
 
@@ -51,17 +52,24 @@ def test_steering():
     params["heads"]["vocab"]["bias"][END] += 2
     inputs = batch(random_cases(3, 20), encoder)[0]
 
-    def pieces_and_repeats(*steering):
-        found = search(model, params, inputs, pieces=len(PIECES), beams=3, steps=5, steering=Steering(*steering))
-        repeats = [
-            (row == token).sum() > max(1, (source == token).sum())
-            for row, source in zip(np.asarray(found.tokens)[:, 0], inputs.source, strict=True)
-            for token in row[row != END]
-        ]
-        return len(repeats), sum(repeats)
+    def count_pieces(steering):
+        """Returns how many pieces the best outputs have, and how many of them are written too often."""
+        hypotheses = search(model, params, inputs, pieces=len(PIECES), beams=3, steps=5, steering=steering)
+        pieces = 0
+        repeats = 0
+        for output, source in zip(np.asarray(hypotheses.tokens)[:, 0], inputs.source, strict=True):
+            for token in output[output != END]:
+                pieces += 1
+                if (output == token).sum() > max(1, (source == token).sum()):
+                    repeats += 1
+        return pieces, repeats
 
-    plain, long, varied = pieces_and_repeats(0.0, 0.0), pieces_and_repeats(20.0, 0.0), pieces_and_repeats(20.0, 1e3)
-    assert long[0] > plain[0] and long[1] > 0 == varied[1]
+    plain_pieces, _ = count_pieces(Steering())
+    rewarded_pieces, rewarded_repeats = count_pieces(Steering(piece_bonus=20.0))
+    _, penalised_repeats = count_pieces(Steering(piece_bonus=20.0, repeat_penalty=1e3))
+    assert rewarded_pieces > plain_pieces
+    assert rewarded_repeats > 0
+    assert penalised_repeats == 0
 
 
 def test_word_starts_give_each_tag_one_word_and_leave_cut_templates_alone():
@@ -70,9 +78,8 @@ def test_word_starts_give_each_tag_one_word_and_leave_cut_templates_alone():
     inputs = batch([(source, tree, height) for height in (3, 2) for source, *_ in random_cases(0, 6)], encoder)[0]
     inputs = inputs._replace(source=np.minimum(inputs.source, len(PIECES) - 1))
     limits = {"pieces": len(PIECES), "beams": len(PIECES), "steps": 6}  # So wide that the end is always a candidate.
-    free, held = (
-        search(model, params, inputs, word_starts=starts, **limits) for starts in (b"", bytes([1] * len(PIECES)))
-    )
+    free = search(model, params, inputs, **limits)
+    held = search(model, params, inputs, word_starts=bytes([1] * len(PIECES)), **limits)
     assert ((np.asarray(held.tokens)[:6, 0] != END).sum(axis=-1) == 3).all()
     assert (np.asarray(held.marks)[:6, 0, :3] == [0, 1, 2]).all() and (held.tokens[:6] != free.tokens[:6]).any()
     assert (held.tokens[6:] == free.tokens[6:]).all()

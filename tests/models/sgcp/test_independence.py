@@ -34,7 +34,10 @@ def test_loss_with_dropout_and_partial_teacher_forcing(wiring, additions):
 def test_beam_search(wiring, additions):
     model, encoder, params = random_model(0, wiring, **additions)
     run = functools.partial(search, model, params, pieces=len(PIECES), beams=3, steps=6)
-    alone, crowded = run(batch(CASES[:1], encoder)[0]), run(batch(CASES, encoder, spare=3)[0])
+    one_input, _ = batch(CASES[:1], encoder)
+    all_inputs, _ = batch(CASES, encoder, spare=3)
+    alone = run(one_input)
+    crowded = run(all_inputs)
     np.testing.assert_array_equal(alone.tokens[0], crowded.tokens[0])
     np.testing.assert_allclose(alone.scores[0], crowded.scores[0], rtol=0, atol=1e-10)
 

@@ -23,23 +23,24 @@ def test_encoders_and_loss_on_random_trees(tie_embeddings):
     inputs, targets = batch(cases, encoder)
     assert (targets.tokens >= len(PIECES)).any() and (targets.tokens == 2).any()  # Copied and lost words.
     memory = jax.jit(functools.partial(model.apply, method=SGCP.encode))({"params": params}, inputs)
-    found = jax.jit(functools.partial(losses, model))(params, inputs, targets)["loss"]
-    states, queue = np.asarray(memory.states), np.asarray(memory.queue)
+    loss = jax.jit(functools.partial(losses, model))(params, inputs, targets)["loss"]
+    states = np.asarray(memory.states)
+    queue = np.asarray(memory.queue)
 
     for row, (source, tree, height) in enumerate(cases):
         reference = Reference(params, PIECES, source, tree, height)
         np.testing.assert_allclose(states[row, : len(source)], reference.encoded, rtol=0, atol=1e-10)
         np.testing.assert_allclose(queue[row, : inputs.leaf_count[row]], reference.queue, rtol=0, atol=1e-10)
-        assert float(found[row]) == pytest.approx(reference.loss(tree.tokens()), abs=1e-10)
+        assert float(loss[row]) == pytest.approx(reference.loss(tree.tokens()), abs=1e-10)
 
 
 def test_without_teacher_forcing_the_decoder_reads_its_own_guesses():
     model, encoder, params = random_model(3)
     cases = random_cases(4, 10)
     keys = jax.random.split(jax.random.key(0), len(cases))
-    found = jax.jit(functools.partial(losses, model, teacher_forcing=0.0))(params, *batch(cases, encoder), keys)
+    parts = jax.jit(functools.partial(losses, model, teacher_forcing=0.0))(params, *batch(cases, encoder), keys)
     expected = [Reference(params, PIECES, *case).loss(case[1].tokens(), forced=lambda _: False) for case in cases]
-    np.testing.assert_allclose(found["loss"], expected, rtol=0, atol=1e-10)
+    np.testing.assert_allclose(parts["loss"], expected, rtol=0, atol=1e-10)
 
 
 def test_queue_and_signalling_vector_of_figure_2():

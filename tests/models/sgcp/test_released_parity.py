@@ -25,7 +25,8 @@ pytestmark = [pytest.mark.parity, pytest.mark.usefixtures("float64")]
 
 RECORDING = load_file(FIXTURES / "sgcp-released.safetensors")
 SETUP = json.loads((FIXTURES / "sgcp-released.json").read_text())
-VOCABULARY, SIZES = SETUP["vocabulary"], SETUP["sizes"]
+VOCABULARY = SETUP["vocabulary"]
+SIZES = SETUP["sizes"]
 MODEL = SGCP(
     SGCPConfig(
         vocab_size=len(VOCABULARY),
@@ -50,9 +51,10 @@ INPUTS = INPUTS._replace(unknown_count=np.full(len(CASES), INPUTS.unknown_count.
 
 
 def ours(group):
-    """The recorded `weights` or `gradients`, under our names."""
+    """Returns the recorded `weights` or `gradients`, under our names."""
     theirs = {name.removeprefix(f"{group}/"): value for name, value in RECORDING.items()}
-    hidden, decoder = SIZES["hidden"], "treeencoder.leaf_forward"
+    hidden = SIZES["hidden"]
+    decoder = "treeencoder.leaf_forward"
 
     def dense(name, columns=slice(None)):
         return {"kernel": theirs[f"{name}.weight"][:, columns].T, "bias": theirs[f"{name}.bias"]}
@@ -90,9 +92,9 @@ def ours(group):
     }
 
 
-def assert_close(found, expected):
-    assert np.shape(found) == np.shape(expected)
-    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-8)
+def assert_close(actual, expected):
+    assert np.shape(actual) == np.shape(expected)
+    np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-8)
 
 
 def test_phrase_starts():
@@ -135,9 +137,9 @@ def test_loss_and_gradients():
 
 
 def test_greedy_output():
-    found = search(MODEL, ours("weights"), INPUTS, pieces=len(VOCABULARY), beams=1, steps=SIZES["steps"])
+    hypotheses = search(MODEL, ours("weights"), INPUTS, pieces=len(VOCABULARY), beams=1, steps=SIZES["steps"])
     for ids, recorded, (source, _, _), case in zip(
-        np.asarray(found.tokens)[:, 0], RECORDING["expected/greedy_ids"], CASES, SETUP["cases"], strict=True
+        np.asarray(hypotheses.tokens)[:, 0], RECORDING["expected/greedy_ids"], CASES, SETUP["cases"], strict=True
     ):
         end = recorded.tolist().index(1)
         assert ids[: end + 1].tolist() == recorded[: end + 1].tolist()
