@@ -3,52 +3,53 @@
 RUNS/qqp-pos must be QQP-Pos, prepared with `--parser corenlp`. Parsing resumes where it stopped.
 """
 
-import argparse
-import contextlib
-from collections.abc import Iterable
 from pathlib import Path
 
+import command
 import corpora
+from parsing import write_parses, write_trees
 
-from sgcp_jax.data.parses import parsed
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.sample import sample
-from sgcp_jax.parsers import open_parser
-from sgcp_jax.text.tokens import gist
 
 CASED_OF_EACH = 30_000  # Case changes CoreNLP's trees, so the parser is shown both kinds.
 
 
-def main() -> None:
-    arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
-    arguments.add_argument("runs", type=Path)
-    args = arguments.parse_args()
-    out, barred = args.runs / "treebank", corpora.held_out(args.data)
+def write(data: Path, runs: Path, strict: bool = False) -> None:
+    """Writes the four files of trees."""
+    barred = corpora.held_out(data) if strict else corpora.held_out_as_shipped(data)
+    out = runs / "treebank"
     out.mkdir(exist_ok=True)
 
-    questions = dict(
-        sentence[:2] for pair in PreparedData(args.runs / "qqp-pos").pairs("train") for sentence in pair[:2]
-    )
-    _write(out / "questions.trees", (tree for text, tree in questions.items() if gist(text) not in barred))
+    question_parses = _training_parses(runs / "qqp-pos")
+    allowed_parses = (parse for question, parse in question_parses.items() if question not in barred)
+    write_trees(out / "questions.trees", allowed_parses)
 
-    statements = corpora.usable(corpora.statements(args.data), barred)
-    cased_questions = corpora.usable(sample(corpora.cased_questions(args.data), CASED_OF_EACH, seed=0), barred)
-    others = corpora.usable(corpora.cased_questions(args.data, ("positive-cased", "negative")), barred)
-    wanted = {
-        "statements": list(dict.fromkeys(text.lower() for text in statements)),
-        "cased": [*sample((text for text in statements if not text.islower()), CASED_OF_EACH, 0), *cased_questions],
-        "more-questions": [text for text in dict.fromkeys(map(str.lower, others)) if text not in questions],
+    statements = corpora.usable(corpora.statements(data), barred)
+    cased_statements = sample((text for text in statements if not text.islower()), CASED_OF_EACH, seed=0)
+    cased_questions = corpora.usable(sample(corpora.cased_questions(data), CASED_OF_EACH, seed=0), barred)
+    all_questions = corpora.usable(corpora.cased_questions(data, ("positive-cased", "negative")), barred)
+    sentences_by_name = {
+        "statements": _in_lower_case(statements),
+        "cased": [*cased_statements, *cased_questions],
+        "more-questions": [text for text in _in_lower_case(all_questions) if text not in question_parses],
     }
-    with contextlib.closing(open_parser("corenlp")) as parser:
-        for name, sentences in wanted.items():
-            with parsed(sentences, parser, out / "parses.sqlite") as parse_of:
-                _write(out / f"{name}.trees", map(parse_of, sentences))
+    write_parses(out, sentences_by_name)
 
 
-def _write(path: Path, trees: Iterable[str]) -> None:
-    path.write_text("".join(f"{tree}\n" for tree in trees if tree), encoding="utf-8")
+def _training_parses(folder: Path) -> dict[str, str]:
+    """Returns the parse of each sentence among a prepared corpus's training pairs."""
+    parses = {}
+    for pair in PreparedData(folder).pairs("train"):
+        parses[pair.source.text] = pair.source.parse
+        parses[pair.target.text] = pair.target.parse
+    return parses
+
+
+def _in_lower_case(sentences: list[str]) -> list[str]:
+    """Returns the sentences in lower case, without the repeats that this makes."""
+    return list(dict.fromkeys(sentence.lower() for sentence in sentences))
 
 
 if __name__ == "__main__":
-    main()
+    command.run(write, __doc__, has_strict=True)
