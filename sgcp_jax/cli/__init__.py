@@ -20,6 +20,7 @@ from sgcp_jax.cli import (
 )
 from sgcp_jax.cli.console import run_command
 
+# Each module has `add_arguments` and `run`, and its docstring is its help.
 _SUBCOMMANDS = {
     "paraphrase": paraphrase,
     "augment": augment,
@@ -38,6 +39,13 @@ _SUBCOMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the subcommand that `argv` names, and returns its exit status."""
+    args = _argument_parser().parse_args(argv)
+    subcommand = _SUBCOMMANDS[args.command]
+    return run_command(lambda: subcommand.run(args))
+
+
+def _argument_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sgcp",
         description="Syntactically controlled paraphrasing.",
@@ -45,8 +53,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, module in _SUBCOMMANDS.items():
-        module.add_arguments(
-            subparsers.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
-        )
-    args = parser.parse_args(argv)
-    return run_command(lambda: _SUBCOMMANDS[args.command].run(args))
+        subparser = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
+        module.add_arguments(subparser)
+    return parser

@@ -2,16 +2,22 @@
 
 import argparse
 import json
+from typing import TYPE_CHECKING
 
 from sgcp_jax.cli import options, scoring
 from sgcp_jax.cli.console import print_table
 from sgcp_jax.errors import InputError
 from sgcp_jax.evaluation.names import TITLES
 
+if TYPE_CHECKING:
+    from sgcp_jax.evaluation.significance import Comparison
+
 _MOST_SAMPLES = 1_000_000
+_HEADER = ["Metric", "A [95%]", "B [95%]", "A - B [95%]", "p", "Variant"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the arguments of `sgcp compare`."""
     parser.add_argument("a", metavar="OUTPUTS_A", help="a file with one output a line")
     parser.add_argument("b", metavar="OUTPUTS_B", help="another system's outputs for the same rows")
     scoring.add_arguments(parser)
@@ -22,26 +28,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Prints both systems' scores and their difference, with intervals and a p-value, for each metric."""
     from sgcp_jax.evaluation.significance import compare
 
     if args.samples > _MOST_SAMPLES:
         raise InputError(f"--samples is {args.samples}. It can be at most {_MOST_SAMPLES}.")
-    first, second = scoring.measure_files(args, [args.a, args.b])
-    results = {key: compare(first[key], second[key], args.samples, args.seed % 2**64) for key in first}
+    measures_a, measures_b = scoring.measure_files(args, [args.a, args.b])
+    seed = args.seed % 2**64  # NumPy refuses a negative one.
+    comparisons = {key: compare(measures_a[key], measures_b[key], args.samples, seed) for key in measures_a}
+
     if args.format == "json":
-        report = {
-            key: {"a": a._asdict(), "b": b._asdict(), "difference": difference._asdict(), "p_value": p_value}
-            for key, (a, b, difference, p_value) in results.items()
-        }
-        print(json.dumps(report))
-        return
-    rows = [
-        [
-            TITLES[key],
-            *("{:.2f} [{:.2f}, {:.2f}]".format(*part) for part in found[:3]),
-            f"{found.p_value:.2g}",
-            first[key].variant,
-        ]
-        for key, found in results.items()
+        print(json.dumps({key: _as_json(comparison) for key, comparison in comparisons.items()}))
+    else:
+        rows = [[TITLES[key], *_cells(comparison), measures_a[key].variant] for key, comparison in comparisons.items()]
+        print_table(_HEADER, rows)
+
+
+def _as_json(comparison: "Comparison") -> dict[str, object]:
+    return {
+        "a": comparison.a._asdict(),
+        "b": comparison.b._asdict(),
+        "difference": comparison.difference._asdict(),
+        "p_value": comparison.p_value,
+    }
+
+
+def _cells(comparison: "Comparison") -> list[str]:
+    return [
+        comparison.a.formatted(decimals=2),
+        comparison.b.formatted(decimals=2),
+        comparison.difference.formatted(decimals=2),
+        f"{comparison.p_value:.2g}",
     ]
-    print_table(["Metric", "A [95%]", "B [95%]", "A - B [95%]", "p", "Variant"], rows)

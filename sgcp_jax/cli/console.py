@@ -13,8 +13,17 @@ from sgcp_jax.runtime.memory import reuse_freed_memory
 
 _log = logging.getLogger("sgcp_jax")
 
+# Exit statuses. The last two are those that a shell reports after SIGINT and SIGPIPE.
+_SUCCESS = 0
+_FAILURE = 1
+_USER_MISTAKE = 2
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
 
-class _Messages(logging.Handler):
+
+class _MessageHandler(logging.Handler):
+    """Writes each message to standard error, after "warning: " or "error: " if it is one."""
+
     def emit(self, record: logging.LogRecord) -> None:
         prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
         tqdm.write(prefix + record.getMessage(), file=sys.stderr)  # Keeps clear of a progress bar.
@@ -23,34 +32,58 @@ class _Messages(logging.Handler):
 def run_command(command: Callable[[], int | None]) -> int:
     """Runs `command` and returns the exit status, which is its own if it gives one."""
     reuse_freed_memory()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    _log.handlers, _log.propagate = [_Messages()], False
-    _log.setLevel(logging.INFO)
+    _set_up_streams()
     try:
         status = command()
         sys.stdout.flush()
     except InputError as error:
         _log.error("%s", error)
-        return 2
+        return _USER_MISTAKE
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        _discard_output()
+        return _BROKEN_PIPE
     except (OSError, FloatingPointError) as error:  # A full disk, say, or a training run that diverged.
         _log.error("%s", error)
-        return 1
+        return _FAILURE
     except (MemoryError, RuntimeError, ValueError) as error:
-        if not isinstance(error, MemoryError) and not str(error).startswith("RESOURCE_EXHAUSTED"):
+        if not _is_out_of_memory(error):
             raise
         _log.error("out of memory (%.200s). Raise config.train.accumulate, or lower --beam.", error)
-        return 1
+        return _FAILURE
     except KeyboardInterrupt:
         _log.error("interrupted")
-        return 130
-    return status or 0
+        return _INTERRUPTED
+    return status or _SUCCESS
+
+
+def _set_up_streams() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    _log.handlers = [_MessageHandler()]
+    _log.propagate = False
+    _log.setLevel(logging.INFO)
+
+
+def _discard_output() -> None:
+    """Points standard output at nothing, since Python flushes it once more on exit and would fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    """Returns whether Python or JAX ran out of memory. JAX says so only in its message."""
+    return isinstance(error, MemoryError) or str(error).startswith("RESOURCE_EXHAUSTED")
 
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    """Prints the rows under the header, in columns that line up.
+
+    >>> print_table(["Metric", "Score"], [["BLEU", "42.73"], ["ROUGE-L", "68.10"]])
+    Metric   Score
+    BLEU     42.73
+    ROUGE-L  68.10
+    """
+    columns = zip(header, *rows, strict=True)
+    widths = [max(map(len, column)) for column in columns]
     for row in [header, *rows]:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+        padded_cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        print("  ".join(padded_cells).rstrip())

@@ -4,6 +4,7 @@ import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the arguments of `sgcp export`."""
     parser.add_argument("workdir", metavar="WORKDIR", help="the --workdir of a training run")
     parser.add_argument("--out", required=True, metavar="DIR", help="a new folder; it may be gs://...")
     parser.add_argument(
@@ -17,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Writes the folder of the model."""
     from sgcp_jax.training.export import export
 
     export(args.workdir, args.out, args.checkpoint, args.dtype, args.stablehlo)

@@ -6,8 +6,9 @@ from sgcp_jax.parsers.corenlp.install import install
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes none."""
+    """Adds nothing, since `sgcp install-corenlp` takes no arguments."""
 
 
 def run(args: argparse.Namespace) -> None:
+    """Installs CoreNLP unless it is there already, and prints its folder."""
     print(install())

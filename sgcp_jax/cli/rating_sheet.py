@@ -6,8 +6,11 @@ import logging
 from sgcp_jax.cli import options
 from sgcp_jax.text.files import user_path
 
+_log = logging.getLogger(__name__)
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the arguments of `sgcp rating-sheet`."""
     parser.add_argument("outputs", nargs="+", metavar="OUTPUTS", help="a file for each system")
     parser.add_argument("--sources", required=True, metavar="FILE", help="line-aligned with the outputs")
     parser.add_argument(
@@ -18,11 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    """Writes the sheet and its key."""
     from sgcp_jax.evaluation.ratings import FORMAT, SHEET, write_sheet
     from sgcp_jax.evaluation.rows import read_columns
 
     columns = read_columns([args.sources, *args.outputs])
     systems = [columns[path] for path in dict.fromkeys(args.outputs)]
-    count = write_sheet(args.out, systems, columns[args.sources], args.items, args.seed)
+    output_count = write_sheet(args.out, systems, columns[args.sources], args.items, args.seed)
     message = "wrote %s, with %d outputs to rate. Give each judge a copy, and keep %s from them."
-    logging.getLogger(__name__).info(message, args.out / SHEET, count, FORMAT.manifest)
+    _log.info(message, args.out / SHEET, output_count, FORMAT.manifest)

@@ -9,22 +9,25 @@ from sgcp_jax.text.files import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the arguments of `sgcp ratings`."""
     parser.add_argument("study", type=user_path, metavar="DIR", help="the folder from `sgcp rating-sheet`")
     parser.add_argument("sheets", nargs="+", metavar="SHEET", help="each judge's filled copy, as CSV or TSV")
     options.add_report_format(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    """Prints each system's mean rating, and how well the judges agree."""
     from sgcp_jax.evaluation.ratings import summarize
-
-    def shown(value: float | None) -> str:
-        return "undefined" if value is None else f"{value:.2f}"
 
     summary = summarize(args.study, args.sheets)
     if args.format == "json":
         print(json.dumps(summary._asdict()))
         return
-    rows = [[system, shown(mean), str(summary.ratings[system])] for system, mean in summary.means.items()]
+    rows = [[system, _formatted(mean), str(summary.ratings[system])] for system, mean in summary.means.items()]
     print_table(["System", "Mean", "Ratings"], rows)
-    print(f"\nKrippendorff's alpha (interval): {shown(summary.alpha)}")
-    print(f"Share of pairs of ratings that are equal: {shown(summary.exact_agreement)}")
+    print(f"\nKrippendorff's alpha (interval): {_formatted(summary.alpha)}")
+    print(f"Share of pairs of ratings that are equal: {_formatted(summary.exact_agreement)}")
+
+
+def _formatted(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:.2f}"

@@ -6,18 +6,25 @@ from typing import TYPE_CHECKING
 
 from sgcp_jax.cli import options
 from sgcp_jax.evaluation.names import TED_VARIANTS, TITLES
-from sgcp_jax.evaluation.rows import read_columns, read_rows
+from sgcp_jax.evaluation.rows import Row, read_columns, read_rows
 
 if TYPE_CHECKING:
     from sgcp_jax.evaluation.metrics import Measure
 
+_log = logging.getLogger(__name__)
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the options that say what outputs are scored against, and by which metrics."""
     parser.add_argument("--references", required=True, nargs="+", action="extend", metavar="FILE", help="line-aligned")
     parser.add_argument("--sources", metavar="FILE", help="for self-BLEU, iBLEU and PDS")
     shape = parser.add_mutually_exclusive_group()
     shape.add_argument("--exemplars", metavar="FILE", help="sentences, for TED-E and TMA")
-    shape.add_argument("--templates", metavar="FILE", help="trees in their place, compared as far down as they go")
+    shape.add_argument(
+        "--templates",
+        metavar="FILE",
+        help="trees or their names in place of exemplars, compared as far down as they go",
+    )
     parser.add_argument("--height", type=options.count, metavar="H", help="compare only this many of their levels")
     parser.add_argument(
         "--metrics",
@@ -31,18 +38,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def measure_files(args: argparse.Namespace, outputs: list[str]) -> list[dict[str, "Measure"]]:
+    """Returns the measures of each file in `outputs`, as the options ask for them."""
     from sgcp_jax.evaluation.metrics import measure
 
-    optional = {name: path for name in ("sources", "exemplars", "templates") if (path := vars(args)[name]) is not None}
-    columns = read_columns([*outputs, *args.references, *optional.values()])
-    systems, references = ([columns[path] for path in paths] for paths in (outputs, args.references))
-    rows = read_rows(systems, references, **{name: columns[path] for name, path in optional.items()}, exact=False)
+    rows = _read_files(args, outputs)
     if args.classifier:
         from sgcp_jax.runtime.cache import keep_compilations
 
         keep_compilations()
     measures = measure(rows, args.metrics, args.classifier, args.ted, args.height)
-    if args.format == "json":  # Its keys are the metrics alone.
-        for key, found in measures[0].items():
-            logging.getLogger(__name__).info("%s: %s", key, found.variant)
+    if args.format == "json":  # Its keys are the metrics alone, so the variants go among the messages.
+        for key, result in measures[0].items():
+            _log.info("%s: %s", key, result.variant)
     return measures
+
+
+def _read_files(args: argparse.Namespace, outputs: list[str]) -> list[list[Row]]:
+    paths = [*outputs, *args.references, args.sources, args.exemplars, args.templates]
+    columns = read_columns(path for path in paths if path is not None)
+    return read_rows(
+        systems=[columns[path] for path in outputs],
+        references=[columns[path] for path in args.references],
+        sources=columns.get(args.sources),
+        exemplars=columns.get(args.exemplars),
+        templates=columns.get(args.templates),
+    )

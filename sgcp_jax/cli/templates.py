@@ -7,8 +7,11 @@ from sgcp_jax.syntax.named import NAMED
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds a hint to the help of `sgcp templates`, which takes no arguments."""
     parser.epilog = "Use one as in `sgcp paraphrase TEXT --template clause-first`."
 
 
 def run(args: argparse.Namespace) -> None:
-    print_table(["Name", "Template", "Example"], [[name, *named] for name, named in NAMED.items()])
+    """Prints each name with its template and an example."""
+    rows = [[name, template.brackets, template.example] for name, template in NAMED.items()]
+    print_table(["Name", "Template", "Example"], rows)

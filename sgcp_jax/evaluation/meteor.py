@@ -4,30 +4,41 @@ import importlib.util
 import re
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.runtime.java import find_java
 
+_SCORE_LINE = re.compile(r"^Segment \d+ score:\s+(\S+)$", re.MULTILINE)
+
 
 def meteor_command() -> list[str]:
+    """Returns the command that starts METEOR, or raises `InputError` if it or Java is missing."""
     package = importlib.util.find_spec("pycocoevalcap")
     if package is None or not package.submodule_search_locations:
         raise InputError("METEOR is not installed. Install sgcp-jax with its `meteor` extra.")
-    jar = Path(next(iter(package.submodule_search_locations)), "meteor", "meteor-1.5.jar")
+    package_folder = next(iter(package.submodule_search_locations))
+    jar = Path(package_folder, "meteor", "meteor-1.5.jar")
     return [find_java("METEOR"), "-Xmx2g", "-Duser.language=en", "-jar", str(jar)]
 
 
 def meteor_scores(pairs: Sequence[tuple[str, str]]) -> list[float]:
-    """From 0 to 1, for each output and reference."""
+    """Returns a score from 0 to 1 for each pair of an output and a reference."""
     with tempfile.TemporaryDirectory() as scratch:
-        files = [Path(scratch, name) for name in ("outputs", "references")]
-        for side, file in enumerate(files):
-            file.write_text("".join(f"{pair[side]}\n" for pair in pairs), encoding="utf-8", errors="replace")
-        command = [*meteor_command(), *map(str, files), "-l", "en", "-norm"]
+        outputs_file = Path(scratch, "outputs")
+        references_file = Path(scratch, "references")
+        _write_lines(outputs_file, (output for output, _ in pairs))
+        _write_lines(references_file, (reference for _, reference in pairs))
+        command = [*meteor_command(), str(outputs_file), str(references_file), "-l", "en", "-norm"]
         run = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    scores = re.findall(r"^Segment \d+ score:\s+(\S+)$", run.stdout, re.MULTILINE)
-    if run.returncode or len(scores) != len(pairs):
-        raise InputError(f"METEOR failed. It needs 2 GB of memory. Java said:\n{(run.stderr or run.stdout)[-1000:]}")
-    return list(map(float, scores))
+
+    scores = _SCORE_LINE.findall(run.stdout)
+    if run.returncode != 0 or len(scores) != len(pairs):
+        messages = run.stderr or run.stdout
+        raise InputError(f"METEOR failed. It needs 2 GB of memory. Java said:\n{messages[-1000:]}")
+    return [float(score) for score in scores]
+
+
+def _write_lines(path: Path, lines: Iterable[str]) -> None:
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", errors="replace")

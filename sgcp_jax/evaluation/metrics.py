@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ import numpy as np
 from jaxtyping import Float
 
 from sgcp_jax.errors import InputError
+from sgcp_jax.evaluation import names
 from sgcp_jax.evaluation.meteor import meteor_command, meteor_scores
-from sgcp_jax.evaluation.names import TED_VARIANTS, TITLES, chosen_metrics
 from sgcp_jax.evaluation.rows import Row
 from sgcp_jax.models import registry
 from sgcp_jax.text.bleu import bleu_counts, corpus_bleu, sentence_bleu
@@ -20,27 +20,31 @@ from sgcp_jax.text.rouge import PUBLISHED_POWER, rouge_l, rouge_n
 
 _log = logging.getLogger(__name__)
 _IBLEU_ALPHA = 0.8
-_SPACES = "lower-cased, split on spaces"
-_STEMS = "mean F1, Porter-stemmed"
-_ROUGES: dict[str, tuple[Callable[[str, str], float], str]] = {
-    "rouge1": (functools.partial(rouge_n, order=1), _STEMS),
-    "rouge2": (functools.partial(rouge_n, order=2), _STEMS),
-    "rougeL": (rouge_l, f"standard; {_STEMS}"),
-    "rougeL_published": (functools.partial(rouge_l, power=PUBLISHED_POWER), f"P and R to the power 1/1.2; {_STEMS}"),
-}
+_BLEU_TOKENS = "lower-cased, split on spaces"
+_ROUGE_MEAN = "mean F1, Porter-stemmed"
+_TREE_METRICS = ("ted_r", "ted_e", "tma")
 
 
 class Measure(NamedTuple):
+    """One metric of one system, in a form that can be resampled.
+
+    >>> Measure(np.array([[3.0, 4.0], [1.0, 4.0]]), lambda sums: sums[0] / sums[1], "words right").score
+    0.5
+    """
+
     counts: Float[np.ndarray, "row count"]
-    from_sums: Callable[[Sequence[float]], float]
-    variant: str
+    from_sums: Callable[[Sequence[float]], float]  # Turns the counts' sums over any rows into those rows' score.
+    variant: str  # How it was computed, for the report.
 
     @property
     def score(self) -> float:
+        """Returns the score of all the rows."""
         return self.from_sums(self.counts.sum(axis=0).tolist())
 
 
 Metric = Callable[[Sequence[Row]], Measure]
+_SentencePair = tuple[str, str]
+_PairScorer = Callable[[list[_SentencePair]], Iterable[float]]
 
 
 def measure(
@@ -50,116 +54,177 @@ def measure(
     ted: str = "published",
     height: int | None = None,
 ) -> list[dict[str, Measure]]:
-    """Each system's measures. Without `metrics`, those that the rows and the installation allow."""
-    if ted not in TED_VARIANTS:
-        raise InputError(f"ted is {ted!r}. It must be {' or '.join(map(repr, TED_VARIANTS))}.")
+    """Returns each system's measures. Without `metrics`, they are those that the rows and the installation allow."""
+    if ted not in names.TED_VARIANTS:
+        raise InputError(f"ted is {ted!r}. It must be {' or '.join(map(repr, names.TED_VARIANTS))}.")
     rows = [row for system in systems for row in system]  # Together, so that what they share is judged once.
-    first = rows[0]
-    inputs = {"sources": first.source, "exemplars or templates": first.exemplar or first.template}
-    keys = chosen_metrics(metrics, {name for name, value in {**inputs, "a classifier": classifier}.items() if value})
-    if classifier and metrics is None and "pds" not in keys:
+    keys = names.chosen_metrics(metrics, _given_inputs(rows[0], classifier))
+    were_named = metrics is not None
+    if classifier and not were_named and "pds" not in keys:
         raise InputError("PDS needs sources as well as a classifier. Give them.")
-    for option, value, users in [("classifier", classifier, {"pds"}), ("height", height, {"ted_e", "tma"})]:
-        if value and not users.intersection(keys):
-            _log.warning("the %s is not used: it serves only %s.", option, " and ".join(sorted(users)))
+    _warn_of_unused_options(keys, classifier, height)
 
     with contextlib.ExitStack() as stack:
-        ready = dict(_OVERLAPS)
-        for group, prepare in [
-            (["meteor"], _meteor),
-            (["ted_r", "ted_e", "tma"], lambda: _syntax(stack, ted == "published", height)),
-        ]:
-            if wanted := [TITLES[key] for key in group if key in keys]:
-                try:
-                    ready |= prepare()
-                except InputError as error:
-                    if metrics is not None:
-                        raise
-                    _log.warning("leaving out %s: %s", ", ".join(wanted), error)
+        available = dict(_OVERLAP_METRICS)
+        if "meteor" in keys:
+            with _left_out_if_missing(["meteor"], were_named):
+                meteor_command()  # What is missing should stop the command before any long work.
+                available["meteor"] = _meteor
+        if tree_keys := [key for key in _TREE_METRICS if key in keys]:
+            with _left_out_if_missing(tree_keys, were_named):
+                available |= _tree_metrics(stack, ted == "published", height)
         if classifier and "pds" in keys:
-            ready |= _detection(classifier)
-        together = {key: ready[key](rows) for key in keys if key in ready}
-
-    ends = np.cumsum([len(system) for system in systems]).tolist()
-    return [
-        {key: found._replace(counts=found.counts[start:end]) for key, found in together.items()}
-        for start, end in zip([0, *ends], ends, strict=False)
-    ]
+            available["pds"] = functools.partial(_pds, _load_detector(classifier), classifier)
+        pooled = {key: available[key](rows) for key in keys if key in available}
+    return _split_by_system(pooled, systems)
 
 
-def _mean(values: Iterable[float], variant: str, scale: float = 100) -> Measure:
-    return Measure(np.array([(scale * value, 1) for value in values], float), lambda sums: sums[0] / sums[1], variant)
+def _given_inputs(row: Row, classifier: str | Path | None) -> set[str]:
+    inputs = {
+        names.SOURCES: row.source,
+        names.SHAPES: row.exemplar or row.template,
+        names.CLASSIFIER: classifier,
+    }
+    return {name for name, value in inputs.items() if value}
+
+
+def _warn_of_unused_options(keys: list[str], classifier: str | Path | None, height: int | None) -> None:
+    if classifier and "pds" not in keys:
+        _log.warning("the classifier is not used: it serves only pds.")
+    if height and "ted_e" not in keys and "tma" not in keys:
+        _log.warning("the height is not used: it serves only ted_e and tma.")
+
+
+@contextlib.contextmanager
+def _left_out_if_missing(keys: list[str], were_named: bool) -> Iterator[None]:
+    """Turns the lack of a program into a warning, unless the user asked for these metrics by name."""
+    try:
+        yield
+    except InputError as error:
+        if were_named:
+            raise
+        _log.warning("leaving out %s: %s", ", ".join(names.TITLES[key] for key in keys), error)
+
+
+def _split_by_system(pooled: dict[str, Measure], systems: list[list[Row]]) -> list[dict[str, Measure]]:
+    measures = []
+    start = 0
+    for system in systems:
+        end = start + len(system)
+        measures.append({key: whole._replace(counts=whole.counts[start:end]) for key, whole in pooled.items()})
+        start = end
+    return measures
+
+
+def _mean(values: Iterable[float], variant: str) -> Measure:
+    """Returns the mean of one value for each row. A row's counts are its value and a 1, which counts the row."""
+
+    def from_sums(sums: Sequence[float]) -> float:
+        total, row_count = sums
+        return total / row_count
+
+    return Measure(np.array([(value, 1) for value in values], float), from_sums, variant)
+
+
+def _percentage(shares: Iterable[float], variant: str) -> Measure:
+    return _mean((100 * share for share in shares), variant)
 
 
 def _bleu(rows: Sequence[Row]) -> Measure:
     counts = [bleu_counts(row.output, row.references) for row in rows]
-    return Measure(np.array(counts, float), corpus_bleu, f"corpus BLEU-4 by sacrebleu, {_SPACES}")
+    return Measure(np.array(counts, float), corpus_bleu, f"corpus BLEU-4 by sacrebleu, {_BLEU_TOKENS}")
 
 
 def _self_bleu(rows: Sequence[Row]) -> Measure:
-    return _bleu([row._replace(references=(row.source,)) for row in rows])._replace(variant="BLEU against the sources")
+    counts = [bleu_counts(row.output, (row.source,)) for row in rows]
+    return Measure(np.array(counts, float), corpus_bleu, "BLEU against the sources")
 
 
 def _ibleu(rows: Sequence[Row]) -> Measure:
     def from_sums(sums: Sequence[float]) -> float:
         half = len(sums) // 2
-        return _IBLEU_ALPHA * corpus_bleu(sums[:half]) - (1 - _IBLEU_ALPHA) * corpus_bleu(sums[half:])
+        bleu = corpus_bleu(sums[:half])
+        self_bleu = corpus_bleu(sums[half:])
+        return _IBLEU_ALPHA * bleu - (1 - _IBLEU_ALPHA) * self_bleu
 
-    return Measure(np.hstack([_bleu(rows).counts, _self_bleu(rows).counts]), from_sums, "0.8 BLEU - 0.2 self-BLEU")
+    counts = np.hstack([_bleu(rows).counts, _self_bleu(rows).counts])
+    return Measure(counts, from_sums, "0.8 BLEU - 0.2 self-BLEU")
 
 
 def _sentence_bleu(rows: Sequence[Row]) -> Measure:
-    return _mean((sentence_bleu(row.output, row.references) for row in rows), f"mean, unsmoothed, {_SPACES}", 1)
+    scores = [sentence_bleu(row.output, row.references) for row in rows]
+    return _mean(scores, f"mean, unsmoothed, {_BLEU_TOKENS}")
 
 
-def _rouge(score: Callable[[str, str], float], variant: str, rows: Sequence[Row]) -> Measure:
-    return _mean((max(score(row.output, reference) for reference in row.references) for row in rows), variant)
+def _rouge(score: Callable[[str, str], float], variant: str) -> Metric:
+    """Returns the metric in which each output has its `score` against the reference that suits it best."""
+
+    def best_score(row: Row) -> float:
+        return max(score(row.output, reference) for reference in row.references)
+
+    return lambda rows: _percentage(map(best_score, rows), variant)
 
 
-_OVERLAPS: dict[str, Metric] = {
+_OVERLAP_METRICS: dict[str, Metric] = {
     "bleu": _bleu,
     "sentence_bleu": _sentence_bleu,
     "self_bleu": _self_bleu,
     "ibleu": _ibleu,
-    **{key: functools.partial(_rouge, *definition) for key, definition in _ROUGES.items()},
+    "rouge1": _rouge(functools.partial(rouge_n, order=1), _ROUGE_MEAN),
+    "rouge2": _rouge(functools.partial(rouge_n, order=2), _ROUGE_MEAN),
+    "rougeL": _rouge(rouge_l, f"standard; {_ROUGE_MEAN}"),
+    "rougeL_published": _rouge(
+        functools.partial(rouge_l, power=PUBLISHED_POWER), f"P and R to the power 1/1.2; {_ROUGE_MEAN}"
+    ),
 }
 
 
-def _best_of_pairs(
-    judge: Callable[[list[tuple[str, str]]], Iterable[float]], rows: list[list[tuple[str, str]]]
-) -> list[float]:
-    """The best score among each row's pairs. A pair is judged once, and one with an empty sentence scores zero."""
-    distinct = list(dict.fromkeys(pair for pairs in rows for pair in pairs if all(pair)))
-    scores = dict(zip(distinct, judge(distinct), strict=True)) if distinct else {}
-    return [max(scores.get(pair, 0) for pair in pairs) for pairs in rows]
+def _best_of_pairs(scorer: _PairScorer, pairs_by_row: list[list[_SentencePair]]) -> list[float]:
+    """Returns the best score among each row's pairs.
+
+    A pair is scored once however often it occurs, and one with an empty sentence scores zero.
+    """
+    all_pairs = (pair for pairs in pairs_by_row for pair in pairs)
+    distinct = [pair for pair in dict.fromkeys(all_pairs) if "" not in pair]
+    scores = dict(zip(distinct, scorer(distinct), strict=True)) if distinct else {}
+    return [max(scores.get(pair, 0) for pair in pairs) for pairs in pairs_by_row]
 
 
-def _meteor() -> dict[str, Metric]:
-    def metric(rows: Sequence[Row]) -> Measure:
-        pairs = [[(row.output, reference) for reference in row.references] for row in rows]
-        return _mean(_best_of_pairs(meteor_scores, pairs), "METEOR 1.5 (-l en -norm), mean of sentence scores")
-
-    meteor_command()
-    return {"meteor": metric}
+def _meteor(rows: Sequence[Row]) -> Measure:
+    pairs_by_row = [[(row.output, reference) for reference in row.references] for row in rows]
+    scores = _best_of_pairs(meteor_scores, pairs_by_row)
+    return _percentage(scores, "METEOR 1.5 (-l en -norm), mean of sentence scores")
 
 
-def _syntax(stack: contextlib.ExitStack, published: bool, height: int | None) -> dict[str, Metric]:
+def _tree_metrics(stack: contextlib.ExitStack, published: bool, height: int | None) -> dict[str, Metric]:
+    """Returns the metrics that need parses. They share one judge, whose parsers `stack` will close."""
     from sgcp_jax.evaluation.trees import TreeJudge  # Its imports are slow.
 
     judge = stack.enter_context(TreeJudge(published, height))
-    return {
-        "ted_r": lambda rows: _mean(*judge.reference_distances(rows), scale=1),
-        "ted_e": lambda rows: _mean(*judge.exemplar_distances(rows), scale=1),
-        "tma": lambda rows: _mean(*judge.matches(rows)),
-    }
+
+    def ted_r(rows: Sequence[Row]) -> Measure:
+        distances, variant = judge.reference_distances(rows)
+        return _mean(distances, variant)
+
+    def ted_e(rows: Sequence[Row]) -> Measure:
+        distances, variant = judge.exemplar_distances(rows)
+        return _mean(distances, variant)
+
+    def tma(rows: Sequence[Row]) -> Measure:
+        matches, variant = judge.matches(rows)
+        return _percentage((1 if is_match else 0 for is_match in matches), variant)
+
+    return {"ted_r": ted_r, "ted_e": ted_e, "tma": tma}
 
 
-def _detection(classifier: str | Path) -> dict[str, Metric]:
-    def metric(rows: Sequence[Row]) -> Measure:
-        verdicts = _best_of_pairs(
-            lambda pairs: detector.classes(pairs) == 1, [[(row.source, row.output)] for row in rows]
-        )
-        return _mean(verdicts, f"share called paraphrases by {classifier}")
+def _pds(detect: _PairScorer, classifier: str | Path, rows: Sequence[Row]) -> Measure:
+    verdicts = _best_of_pairs(detect, [[(row.source, row.output)] for row in rows])
+    return _percentage(verdicts, f"share called paraphrases by {classifier}")
 
-    detector = registry.load(classifier, "classifier")
-    return {"pds": metric}
+
+def _load_detector(classifier: str | Path) -> _PairScorer:
+    """Returns a function that scores 1 for each pair that the classifier calls a paraphrase, and 0 for the others."""
+    from sgcp_jax.models.classifier.inference import Detector  # No other metric needs JAX.
+
+    detector = Detector.load(classifier)
+    return lambda pairs: np.where(detector.classes(pairs) == 1, 1.0, 0.0)

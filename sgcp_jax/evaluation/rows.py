@@ -6,18 +6,27 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.syntax.brackets import read_tree
+from sgcp_jax.syntax.named import read_template
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.files import STDIN, Lines, TextFile, align_lines
 from sgcp_jax.text.tokens import MAX_CHARACTERS
 
 _log = logging.getLogger(__name__)
-_ATTACHED_END = re.compile(r"\w[.?!]$")
+_ATTACHED_END = re.compile(r"\w[.?!]$")  # Tokenised text has a space before its last mark.
 
 
 class Column(NamedTuple):
+    """The lines of one file, or of one argument of `evaluate`."""
+
     name: str  # For messages.
     lines: Lines
+
+
+class Line(NamedTuple):
+    """What all the columns hold at one line number."""
+
+    number: int  # From 1.
+    cells: Mapping[str, str]  # By the columns' names.
 
 
 class Row(NamedTuple):
@@ -31,8 +40,12 @@ class Row(NamedTuple):
 
 
 def read_columns(paths: Iterable[str]) -> dict[str, Column]:
-    """Opens each file once, so that one may serve twice even if it is a pipe."""
-    return {path: Column("standard input" if path == STDIN else path, TextFile(path)) for path in dict.fromkeys(paths)}
+    """Returns the column of each path. A file is opened once, so that it may serve twice even if it is a pipe."""
+    columns = {}
+    for path in dict.fromkeys(paths):
+        name = "standard input" if path == STDIN else path
+        columns[path] = Column(name, TextFile(path))
+    return columns
 
 
 def read_rows(
@@ -43,59 +56,103 @@ def read_rows(
     templates: Column | None = None,
     exact: bool = False,
 ) -> list[list[Row]]:
-    """The rows of each system. A line that is blank in every column is no row. `exact` is as for `align_lines`."""
+    """Returns the rows of each system.
+
+    A line that is blank in every column is no row. `exact` is as for `align_lines`.
+    """
     if exemplars and templates:
         raise InputError("give exemplars or templates, not both.")
-    given = [column for column in (sources, exemplars, templates) if column]
-    found: list[list[Row]] = [[] for _ in systems]
-    for number, cells in aligned([*systems, *references, *given], exact):
-        present = tuple(cells[column.name] for column in references if cells[column.name])
-        for column in given + ([] if present else references):
-            if not cells[column.name]:
-                raise InputError(f"{column.name}, line {number}: it is blank. Fill it, or remove it from every file.")
-        source, exemplar = (cells[column.name] if column else "" for column in (sources, exemplars))
-        if exemplars and exemplar.replace(" ", "").startswith("(ROOT("):
-            raise InputError(f"{exemplars.name}, line {number}: it is a tree, not a sentence. Give it as templates.")
-        template = _template(templates.name, number, cells[templates.name]) if templates else None
-        for rows, system in zip(found, systems, strict=True):
-            rows.append(Row(cells[system.name], present, source, exemplar, template))
-    for rows, system in zip(found, systems, strict=True):
-        _warn(system, rows)
-    return found
+    inputs = [column for column in (sources, exemplars, templates) if column]
+
+    rows_by_system: list[list[Row]] = [[] for _ in systems]
+    for line in aligned([*systems, *references, *inputs], exact):
+        _refuse_blanks(line, inputs)
+        shared = Row(
+            output="",
+            references=_references(line, references),
+            source=line.cells[sources.name] if sources else "",
+            exemplar=_exemplar(line, exemplars) if exemplars else "",
+            template=_template(line, templates) if templates else None,
+        )
+        for system, rows in zip(systems, rows_by_system, strict=True):
+            rows.append(shared._replace(output=line.cells[system.name]))
+
+    for system, rows in zip(systems, rows_by_system, strict=True):
+        _warn_of_odd_outputs(system, rows)
+    return rows_by_system
 
 
-def aligned(columns: list[Column], exact: bool = False) -> list[tuple[int, Mapping[str, str]]]:
-    """The number of each line that is not blank throughout, and each column's text there, with single spaces."""
-    files, found = dict(columns), list[tuple[int, Mapping[str, str]]]()
-    for number, lines in enumerate(align_lines(files, exact), 1):
-        for name, line in zip(files, lines, strict=True):
-            if len(line) > MAX_CHARACTERS:
+def aligned(columns: list[Column], exact: bool = False) -> list[Line]:
+    """Returns each line that is not blank in every column, with single spaces between its words.
+
+    >>> aligned([Column("a", ["", "it  rains"]), Column("b", [" ", ""])])
+    [Line(number=2, cells={'a': 'it rains', 'b': ''})]
+    """
+    files = {column.name: column.lines for column in columns}
+    lines = []
+    for number, texts in enumerate(align_lines(files, exact), start=1):
+        cells = {}
+        for name, text in zip(files, texts, strict=True):
+            if len(text) > MAX_CHARACTERS:
                 raise InputError(f"{name}, line {number}: it has over {MAX_CHARACTERS} characters. Give sentences.")
-        cells = {name: " ".join(line.split()) for name, line in zip(files, lines, strict=True)}
+            cells[name] = " ".join(text.split())
         if any(cells.values()):
-            found.append((number, cells))
-    if not found:
+            lines.append(Line(number, cells))
+    if not lines:
         raise InputError(f"{columns[0].name} is empty. Give one sentence a line.")
-    return found
+    return lines
 
 
-def _template(name: str, number: int, text: str) -> Tree:
+def _mistake(column: Column, line: Line, message: str) -> InputError:
+    return InputError(f"{column.name}, line {line.number}: {message}")
+
+
+def _refuse_blanks(line: Line, columns: list[Column]) -> None:
+    for column in columns:
+        if not line.cells[column.name]:
+            raise _mistake(column, line, "it is blank. Fill it, or remove it from every file.")
+
+
+def _references(line: Line, columns: list[Column]) -> tuple[str, ...]:
+    """Returns a line's references. Some may be blank, as long as one is not."""
+    references = tuple(line.cells[column.name] for column in columns if line.cells[column.name])
+    if not references:
+        _refuse_blanks(line, columns)
+    return references
+
+
+def _exemplar(line: Line, column: Column) -> str:
+    exemplar = line.cells[column.name]
+    if exemplar.replace(" ", "").startswith("(ROOT("):
+        raise _mistake(column, line, "it is a tree, not a sentence. Give it as templates.")
+    return exemplar
+
+
+def _template(line: Line, column: Column) -> Tree:
     try:
-        return read_tree(text).without_words()
+        return read_template(line.cells[column.name]).without_words()
     except InputError as error:
-        raise InputError(f"{name}, line {number}: {error}") from None
+        raise _mistake(column, line, str(error)) from None
 
 
-def _warn(system: Column, rows: list[Row]) -> None:
-    def attached(sentences: Iterable[str]) -> int:
-        return sum(bool(_ATTACHED_END.search(sentence[-2:])) for sentence in sentences)
+def _warn_of_odd_outputs(system: Column, rows: list[Row]) -> None:
+    """Warns of what would lower a system's scores without being a fault of its paraphrases."""
+    tabbed_count = sum(1 for text in system.lines if "\t" in text.strip())
+    if tabbed_count > 0:
+        message = "%s: %d lines hold a tab. Each counts as one sentence; `cut -f1` keeps the first."
+        _log.warning(message, system.name, tabbed_count)
 
-    name = system.name
-    if tabbed := sum("\t" in line.strip() for line in system.lines):
-        _log.warning("%s: %d lines hold a tab. Each counts as one sentence; `cut -f1` keeps the first.", name, tabbed)
-    if empty := sum(not row.output for row in rows):
-        _log.warning("%s: %d of %d outputs are empty. They count, and score zero.", name, empty, len(rows))
     written = [row for row in rows if row.output]
-    counts = attached(row.output for row in written), attached(row.references[0] for row in written)
-    if abs(counts[0] - counts[1]) > len(written) / 2:
-        _log.warning("%s and the references are not tokenised alike. BLEU splits on spaces alone, so it is low.", name)
+    if len(written) < len(rows):
+        message = "%s: %d of %d outputs are empty. They count, and score zero."
+        _log.warning(message, system.name, len(rows) - len(written), len(rows))
+
+    untokenised_outputs = _count_untokenised(row.output for row in written)
+    untokenised_references = _count_untokenised(row.references[0] for row in written)
+    if abs(untokenised_outputs - untokenised_references) > len(written) / 2:
+        message = "%s and the references are not tokenised alike. BLEU splits on spaces alone, so it is low."
+        _log.warning(message, system.name)
+
+
+def _count_untokenised(sentences: Iterable[str]) -> int:
+    return sum(1 for sentence in sentences if _ATTACHED_END.search(sentence))

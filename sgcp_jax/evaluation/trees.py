@@ -20,91 +20,153 @@ from sgcp_jax.text.tokens import tokenize
 _log = logging.getLogger(__name__)
 _MODEL_NAMES = {install.PCFG: "PCFG", install.SHIFT_REDUCE: "shift-reduce"}
 _TMA_HEIGHT = 2
-_CHUNK = 200
-_NO_TREE = Tree(ROOT)
+_SENTENCES_AT_ONCE = 200
+_NO_TREE = Tree(ROOT)  # Stands for the parse of an empty sentence, or of one that has none.
 
 
 class TreeJudge(contextlib.ExitStack):
-    """Gives each row's value, and the name of the variant that it computed. It parses no sentence twice."""
+    """Compares the parses of outputs with other trees. It parses no sentence twice, and closes its parsers on exit.
+
+    Each method returns a value for each row, and the name of the variant that it computed.
+    """
 
     def __init__(self, published: bool, height: int | None) -> None:
         super().__init__()
-        self._published, self._height = published, height
+        self._published = published
+        self._height = height
         # Templates in circulation are the shift-reduce model's, and an output is compared with one by that model.
-        self._usual = install.find_model(install.find_jars())
-        self._own = install.PCFG if published else self._usual
-        java_command(self._own)  # What is missing should stop the command before any long work.
+        self._template_model = install.find_model(install.find_jars())
+        self._sentence_model = install.PCFG if published else self._template_model
+        java_command(self._sentence_model)  # What is missing should stop the command before any long work.
         self._parsers: dict[str, CoreNLPProcess] = {}
         self._parses: dict[str, dict[str, Tree]] = {model: {"": _NO_TREE} for model in _MODEL_NAMES}
 
     def reference_distances(self, rows: Sequence[Row]) -> tuple[list[int], str]:
-        trees = self._parse(self._own, (text for row in rows for text in (row.output, *row.references)))
-        distances = [min(self._distance(trees[row.output], trees[text]) for text in row.references) for row in rows]
-        return distances, self._variant(self._own, "whole trees")
+        """Returns TED-R, the distance from each output to its nearest reference."""
+        sentences = (sentence for row in rows for sentence in (row.output, *row.references))
+        parses = self._parse(self._sentence_model, sentences)
+        distances = []
+        for row in rows:
+            output = parses[row.output]
+            distances.append(min(self._distance(output, parses[reference]) for reference in row.references))
+        return distances, self._ted_variant(self._sentence_model, "whole trees")
 
     def exemplar_distances(self, rows: Sequence[Row]) -> tuple[list[int], str]:
-        model = self._own if rows[0].exemplar else self._usual
+        """Returns TED-E, the distance from each output to its exemplar or template."""
+        model = self._sentence_model if rows[0].exemplar else self._template_model
         outputs, shapes = self._outputs_and_shapes(model, rows)
         heights = _compared_heights(shapes, self._height)
-        distances = [
-            self._distance(*(tree.pruned(height) if height else tree for tree in trees))
-            for *trees, height in zip(outputs, shapes, heights, strict=True)
-        ]
-        cuts = sorted({height for height in heights if height})
-        extent = "to each template's height" if len(cuts) > 1 else f"to height {cuts[0]}" if cuts else "whole trees"
-        return distances, self._variant(model, extent)
+        distances = []
+        for output, shape, height in zip(outputs, shapes, heights, strict=True):
+            if height is None:
+                distances.append(self._distance(output, shape))
+            else:
+                distances.append(self._distance(output.pruned(height), shape.pruned(height)))
+        return distances, self._ted_variant(model, _extent(heights))
 
     def matches(self, rows: Sequence[Row]) -> tuple[list[bool], str]:
-        def match(output: Tree, shape: Tree) -> bool:
-            height = min(_TMA_HEIGHT, shape.height, self._height or _TMA_HEIGHT)
-            return _NO_TREE not in (output, shape) and output.pruned(height) == shape.pruned(height)
-
-        found = list(map(match, *self._outputs_and_shapes(self._usual, rows)))
-        return found, f"equal to height {min(_TMA_HEIGHT, self._height or _TMA_HEIGHT)}; {_parser_name(self._usual)}"
+        """Returns, for TMA, whether the top of each output's parse equals that of its exemplar or template."""
+        height = min(_TMA_HEIGHT, self._height or _TMA_HEIGHT)
+        outputs, shapes = self._outputs_and_shapes(self._template_model, rows)
+        matches = [_tops_match(output, shape, height) for output, shape in zip(outputs, shapes, strict=True)]
+        return matches, f"equal to height {height}; {_parser_name(self._template_model)}"
 
     def _outputs_and_shapes(self, model: str, rows: Sequence[Row]) -> tuple[list[Tree], list[Tree]]:
-        trees = self._parse(model, (text for row in rows for text in (row.output, row.exemplar)))
-        return [trees[row.output] for row in rows], [row.template or trees[row.exemplar] for row in rows]
+        """Returns the outputs' parses, and the templates or the exemplars' parses."""
+        sentences = (sentence for row in rows for sentence in (row.output, row.exemplar))
+        parses = self._parse(model, sentences)
+        outputs = [parses[row.output] for row in rows]
+        shapes = [row.template or parses[row.exemplar] for row in rows]
+        return outputs, shapes
 
-    def _distance(self, *trees: Tree) -> int:
-        return edit_distance(*(flatten(_without_clauses(tree)[0] if self._published else tree) for tree in trees))
+    def _distance(self, first: Tree, second: Tree) -> int:
+        if self._published:
+            first = _without_clauses(first)
+            second = _without_clauses(second)
+        return edit_distance(flatten(first), flatten(second))
 
-    def _variant(self, model: str, extent: str) -> str:
-        return f"{'published (S nodes spliced out)' if self._published else 'plain'}, {extent}; {_parser_name(model)}"
+    def _ted_variant(self, model: str, extent: str) -> str:
+        method = "published (S nodes spliced out)" if self._published else "plain"
+        return f"{method}, {extent}; {_parser_name(model)}"
 
     def _parse(self, model: str, sentences: Iterable[str]) -> dict[str, Tree]:
+        """Returns that model's parses, without words, of these sentences and of all earlier ones."""
         if model not in self._parsers:
             self._parsers[model] = self.enter_context(contextlib.closing(CoreNLPProcess(model)))
-        known = self._parses[model]
-        new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in known]
-        for chunk in chunks(tqdm(new, desc="parsing", unit=" sentences", leave=False, disable=None), _CHUNK):
+        parses = self._parses[model]
+        unparsed = [sentence for sentence in dict.fromkeys(sentences) if sentence not in parses]
+
+        progress = tqdm(unparsed, desc="parsing", unit=" sentences", leave=False, disable=None)
+        for chunk in chunks(progress, _SENTENCES_AT_ONCE):
             trees = self._parsers[model].parse([tokenize(unescape(sentence)) for sentence in chunk])
-            known.update(zip(chunk, (tree.without_words() if tree else _NO_TREE for tree in trees), strict=True))
-        if failed := [sentence for sentence in new if known[sentence] == _NO_TREE]:
+            for sentence, tree in zip(chunk, trees, strict=True):
+                parses[sentence] = tree.without_words() if tree else _NO_TREE
+
+        if failed := [sentence for sentence in unparsed if parses[sentence] == _NO_TREE]:
             message = "%d sentences have no parse or over %d words, and count as a bare ROOT. The first is %.60r."
             _log.warning(message, len(failed), MAX_WORDS, failed[0])
-        return known
+        return parses
+
+
+def _tops_match(output: Tree, shape: Tree, greatest_height: int) -> bool:
+    if _NO_TREE in (output, shape):
+        return False
+    height = min(greatest_height, shape.height)
+    return output.pruned(height) == shape.pruned(height)
 
 
 def _parser_name(model: str) -> str:
-    jars = (jar.stem.removeprefix("stanford-corenlp-") for jar in install.find_jars())
-    version = next((name for name in jars if name.replace(".", "").isdecimal()), "(version unknown)")
-    return f"CoreNLP {version} {_MODEL_NAMES[model]}"
+    return f"CoreNLP {_corenlp_version()} {_MODEL_NAMES[model]}"
+
+
+def _corenlp_version() -> str:
+    for jar in install.find_jars():
+        version = jar.stem.removeprefix("stanford-corenlp-")
+        if version.replace(".", "").isdecimal():
+            return version
+    return "(version unknown)"
 
 
 def _compared_heights(shapes: Sequence[Tree], limit: int | None) -> list[int | None]:
-    """How far down each is compared; None is all the way.
+    """Returns how far down each shape is compared; None is all the way.
 
     A template with a phrase for a leaf was cut at its height. One that reaches its tags may have been too short to
     cut, so it goes with the others.
     """
-    cuts = [0 if shape.is_whole else shape.height for shape in shapes]
-    greatest = max(cuts)
-    heights = [cut or (greatest if shape.height <= greatest else None) for shape, cut in zip(shapes, cuts, strict=True)]
-    return [min(height or limit, limit) if limit else height for height in heights]
+
+    def is_cut(shape: Tree) -> bool:
+        return shape != _NO_TREE and not shape.is_whole
+
+    greatest_cut = max((shape.height for shape in shapes if is_cut(shape)), default=None)
+
+    def compared_height(shape: Tree) -> int | None:
+        if is_cut(shape):
+            height = shape.height
+        elif greatest_cut is not None and shape.height <= greatest_cut:
+            height = greatest_cut
+        else:
+            return limit
+        return height if limit is None else min(height, limit)
+
+    return [compared_height(shape) for shape in shapes]
 
 
-def _without_clauses(tree: Tree) -> tuple[Tree, ...]:
-    """What stands in the tree's place once each node labelled S has given way to its children."""
-    children = tuple(kept for child in tree.children for kept in _without_clauses(child))
-    return children if tree.label == "S" else (Tree(tree.label, children),)
+def _extent(heights: Iterable[int | None]) -> str:
+    """Returns the words in which the report says how far down the trees were compared."""
+    cuts = {height for height in heights if height is not None}
+    if not cuts:
+        return "whole trees"
+    if len(cuts) > 1:
+        return "to each template's height"
+    return f"to height {cuts.pop()}"
+
+
+def _without_clauses(tree: Tree) -> Tree:
+    """Returns the tree in which each node labelled S below the top has given way to its children."""
+    children: list[Tree] = []
+    for child in map(_without_clauses, tree.children):
+        if child.label == "S":
+            children.extend(child.children)
+        else:
+            children.append(child)
+    return Tree(tree.label, tuple(children))

@@ -9,14 +9,17 @@ from sgcp_jax.errors import InputError
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.files import user_path
 
-_QUOTES = {"``": '"', "''": '"', "`": "'"}
+_PLAIN_QUOTES = {"``": '"', "''": '"', "`": "'"}  # For the Treebank's spellings.
 
 
 def is_amrlib_model(folder: str | os.PathLike[str]) -> bool:
+    """Returns whether the folder holds a model of amrlib's."""
     return (user_path(os.fspath(folder)) / "amrlib_meta.json").is_file()
 
 
 class AmrlibParser:
+    """An AMR parser that loads amrlib, and the model in `folder`, at the first sentence."""
+
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = user_path(os.fspath(folder)).resolve()
 
@@ -34,17 +37,28 @@ class AmrlibParser:
 
     @property
     def identity(self) -> str:
+        """Returns the name under which this parser's graphs are cached."""
         return f"amrlib {self._folder}"
 
     def parse(self, sentences: Sequence[Tree]) -> list[str | None]:
-        from sgcp_jax.syntax.amr import on_one_line, read_graph
+        """Returns the graph of each parsed sentence on one line, or None where the model gives no valid one."""
+        if not sentences:
+            return []
+        texts = [_plain_text(tree) for tree in sentences]
+        answers = self._model.parse_sents(texts)
+        return [_valid_graph(answer) for _, answer in zip(texts, answers, strict=True)]
 
-        def checked(graph: object) -> str | None:
-            try:
-                return on_one_line(graph) if isinstance(graph, str) and read_graph(graph) else None
-            except InputError:
-                return None
 
-        texts = [" ".join(_QUOTES.get(word, word) for word in tree.tokens()) for tree in sentences]
-        graphs = self._model.parse_sents(texts) if texts else []  # A failure is None or (), by the kind of model.
-        return [checked(graph) for _, graph in zip(texts, graphs, strict=True)]
+def _plain_text(tree: Tree) -> str:
+    return " ".join(_PLAIN_QUOTES.get(word, word) for word in tree.tokens())
+
+
+def _valid_graph(answer: object) -> str | None:
+    from sgcp_jax.syntax.amr import on_one_line, read_graph
+
+    if not isinstance(answer, str):  # A failure is None or (), by the kind of model.
+        return None
+    try:
+        return on_one_line(answer) if read_graph(answer) else None
+    except InputError:
+        return None

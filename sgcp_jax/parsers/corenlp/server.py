@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from sgcp_jax.errors import InputError
 from sgcp_jax.parsers.corenlp.lines import parse_by_lines
 from sgcp_jax.syntax.tree import Tree
+from sgcp_jax.text.files import chunks
 
 _PROPERTIES = {
     "annotators": "tokenize,ssplit,pos,parse",
@@ -24,23 +25,27 @@ _TIMEOUT_SECONDS = 300
 
 
 class CoreNLPServer:
-    """Parses with whichever model the server has as its default."""
+    """A parser that uses whichever model the server has as its default."""
 
     def __init__(self, url: str) -> None:
-        self._url = (url if "://" in url else f"http://{url}").rstrip("/")
+        if "://" not in url:
+            url = f"http://{url}"
+        self._url = url.rstrip("/")
 
     @property
     def identity(self) -> str:
+        """Returns the name under which this parser's trees are cached."""
         return f"CoreNLP server at {self._url}"
 
     def parse(self, sentences: Sequence[Sequence[str]]) -> list[Tree | None]:
+        """Returns the parse of each tokenised sentence, or None for one that has none."""
         return parse_by_lines(sentences, self._exchange)
 
     def close(self) -> None:
-        """The server belongs to the user and stays up."""
+        """Does nothing: the server belongs to the user and stays up."""
 
     def _exchange(self, lines: list[str]) -> list[str]:
-        groups = [lines[i : i + _LINES_PER_REQUEST] for i in range(0, len(lines), _LINES_PER_REQUEST)]
+        groups = chunks(lines, _LINES_PER_REQUEST)
         try:
             with ThreadPoolExecutor(os.cpu_count()) as pool:
                 return [tree for trees in pool.map(self._parse_group, groups) for tree in trees]
@@ -50,20 +55,27 @@ class CoreNLPServer:
             ) from None
 
     def _parse_group(self, lines: list[str]) -> list[str]:
-        """A sentence that the server fails on costs only its own tree."""
+        """Returns a bracketed tree for each line. A sentence that the server fails on costs only its own tree."""
         try:
             return self._request(lines)
         except (urllib.error.HTTPError, ValueError):
             self._request(["It", "works"])  # If this fails too, the fault is the server's.
-            return [tree for line in lines for tree in self._parse_group([line])] if len(lines) > 1 else [""]
+        if len(lines) == 1:
+            return [""]
+        trees = []
+        for line in lines:
+            trees += self._parse_group([line])
+        return trees
 
     def _request(self, lines: list[str]) -> list[str]:
         query = urllib.parse.urlencode({"properties": json.dumps(_PROPERTIES, separators=(",", ":"))})
         # Under the default content type, the server would decode "%" and "+" in the text.
         headers = {"Content-Type": "text/plain; charset=utf-8"}
-        request = urllib.request.Request(f"{self._url}/?{query}", "\n".join(lines).encode("utf-8", "replace"), headers)
+        body = "\n".join(lines).encode("utf-8", "replace")
+        request = urllib.request.Request(f"{self._url}/?{query}", body, headers)
         with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
-            trees = [sentence["parse"] for sentence in json.load(response, strict=False)["sentences"]]
+            document = json.load(response, strict=False)
+        trees = [sentence["parse"] for sentence in document["sentences"]]
         if len(trees) != len(lines):
             raise ValueError(f"{len(trees)} trees came back for {len(lines)} sentences")
         return trees
