@@ -17,7 +17,7 @@ def run(recipe: Callable[..., None], description: str, *, has_strict: bool) -> N
         arguments.add_argument(
             "--strict",
             action="store_true",
-            help="leave out every held-out sentence, as data for a new model should (default: the shipped models' data)",
+            help="leave out every held-out sentence, as a new model needs (default: the shipped models' data)",
         )
     args = arguments.parse_args()
     sys.exit(run_command(lambda: recipe(**vars(args))))

@@ -16,11 +16,8 @@ MOST_WORDS = 32
 _LABELLED = ("glue/mrpc/train.tsv", "pairs/pan-train.tsv", "pairs/paws-dev.tsv")
 _UNLABELLED = "pairs/paranmt-sample.tsv"
 _AMR_SENTENCE = "# ::snt "
-# The names that the corpora give to their columns of sentences.
-_SENTENCE_COLUMNS = frozenset(
-    {"sentence", "sentence1", "sentence2", "question1", "question2", "source", "target", "src", "tgt"}
-    | {"paraphrase1", "paraphrase2", "paraphrase3", "near_miss"}
-)
+# Any other column of a table holds sentences. Naming these instead would let a new column slip past the guard.
+_OTHER_COLUMNS = ("label", "kind", "genre", "field", "src_parse", "tgt_parse")
 
 
 class _Files(NamedTuple):
@@ -134,19 +131,17 @@ def sentences_of(path: Path) -> list[str]:
 
     header, *rows = lines
     columns = header.split("\t")
-    if _SENTENCE_COLUMNS.isdisjoint(columns):
-        raise InputError(f"{path} has no column of sentences. Give it a header with a name such as `sentence`.")
     sentences = []
     for row in rows:
         cells = zip(columns, row.split("\t"), strict=False)
-        sentences += [cell for column, cell in cells if column in _SENTENCE_COLUMNS]
+        sentences += [cell for column, cell in cells if column not in _OTHER_COLUMNS]
     return sentences
 
 
 def pairs_of(path: Path) -> list[LabelledPair]:
     """Returns the rows of a table that has a header, two columns of sentences and perhaps a third of labels."""
     _header, *rows = TextFile(path)
-    return [LabelledPair(*row.split("\t")) for row in rows]
+    return [LabelledPair(*row.split("\t")[: len(LabelledPair._fields)]) for row in rows]
 
 
 def statement_pairs(data: Path) -> list[LabelledPair]:

@@ -5,65 +5,109 @@ from lemminflect import getInflection, getLemma
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.tree import Tree
 
-COMMA, STOP, QUESTION_MARK = Tree(",", (), (",",)), Tree(".", (), (".",)), Tree(".", (), ("?",))
+COMMA = Tree(",", words=(",",))
+STOP = Tree(".", words=(".",))
+QUESTION_MARK = Tree(".", words=("?",))
 
 _OBJECTS = {"i": "me", "he": "him", "she": "her", "we": "us", "they": "them"}
 _SUBJECTS = {object_: subject for subject, object_ in _OBJECTS.items()}
+_PLURAL_PRONOUNS = ("we", "you", "they", "these", "those")
+_CONTRACTED_VERBS = {"'s": "be", "'re": "be", "'m": "be", "'ve": "have"}
 
 
 def phrase(label: str, *parts: Tree | str) -> Tree:
-    """A part may be given in brackets."""
-    return Tree(label, tuple(read_tree(part).children[0] if isinstance(part, str) else part for part in parts))
+    """Returns a node with these children, any of which may be given in brackets.
+
+    >>> text(phrase("NP", "(DT the)", word("NN", "dog")))
+    'the dog'
+    """
+    children = [top(read_tree(part)) if isinstance(part, str) else part for part in parts]
+    return Tree(label, tuple(children))
 
 
 def word(tag: str, spelling: str) -> Tree:
-    return Tree(tag, (), (spelling,))
+    """Returns the leaf of one word."""
+    return Tree(tag, words=(spelling,))
+
+
+def top(parse: Tree) -> Tree:
+    """Returns the node under a parse's ROOT."""
+    return parse.children[0]
+
+
+def child_labels(node: Tree) -> list[str]:
+    """Returns the labels of a node's children."""
+    return [child.label for child in node.children]
 
 
 def shape(node: Tree) -> str:
-    return " ".join(child.label for child in node.children)
+    """Returns the labels of a node's children, joined by spaces.
+
+    >>> shape(phrase("S", "(NP (PRP it))", "(VP (VBZ rains))"))
+    'NP VP'
+    """
+    return " ".join(child_labels(node))
 
 
 def text(node: Tree) -> str:
+    """Returns the words under a node, joined by spaces."""
     return " ".join(node.tokens())
 
 
+def first_word(node: Tree) -> str:
+    """Returns the first word under a node."""
+    return node.tokens()[0]
+
+
 def lemma(verb: Tree) -> str:
-    return {"'s": "be", "'re": "be", "'m": "be", "'ve": "have"}.get(text(verb)) or getLemma(text(verb), "VERB")[0]
+    """Returns a verb's base form."""
+    if text(verb) in _CONTRACTED_VERBS:
+        return _CONTRACTED_VERBS[text(verb)]
+    lemmas = getLemma(text(verb), "VERB")
+    return lemmas[0]
 
 
 def inflected(base: str, tag: str) -> Tree:
-    return word(tag, getInflection(base, tag)[0])
+    """Returns the form of a verb that has this tag."""
+    spellings = getInflection(base, tag)
+    return word(tag, spellings[0])
 
 
 def finite(base: str, subject: Tree, is_past: bool = False) -> Tree:
-    """The form of a verb that agrees with `subject`."""
+    """Returns the form of a verb that agrees with `subject`."""
     is_plural = _is_plural(subject)
-    if base == "be" and is_past:
+    if is_past and base == "be":
         return word("VBD", "were" if is_plural else "was")
     if is_past:
         return inflected(base, "VBD")
-    if is_plural or text(subject) == "i":
-        return word("VBP", base if base != "be" else "are" if is_plural else "am")
-    return inflected(base, "VBZ")
+    if not is_plural and text(subject) != "i":
+        return inflected(base, "VBZ")
+    if base == "be":
+        return word("VBP", "are" if is_plural else "am")
+    return word("VBP", base)
 
 
 def as_subject(noun_phrase: Tree) -> Tree:
+    """Returns a noun phrase in the form that a subject has: "she" for "her"."""
     return _pronoun(noun_phrase, _SUBJECTS)
 
 
 def as_object(noun_phrase: Tree) -> Tree:
+    """Returns a noun phrase in the form that an object has: "her" for "she"."""
     return _pronoun(noun_phrase, _OBJECTS)
 
 
 def _pronoun(noun_phrase: Tree, forms: dict[str, str]) -> Tree:
-    return phrase("NP", word("PRP", forms[text(noun_phrase)])) if text(noun_phrase) in forms else noun_phrase
+    if text(noun_phrase) not in forms:
+        return noun_phrase
+    return phrase("NP", word("PRP", forms[text(noun_phrase)]))
 
 
 def _is_plural(noun_phrase: Tree) -> bool:
-    if "CC" in shape(noun_phrase) or text(noun_phrase) in ("we", "you", "they", "these", "those"):
+    if "CC" in shape(noun_phrase) or text(noun_phrase) in _PLURAL_PRONOUNS:
         return True
-    first, last = noun_phrase.children[0], noun_phrase.children[-1]
-    if first.label == "NP" and not shape(first).endswith("POS"):
+    first = noun_phrase.children[0]
+    if first.label == "NP" and not shape(first).endswith("POS"):  # It is the head, unless it is a possessor.
         return _is_plural(first)
+    last = noun_phrase.children[-1]
     return last.label in ("NNS", "NNPS")

@@ -1,165 +1,147 @@
 """Makes a pair from one parse: by rewrites that keep its meaning, or by shuffling its words."""
 
 import random
+from typing import NamedTuple
 
+from adjuncts import placings, without_adjunct
 from clauses import cleft, variants
-from grammar import COMMA, QUESTION_MARK, STOP, lemma, phrase, shape, text, word
+from grammar import COMMA, QUESTION_MARK, STOP, child_labels, first_word, phrase, shape, text, top
 
 from sgcp_jax.syntax.labels import ROOT
 from sgcp_jax.syntax.tree import Tree
 
-SUBORDINATORS = ("because", "if", "when", "although", "though", "after", "before", "while", "unless", "until", "once")
-
-_PREPOSITIONS = ("in", "on", "at", "during", "after", "before", "despite", "near", "throughout")
-_ADVERBS = """today yesterday tomorrow now later recently sometimes usually however eventually finally suddenly
-    unfortunately currently often soon tonight""".split()  # noqa: SIM905
-_NEED_THEIR_PLACE = ("be", "put", "place", "live", "depend", "rely", "focus", "look", "base", "believe", "result")
-_SAYING = ("said", "says", "added", "reported", "explained", "think", "believe", "guess", "hope", "thought")
+_VERBS_OF_SAYING = ("said", "says", "added", "reported", "explained", "think", "believe", "guess", "hope", "thought")
 _DISPENSABLE = ("a", "an", "the", "to", "of", "in", "on", "that", "'s", ",", ".")
+
 _CLEFT_SHARE = 0.15  # Clefts are marked, and would otherwise outnumber the other rewrites.
+# Mostly one change at a time, so that a template which asks for one gets no other.
+_ONLY_ADJUNCT_MOVES_SHARE = 0.6
+_ORIGINAL_CLAUSE_SHARE = 0.7  # Of the pairs in which only the adjunct moves.
+_FIRST_FORM_SHARE = 0.5  # Of the sources.
+_ADDED_STOP_SHARE = 0.7  # Of the targets whose source has no full stop.
+
+_SHUFFLE_RATES = (0.4, 0.7, 1)  # The chance that a phrase's parts are shuffled. Each sentence draws one.
+_DROP_SHARE = 0.15  # Of the dispensable words.
+_SCRAMBLE_SHARE = 0.1  # Of the longer sentences, which then keep no phrase together.
+_LEAST_SCRAMBLED_WORDS = 8
 
 
-def rewritten(parse: Tree, rng: random.Random) -> tuple[Tree, Tree] | None:
-    """Two forms of a statement or command, if it has two."""
-    top = parse.children[0]
-    if top.label != "S" or "?" in top.tokens():
+class TreePair(NamedTuple):
+    """The parses of a source and of its paraphrase."""
+
+    source: Tree
+    target: Tree
+
+
+def rewritten(parse: Tree, rng: random.Random) -> TreePair | None:
+    """Returns two forms of a statement or command, if it has two."""
+    sentence = top(parse)
+    if sentence.label != "S" or "?" in sentence.tokens():
         return None
-    has_stop = shape(top).endswith(".")
-    clause = phrase("S", *top.children[: -1 if has_stop else None])
-    if reported := _reported(clause):
-        return pair_among(reported, rng, has_stop)
-    clause, adjunct = _without_adjunct(clause)
+    has_stop = shape(sentence).endswith(".")
+    parts = sentence.children[:-1] if has_stop else sentence.children
+    clause = phrase("S", *parts)
+    if reports := _reported_speech(clause):
+        return pair_among(reports, rng, has_stop)
+    clause, adjunct = without_adjunct(clause)
     return pair_among(forms(variants(clause), adjunct, rng), rng, has_stop)
 
 
 def forms(clauses: list[Tree], adjunct: Tree | None, rng: random.Random) -> list[Tree]:
-    if rng.random() < _CLEFT_SHARE and (focused := cleft(clauses[0])):
+    """Returns forms to make a pair from, given a clause followed by its variants, and any adjunct."""
+    original = clauses[0]
+    if rng.random() < _CLEFT_SHARE and (focused := cleft(original)):
         clauses = [*clauses, focused]
     if adjunct is None:
         return clauses
-    # Mostly one change at a time, so that a template which asks for one gets no other.
-    if rng.random() < 0.6:
-        clauses = [clauses[0] if rng.random() < 0.7 else rng.choice(clauses)]
-    return [form for clause in clauses for form in _placings(clause, adjunct)]
+    if rng.random() < _ONLY_ADJUNCT_MOVES_SHARE:
+        chosen = original if rng.random() < _ORIGINAL_CLAUSE_SHARE else rng.choice(clauses)
+        return placings(chosen, adjunct)
+    return [form for clause in clauses for form in placings(clause, adjunct)]
 
 
-def pair_among(choices: list[Tree], rng: random.Random, has_stop: bool = True) -> tuple[Tree, Tree] | None:
-    """Half of the sources are the first form."""
-    source = choices[0] if rng.random() < 0.5 else rng.choice(choices)
+def pair_among(choices: list[Tree], rng: random.Random, has_stop: bool = True) -> TreePair | None:
+    """Returns two of the forms as whole sentences, if they differ in their words. The first is the likeliest source."""
+    source = choices[0] if rng.random() < _FIRST_FORM_SHARE else rng.choice(choices)
     others = [form for form in choices if form.tokens() != source.tokens()]
     if not others:
         return None
-    return _sentence(source, has_stop), _sentence(rng.choice(others), has_stop or rng.random() < 0.7)
+    target = rng.choice(others)
+    target_has_stop = has_stop or rng.random() < _ADDED_STOP_SHARE
+    return TreePair(_sentence(source, has_stop), _sentence(target, target_has_stop))
 
 
 def shuffled(parse: Tree, rng: random.Random) -> Tree:
-    """The words in another order, less a few function words. Mostly, phrases stay together."""
-    rate = rng.choice([0.4, 0.7, 1])
-
-    def mixed(node: Tree) -> list[Tree]:
-        if not node.children:
-            return [] if text(node) in _DISPENSABLE and rng.random() < 0.15 else [node]
-        # An object never passes its verb: that could spell a sentence with the roles swapped, and teach swapping.
-        held = int(node.label in ("VP", "PP", "SBAR"))
-        free = list(node.children[held:])
-        if rng.random() < (rate / 3 if node.label == "NP" else rate):
-            rng.shuffle(free)
-        return [leaf for child in (*node.children[:held], *free) for leaf in mixed(child)]
-
-    leaves = mixed(parse) or parse.leaves()
-    if len(leaves) > 7 and rng.random() < 0.1:
+    """Returns the words in another order, less a few function words. Mostly, phrases stay together."""
+    rate = rng.choice(_SHUFFLE_RATES)
+    leaves = _shuffled_leaves(parse, rate, rng) or parse.leaves()
+    if len(leaves) >= _LEAST_SCRAMBLED_WORDS and rng.random() < _SCRAMBLE_SHARE:
         rng.shuffle(leaves)
     return phrase(ROOT, phrase("X", *leaves))
 
 
+def _shuffled_leaves(node: Tree, rate: float, rng: random.Random) -> list[Tree]:
+    if not node.children:
+        is_dropped = text(node) in _DISPENSABLE and rng.random() < _DROP_SHARE
+        return [] if is_dropped else [node]
+
+    # An object never passes its verb: that could spell a sentence with the roles swapped, and teach swapping.
+    fixed_count = 1 if node.label in ("VP", "PP", "SBAR") else 0
+    fixed = node.children[:fixed_count]
+    movable = list(node.children[fixed_count:])
+    chance = rate / 3 if node.label == "NP" else rate
+    if rng.random() < chance:
+        rng.shuffle(movable)
+
+    leaves = []
+    for child in (*fixed, *movable):
+        leaves += _shuffled_leaves(child, rate, rng)
+    return leaves
+
+
 def _sentence(form: Tree, has_stop: bool) -> Tree:
-    end = [QUESTION_MARK if form.label == "SQ" else STOP] * has_stop
-    return phrase(ROOT, phrase(form.label, *form.children, *end))
+    parts = list(form.children)
+    if has_stop:
+        parts.append(QUESTION_MARK if form.label == "SQ" else STOP)
+    return phrase(ROOT, phrase(form.label, *parts))
 
 
-def _reported(clause: Tree) -> list[Tree]:
-    """ "She said that it works", and "it works, she said"."""
-    if shape(clause) in ("S , NP VP", "`` S , '' NP VP") and len(clause.children[-1].tokens()) == 1:
-        said, speaker, verb = (
-            next(part for part in clause.children if part.label == label) for label in ("S", "NP", "VP")
-        )
-        verb = verb.leaves()[0]
-        if clause.children[0].label == "``":
-            quoted = (clause.children[0], said, clause.children[3])
-            return [clause, phrase("S", speaker, phrase("VP", verb, COMMA, *quoted))]
-    elif shape(clause) == "NP VP" and shape(clause.children[1]).split()[1:] == ["SBAR"]:
-        speaker, (verb, complement) = clause.children[0], clause.children[1].children
-        if shape(complement) != "S" and (shape(complement) != "IN S" or complement.tokens()[0] != "that"):
-            return []
-        said = complement.children[-1]
-    else:
+def _reported_speech(clause: Tree) -> list[Tree]:
+    """Returns forms such as "she said that it works" and "it works, she said", or none if nothing is reported."""
+    if shape(clause) == "`` S , '' NP VP":
+        return _quotation_forms(clause)
+    if shape(clause) == "S , NP VP":
+        statement, _comma, speaker, predicate = clause.children
+        if len(predicate.tokens()) == 1:
+            return _report_forms(clause, speaker, predicate.leaves()[0], statement)
+    if shape(clause) == "NP VP":
+        speaker, predicate = clause.children
+        if child_labels(predicate)[1:] == ["SBAR"]:
+            verb, complement = predicate.children
+            if _is_that_clause(complement):
+                return _report_forms(clause, speaker, verb, statement=complement.children[-1])
+    return []
+
+
+def _is_that_clause(complement: Tree) -> bool:
+    """Returns whether a subordinate clause begins with "that", or with no conjunction at all."""
+    return shape(complement) == "S" or (shape(complement) == "IN S" and first_word(complement) == "that")
+
+
+def _quotation_forms(clause: Tree) -> list[Tree]:
+    """Returns the clause, whose quotation comes first, and the form in which the speaker does."""
+    opening_quote, statement, _comma, closing_quote, speaker, predicate = clause.children
+    if len(predicate.tokens()) != 1:
         return []
-    if text(verb) not in _SAYING or text(speaker) in ("nobody", "no one"):
+    verb = predicate.leaves()[0]
+    return [clause, phrase("S", speaker, phrase("VP", verb, COMMA, opening_quote, statement, closing_quote))]
+
+
+def _report_forms(clause: Tree, speaker: Tree, verb: Tree, statement: Tree) -> list[Tree]:
+    if text(verb) not in _VERBS_OF_SAYING or text(speaker) in ("nobody", "no one"):
         return []
     return [
         clause,
-        phrase("S", speaker, phrase("VP", verb, phrase("SBAR", "(IN that)", said))),
-        phrase("S", said, COMMA, speaker, phrase("VP", verb)),
+        phrase("S", speaker, phrase("VP", verb, phrase("SBAR", "(IN that)", statement))),
+        phrase("S", statement, COMMA, speaker, phrase("VP", verb)),
     ]
-
-
-def _without_adjunct(clause: Tree) -> tuple[Tree, Tree | None]:
-    """Takes out a phrase that may stand at either end."""
-    parts = [part for part in clause.children if part.label != ","]
-    if [part.label for part in parts[1:]] in (["NP", "VP"], ["VP"]) and _may_move(parts[0], is_fronted=True):
-        return phrase("S", *parts[1:]), parts[0]
-    if shape(clause) == "NP ADVP VP" and _may_move(parts[1]):
-        return phrase("S", parts[0], parts[2]), parts[1]
-    if shape(clause) in ("NP VP", "VP"):
-        predicate, adjunct = _without_last(parts[-1])
-        return phrase("S", *parts[:-1], predicate), adjunct
-    return clause, None
-
-
-def _without_last(predicate: Tree) -> tuple[Tree, Tree | None]:
-    if len(predicate.children) < 2 or "CC" in shape(predicate):
-        return predicate, None
-    *rest, last = predicate.children
-    if last.label == "VP":
-        last, adjunct = _without_last(last)
-        return phrase("VP", *rest, last), adjunct
-    is_free = last.label != "PP" or (lemma(rest[0]) not in _NEED_THEIR_PLACE and (rest[1:] or rest[0].label == "VBG"))
-    is_complement = len(rest) == 1 and (last.tokens()[0] in ("if", "when") or lemma(rest[0]) == "be")
-    if is_free and not is_complement and _may_move(last):
-        return phrase("VP", *rest[: -1 if rest[-1].label == "," else None]), last
-    return predicate, None
-
-
-def _may_move(part: Tree, is_fronted: bool = False) -> bool:
-    first = part.tokens()[0]
-    if part.label == "SBAR":
-        return first in SUBORDINATORS or (is_fronted and first in ("since", "as"))
-    if part.label == "PP":
-        return is_fronted or first in _PREPOSITIONS
-    return part.label in ("ADVP", "NP") and text(part) in _ADVERBS
-
-
-def _placings(clause: Tree, adjunct: Tree) -> list[Tree]:
-    def at_end(adjunct: Tree) -> Tree:
-        if clause.children[-1].label != "VP":
-            return phrase(clause.label, *clause.children, COMMA, adjunct)
-        return phrase(clause.label, *clause.children[:-1], _appended(clause.children[-1], adjunct))
-
-    def in_front(adjunct: Tree) -> Tree:
-        return phrase(clause.label, adjunct, COMMA, *clause.children)
-
-    found, first = [in_front(adjunct), at_end(adjunct)], adjunct.tokens()[0]
-    if shape(adjunct) == "IN S" and clause.label == "S":
-        inner = adjunct.children[1]
-        if first == "because":
-            found += [in_front(phrase("SBAR", "(IN since)", inner)), phrase("S", inner, COMMA, "(CC so)", clause)]
-        elif first in ("although", "though"):
-            found += [phrase("S", inner, COMMA, word("CC", "but"), clause)]
-    return found
-
-
-def _appended(predicate: Tree, adjunct: Tree) -> Tree:
-    """In the verb phrase of the main verb, where the Treebank puts it."""
-    if shape(predicate).endswith(" VP") and "CC" not in shape(predicate):
-        return phrase("VP", *predicate.children[:-1], _appended(predicate.children[-1], adjunct))
-    return phrase("VP", *predicate.children, adjunct)

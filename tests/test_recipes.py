@@ -37,4 +37,7 @@ def test_only_safe_rewrites_are_made(parse, expected):
 def test_a_shuffle_keeps_the_negation_and_never_spells_the_roles_swapped():
     parse = read_tree("(S (NP (DT no) (NN dog)) (VP (VBD bit) (NP (DT a) (NN cat))))")
     orders = {shuffled(parse, random.Random(seed)).tokens() for seed in range(300)}
-    assert len(orders) > 5 and all("no" in words and words.index("bit") < words.index("cat") for words in orders)
+    assert len(orders) > 5
+    for words in orders:
+        assert "no" in words
+        assert words.index("bit") < words.index("cat")
