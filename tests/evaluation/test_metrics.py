@@ -113,7 +113,8 @@ def test_without_java_the_default_leaves_its_metrics_out_and_a_request_fails(sgc
     monkeypatch.setenv("PATH", str(files))
     monkeypatch.delenv("JAVA_HOME", raising=False)
     status, output, messages = sgcp("evaluate", "out", "--references", "ref", "--format", "json")
-    assert (status, len(json.loads(output))) == (0, 6)
+    assert status == 0
+    assert list(json.loads(output)) == ["bleu", "sentence_bleu", "rouge1", "rouge2", "rougeL", "rougeL_published"]
     assert "leaving out METEOR" in messages and "leaving out TED-R" in messages
     assert sgcp("evaluate", "out", "--references", "ref", "--metrics", "bleu,ted")[:2] == (2, "")
 
@@ -123,6 +124,6 @@ def test_compare(sgcp, files):
     report = json.loads(sgcp("compare", "out", "src", *arguments, "--format", "json")[1])
     for side, outputs in {"a": OUTPUTS, "b": SOURCES}.items():
         expected = evaluate(outputs, REFERENCES, sources=SOURCES, metrics="rouge1,ibleu")
-        assert {key: found[side]["value"] for key, found in report.items()} == expected
+        assert {key: comparison[side]["value"] for key, comparison in report.items()} == expected
     assert report["ibleu"]["difference"]["low"] > 0
     assert "0.00 [0.00, 0.00]  1 " in sgcp("compare", "out", "out", *arguments)[1]

@@ -7,7 +7,7 @@ from sgcp_jax.evaluation.significance import compare
 
 
 def compared(a, b, seed=0):
-    return compare(_mean(a, "", 1), _mean(b, "", 1), 4000, seed)
+    return compare(_mean(a, ""), _mean(b, ""), 4000, seed)
 
 
 def test_the_p_value_is_that_of_all_permutations():
@@ -22,8 +22,8 @@ def test_intervals_are_paired_and_as_wide_as_the_normal_approximation():
     random = np.random.default_rng(0)
     a = random.normal(0, 10, 400)
     b = a - random.normal(1, 1, 400)
-    found = compared(a, b)
-    for estimate, values in zip(found[:3], (a, b, a - b), strict=True):
+    comparison = compared(a, b)
+    for estimate, values in zip((comparison.a, comparison.b, comparison.difference), (a, b, a - b), strict=True):
         half = 1.96 * values.std() / 20
         assert estimate == pytest.approx((values.mean(), values.mean() - half, values.mean() + half), abs=half / 10)
-    assert found.p_value == 1 / 4001
+    assert comparison.p_value == 1 / 4001

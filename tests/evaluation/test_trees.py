@@ -1,9 +1,12 @@
+import json
+
 import pytest
 
-from sgcp_jax import evaluate
+from sgcp_jax import InputError, evaluate
 from sgcp_jax.evaluation import trees
 from sgcp_jax.parsers.corenlp import install
 from sgcp_jax.syntax.brackets import read_tree
+from sgcp_jax.syntax.named import NAMED
 
 PARSES = {
     "short": "(S (NP (NN a)) (VP (VB b)))",
@@ -73,6 +76,38 @@ def test_tma_and_outputs_without_a_tree(asked, caplog):
     assert scores == {"tma": 40, "ted_r": 2 * 5 / 5}
     assert "1 sentences have no parse" in caplog.text
     assert evaluate(["long"], ["long"], exemplars=["nonsense"], metrics="tma") == {"tma": 0}
+
+
+@pytest.mark.parametrize("name", NAMED)
+def test_a_name_in_any_spelling_scores_as_its_tree_does(asked, name):
+    def scores(template):
+        return evaluate(["long"], ["long"], templates=[template], metrics="ted_e,tma", ted="plain")
+
+    for spelling in (name, f" {name.upper()} ", name.replace("-", "_")):
+        assert scores(spelling) == scores(NAMED[name].brackets)
+
+
+def test_a_misspelt_name_gets_its_line_and_the_nearest_name(asked):
+    with pytest.raises(InputError, match=r"`templates`, line 2: .* Did you mean 'clause-first'\?"):
+        evaluate(["long"] * 2, ["long"] * 2, templates=["command", "clause-frist"])
+
+
+@pytest.mark.parametrize("command", [["evaluate", "out"], ["compare", "out", "out", "--samples=5"]])
+def test_the_commands_take_names_among_trees(asked, sgcp, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "out").write_text("short\nshort\n")
+    arguments = [*command, "--references=out", "--templates=shapes", "--metrics=ted_e", "--format=json"]
+
+    (tmp_path / "shapes").write_text("(S (NP) (VP))\nStatement\n")  # The second has one more node than the output.
+    status, output, _ = sgcp(*arguments)
+    assert status == 0
+    reported = json.loads(output)["ted_e"]
+    assert (reported if "evaluate" in command else reported["a"]["value"]) == 1 / 2
+
+    (tmp_path / "shapes").write_text("(S (NP) (VP))\nstatment\n")
+    status, output, messages = sgcp(*arguments)
+    assert (status, output) == (2, "")
+    assert "shapes, line 2: there is no template called 'statment'. Did you mean 'statement'?" in messages
 
 
 @pytest.mark.corenlp
