@@ -27,7 +27,8 @@ MOST_WORDS = 26
 
 def write(data: Path, runs: Path, strict: bool = False) -> None:
     """Writes the mixture, and prints how many pairs of each kind it has."""
-    # QQP-Pos's splits share sentences. Every published figure keeps that overlap, and so does the shipped model.
+    # QQP-Pos's training set shares sentences with its other splits, and with AMRPG's Quora test set. Every published
+    # figure on QQP-Pos is of a model that learnt from the whole of it, and so did the shipped model.
     barred = corpora.held_out(data) if strict else corpora.paranmt_small(data)
     groups = {name: _as_pairs(tree_pairs) for name, tree_pairs in _tree_pairs(data, runs / "treebank").items()}
     groups["questions"] = list(PreparedData(runs / "qqp-pos").pairs("train"))
