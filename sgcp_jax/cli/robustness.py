@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from sgcp_jax.cli import options, rewriting
 from sgcp_jax.cli.console import print_table
 from sgcp_jax.errors import InputError
+from sgcp_jax.models import registry
 from sgcp_jax.syntax.named import NAMED
 from sgcp_jax.text.files import user_path
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from sgcp_jax.robustness.study import Finding
 
 _HEADER = ["Test", "Classifier", "Rows", "Accuracy", "Broken", "Broken, unwarned", "Accuracy - plain", "Broken - plain"]
-_DEFAULT_AUGMENTER = "amrpg"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,9 +46,14 @@ def _add_paraphrasers(parser: argparse.ArgumentParser) -> None:
         "--augment-with",
         action="append",
         metavar="M",
-        help=f"a paraphraser; may be repeated (default: {_DEFAULT_AUGMENTER})",
+        help=f"a paraphraser; may be repeated (default: {registry.DEFAULT_AUGMENTER})",
     )
-    parser.add_argument("--attack-with", default="sgcp", metavar="M", help="another paraphraser (default: %(default)s)")
+    parser.add_argument(
+        "--attack-with",
+        default=registry.DEFAULT_GENERATOR,
+        metavar="M",
+        help="another paraphraser (default: %(default)s)",
+    )
     parser.add_argument(
         "--attack-templates",
         type=options.count,
@@ -115,7 +120,7 @@ def _run_study(args: argparse.Namespace) -> list["Finding"]:
     )
     with contextlib.ExitStack() as stack:
         attacker = stack.enter_context(rewriting.load(args, args.attack_with))
-        augmenter_names = args.augment_with or [_DEFAULT_AUGMENTER]
+        augmenter_names = args.augment_with or [registry.DEFAULT_AUGMENTER]
         augmenters = {name: stack.enter_context(rewriting.load(args, name)) for name in augmenter_names}
         stack.enter_context(locked(args.workdir))
         FORMAT.write(args.workdir, {})

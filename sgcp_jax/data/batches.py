@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
+from ml_collections import ConfigDict
 
 from sgcp_jax.data.store import CACHE_NAME, PLACE_BYTES, Places, Store
+from sgcp_jax.runtime import devices
 from sgcp_jax.runtime.cache import cache_folder
 
 # A shape costs a compilation, which a bucket with fewer batches than this would not repay.

@@ -224,7 +224,5 @@ def _pds(detect: _PairScorer, classifier: str | Path, rows: Sequence[Row]) -> Me
 
 def _load_detector(classifier: str | Path) -> _PairScorer:
     """Returns a function that scores 1 for each pair that the classifier calls a paraphrase, and 0 for the others."""
-    from sgcp_jax.models.classifier.inference import Detector  # No other metric needs JAX.
-
-    detector = Detector.load(classifier)
+    detector = registry.load(classifier, "classifier")
     return lambda pairs: np.where(detector.classes(pairs) == 1, 1.0, 0.0)
