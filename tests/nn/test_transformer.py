@@ -13,7 +13,7 @@ from sgcp_jax.nn.seq2seq.inference import Writer
 from sgcp_jax.nn.seq2seq.inputs import Vocabulary, padded
 from sgcp_jax.nn.seq2seq.loss import losses
 from sgcp_jax.nn.seq2seq.network import Seq2Seq
-from sgcp_jax.nn.seq2seq.spec import AMRPG, Seq2SeqSpec
+from sgcp_jax.nn.seq2seq.spec import Seq2SeqSpec
 from sgcp_jax.syntax.amr import read_graph
 from sgcp_jax.syntax.brackets import read_tree
 
@@ -43,7 +43,7 @@ def tiny(guided):
         hints=guided,
         advance="token" if guided else "",
     )
-    spec = Seq2SeqSpec(AMRPG, config, vocabulary, None, {}, {})
+    spec = Seq2SeqSpec(config, vocabulary, None, {}, {})
     model = Seq2Seq(config)
     sides, targets = padded(spec.encode([example(reader)]), [20] * 3)
     init = functools.partial(

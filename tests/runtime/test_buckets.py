@@ -74,7 +74,7 @@ def test_from_pairs_to_paraphrases_with_a_move_to_another_machine(bucket, tmp_pa
     assert train.main([f"--workdir={tmp_path / 'run'}", *flags]) == 0
     assert sgcp("export", tmp_path / "run", "--out", tmp_path / "model")[0] == 0
     assert sgcp("export", "gs://bucket/run", "--out", "gs://bucket/model")[0] == 0
-    np.testing.assert_equal(read_model("gs://bucket/model")[1], read_model(tmp_path / "model")[1])
+    np.testing.assert_equal(read_model("gs://bucket/model").params, read_model(tmp_path / "model").params)
 
 
 def test_a_half_uploaded_model_is_not_whole_and_can_be_finished(bucket, sgcp):
@@ -85,7 +85,7 @@ def test_a_half_uploaded_model_is_not_whole_and_can_be_finished(bucket, sgcp):
     with pytest.raises(InputError, match=r"^gs://bucket/model has no model\.json"):
         Paraphraser.load("gs://bucket/model")
     assert sgcp(*command)[0] == 0
-    assert read_model("gs://bucket/model")[0].kind == "sgcp" and not bucket.exists("bucket/model/.unfinished")
+    assert read_model("gs://bucket/model").kind == "sgcp" and not bucket.exists("bucket/model/.unfinished")
 
 
 def files_in(folder):
