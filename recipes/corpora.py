@@ -98,7 +98,9 @@ def held_out_as_shipped(data: Path) -> Guard:
 
     It knows only the benchmarks, and it lets a sentence pass that has "(" where the benchmark has "-LRB-".
     """
-    return Guard(_held_out_sentences(data, _BENCHMARK_FILES), key=gist)
+    guard = Guard(_held_out_sentences(data, _BENCHMARK_FILES), key=gist)
+    guard.add(["0", "1"])  # SST-2's labels count as sentences, which keeps "0" and "1 %" out of that data.
+    return guard
 
 
 def paranmt_small(data: Path) -> Guard:

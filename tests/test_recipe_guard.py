@@ -195,6 +195,7 @@ def test_the_shipped_models_guard_stays_as_it_was(tmp_path):
     [benchmark] = markers["glue/sst2/dev.tsv"]
     [everyday_marker] = markers["judge/cola-dev.tsv"]
     assert TOKENISED.format(benchmark) in guard
+    assert "1 %" in guard
     assert ESCAPED.format(benchmark) not in guard
     assert PLAIN.format(everyday_marker) not in guard
 
