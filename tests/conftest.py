@@ -30,7 +30,7 @@ os.environ.pop("CORENLP_URL", None)
 _SHAPE_CHECKED = {
     "nn": "attention bert cky dense dropout gru search t5 top_k transformer",
     "nn.seq2seq": "hints loss network",
-    "models.sgcp": "context encoders loss network readout",
+    "models.sgcp": "context encoders loss network readout steering",
     "models.chart_parser": "loss network",
     "models.classifier": "loss network",
 }

@@ -55,15 +55,15 @@ class Bank:
                 uses[key.name].update(templates)
         return cls._from_counts(totals, uses)
 
-    def merged(self, other: "Bank") -> "Bank":
-        """Returns the bank of both banks' pairs."""
-        totals: Counter[str] = Counter()
-        uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for bank in (self, other):
+    def updated(self, newer: "Bank") -> "Bank":
+        """Returns a bank with the counts of `newer` for the keys that it has, and this bank's for the rest."""
+        totals = {}
+        uses = {}
+        for bank in (self, newer):
             for key in bank._keys:
                 total, template_uses = bank._counts(key)
-                totals[key] += total
-                uses[key].update(template_uses)
+                totals[key] = total
+                uses[key] = Counter(template_uses)
         return self._from_counts(totals, uses)
 
     def chances(self, source: Tree) -> dict[str, float]:

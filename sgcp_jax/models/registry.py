@@ -88,7 +88,12 @@ _ROLE_WORDINGS: dict[Role, str] = {
 
 
 def register(name: str, kind: ModelKind) -> None:
-    """Makes a kind of model known, so that it can be trained, exported and loaded under `name`."""
+    """Makes a kind of model known, so that it can be trained, exported and loaded under `name`.
+
+    >>> register("sgcp", KINDS["amrpg"])
+    Traceback (most recent call last):
+    ValueError: the kind 'sgcp' is already registered
+    """
     if name in KINDS:
         raise ValueError(f"the kind {name!r} is already registered")
     KINDS[name] = kind
@@ -102,7 +107,12 @@ def kind_of(export: Export) -> ModelKind:
 
 
 def load(model: Export | str | os.PathLike[str], role: Role, **collaborators: Any) -> Any:
-    """Returns a model in its role, given its export, its shipped name, its folder or its Hugging Face id."""
+    """Returns a model in its role, given its export, its shipped name, its folder or its Hugging Face id.
+
+    >>> [tree] = load("chart", "parser").parse([["We", "left", "."]])
+    >>> [phrase.label for phrase in tree.children[0].children]
+    ['NP', 'VP', '.']
+    """
     from sgcp_jax.runtime.model_folder import read_model
 
     if isinstance(model, os.PathLike):

@@ -62,7 +62,7 @@ class Export(NamedTuple):
             yield
         except InputError:
             raise
-        except (RuntimeError, LookupError, TypeError, ValueError) as error:
+        except (AttributeError, RuntimeError, LookupError, TypeError, ValueError) as error:
             raise InputError(f"{self.location} is damaged ({error}). Copy or export the model again.") from None
 
 

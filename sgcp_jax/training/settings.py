@@ -67,17 +67,19 @@ def inherit(config: ConfigDict, start: Export, overrides: Sequence[str]) -> None
             f"{start.location} holds a model of the kind {start.kind!r}, and the config is for {config.kind!r}. Give "
             "a --config of the model's kind."
         )
-    with start.reporting_damage():
-        passed_on = kind.inherited_settings(start)
     flagged = {match[1] for match in map(_OVERRIDE.match, overrides) if match}
     usual = kind.default_config()
-    inherited = {
-        key: value for key, value in passed_on.items() if key not in flagged and config[key] == usual[key] != value
-    }
-    config.update_from_flattened_dict(inherited)
+    inherited = {}
+    with start.reporting_damage():
+        for key, value in kind.inherited_settings(start).items():
+            is_left_open = key not in flagged and config[key] == usual[key]
+            if is_left_open and value != usual[key]:
+                inherited[key] = value
+        config.update_from_flattened_dict(inherited)
     _log.info("using the sizes and vocabulary of %s, and its weights unless the run resumes", start.location)
     if inherited:
-        _log.info("and its settings: %s", ", ".join(f"{key}={value}" for key, value in inherited.items()))
+        listed = ", ".join(f"{key}={value}" for key, value in inherited.items())
+        _log.info("and its settings %s; --config.KEY=VALUE changes one", listed)
 
 
 def flat(settings: Mapping[str, Any]) -> dict[str, Any]:

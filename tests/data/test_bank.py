@@ -26,13 +26,15 @@ def test_a_sentence_gets_the_shapes_that_sentences_like_it_took():
     assert bank.chances(read_tree("(NP (NN a))")) == {} and b"zork saw 3" not in bank.serialized
 
 
-def test_a_merged_bank_is_the_bank_of_both_corpora():
+def test_an_updated_bank_follows_the_new_pairs_and_remembers_other_sentences():
     def bank(*pairs):
         return Bank.learn(Pair(Sentence("", source), Sentence("", target)) for source, target in pairs)
 
-    first = [(ACTIVE, PASSIVE)] * 9
-    second = [(ACTIVE, HOW)] * 6 + [(ASKED, HOW)] * 5
-    assert bank(*first).merged(bank(*second)).serialized == bank(*first, *second).serialized
+    old = bank(*[(ACTIVE, PASSIVE), (ASKED, HOW)] * 90)
+    new = bank(*[(ACTIVE, HOW)] * 6)
+    updated = old.updated(new)
+    assert updated.chances(read_tree(ACTIVE)) == new.chances(read_tree(ACTIVE)) != old.chances(read_tree(ACTIVE))
+    assert updated.chances(read_tree(ASKED)) == old.chances(read_tree(ASKED)) != {}
 
 
 def test_a_masked_word_has_one_placeholder_in_both_sentences():

@@ -3,7 +3,9 @@
 import json
 import shutil
 
-from sgcp_jax import Paraphraser
+import pytest
+
+from sgcp_jax import InputError, Paraphraser
 from sgcp_jax.models import registry
 from sgcp_jax.runtime.model_folder import read_model
 from sgcp_jax.training import defaults
@@ -37,12 +39,21 @@ def test_a_flag_or_a_changed_setting_stands():
     assert config.search.to_dict() == {"piece_bonus": 0, "repeat_penalty": 1, "keep_bonus": 2, "rerank": False}
 
 
-def test_limits_are_inherited():
+@pytest.mark.parametrize(("stored", "expected"), [(90, 90), (20, 60)])
+def test_a_limit_is_inherited_only_if_it_was_raised(stored, expected):
     export = read_model(FIXTURES / "format-1/model")
-    export.description.settings["max_length"] = 90
+    export.description.settings["max_length"] = stored
     config = defaults.get_config()
     inherit(config, export, [])
-    assert (config.data.max_length, config.data.masked, config.search.rerank) == (90, 0, False)
+    assert (config.data.max_length, config.data.masked, config.search.rerank) == (expected, 0, False)
+
+
+@pytest.mark.parametrize("steering", [{"unknown": 1}, [1], {"rerank": "yes"}])
+def test_damaged_settings_are_reported(steering):
+    export = read_model(FIXTURES / "format-1/model")
+    export.description.settings["steering"] = steering
+    with pytest.raises(InputError, match="is damaged"):
+        inherit(defaults.get_config(), export, [])
 
 
 def test_amrpg_keeps_its_search_its_limits_and_the_case_of_its_trees():

@@ -88,8 +88,9 @@ def check_config(config: ConfigDict) -> None:
 
 
 def inherited_settings(export: Export) -> dict[str, Any]:
-    """Returns what a fine-tuned model must keep to work as the export does: its limits and its search."""
+    """Returns what a fine-tuned model needs to work as the export does: any raised limits, and its search."""
     stored = export.description.settings
-    limits = {f"data.{name}": stored["reader"][name] for name in LIMITS}
+    usual = get_config().data
+    limits = {f"data.{name}": max(stored["reader"][name], usual[name]) for name in LIMITS}
     search = {f"search.{name}": value for name, value in stored["steering"].items()}
     return limits | search

@@ -71,9 +71,9 @@ def check_config(config: ConfigDict) -> None:
 
 
 def inherited_settings(export: Export) -> dict[str, Any]:
-    """Returns what a fine-tuned model must keep to work as the export does: its limit, placeholders and search."""
+    """Returns what a fine-tuned model needs to work as the export does: a raised limit, placeholders and search."""
     stored = export.description.settings
-    settings = {"data.max_length": stored["max_length"]}
+    settings = {"data.max_length": max(stored["max_length"], get_config().data.max_length)}
     if stored["config"].get("placeholders"):
         settings["data.masked"] = _INHERITED_MASKED_SHARE
     for name, value in (stored.get("steering") or {}).items():

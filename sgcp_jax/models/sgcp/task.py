@@ -33,7 +33,7 @@ from sgcp_jax.text.subwords import Subwords
 _log = logging.getLogger(__name__)
 _MOST_BANK_PAIRS = 400_000  # Their counts are held in memory.
 # What a fine-tuned model inherits. A run that began without any of it goes on with it.
-_INHERITED = ("config.placeholders", "max_length", "least_height", "greatest_height", "cased", BANK_FILE)
+_INHERITED = ("config.placeholders", "max_length", "least_height", "greatest_height", "cased")
 
 Corpus = PreparedData | DemoCorpus
 
@@ -95,7 +95,7 @@ def corpus_task(config: ConfigDict, corpus: Corpus, start: Export | None = None)
         inputs, targets = arrays
         return losses(model, params, inputs, targets, keys, config.train.teacher_forcing)
 
-    revisable = ("steering", *_INHERITED) if start else ("steering",)
+    revisable = ("steering", BANK_FILE, *(_INHERITED if start else ()))
     return Task(spec.describe(config.kind), corpus.fingerprint, train, val, init, task_losses, revisable)
 
 
@@ -133,7 +133,7 @@ def _learn_bank(corpus: Corpus, stride: int) -> Bank:
 
 def _with_what_was_learnt(spec: Spec, earlier: Spec) -> Spec:
     """A fine-tuned model still knows the heights, the trees and the templates of its first training."""
-    bank = earlier.bank.merged(spec.bank) if earlier.bank and spec.bank else spec.bank
+    bank = earlier.bank.updated(spec.bank) if earlier.bank and spec.bank else spec.bank
     return dataclasses.replace(
         spec,
         least_height=min(spec.least_height, earlier.least_height),
