@@ -55,6 +55,11 @@ def augment(
         label_column: a paraphrase that equals a row with another value here is left out.
         keep, options: as for `Paraphraser.paraphrase`.
 
+    Returns:
+        The numbers of "rows" read and of paraphrases "added". Of the paraphrases left out, how many were "warned" of,
+        equalled a row of an "other_class" or were "unchanged". Of the rows, how many were "without_paraphrase" or
+        "unreadable".
+
     >>> _ = Path("in.csv").write_text("text,label\\nWe left because it was late.,leave\\n")
     >>> augment("in.csv", column="text", out="out.csv", template="clause-first")["added"]
     1
