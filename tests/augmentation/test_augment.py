@@ -160,5 +160,5 @@ def test_the_command_with_the_shipped_model(sgcp, tmp_path):
         status, output, messages = sgcp("augment", tmp_path / "a.csv", "--out", tmp_path / out, *options)
         assert (status, output) == (0, "") and "1 rows got no paraphrase" in messages
     _, _, *new, last = csv.reader((tmp_path / "b.csv").read_text().splitlines())
-    assert new and all("bank card" in text and rest == ["bank card", "card", "1"] for text, *rest in new)
+    assert [("bank card" in text, *rest) for text, *rest in new] == [(True, "bank card", "card", "1")] * 2
     assert last == ["Hi", "", "greet", ""] and (tmp_path / "b.csv").read_bytes() == (tmp_path / "c.csv").read_bytes()

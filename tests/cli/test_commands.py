@@ -10,6 +10,7 @@ import pytest
 from sgcp_jax.cli.console import run_command
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.named import read_template
+from sgcp_jax.text.rouge import rouge_n
 
 PASSIVE = "(S (NP) (VP (VBD) (VP)) (.))"
 SOURCE, EXPECTED = "the dog saw the cat .", "the cat was seen by the dog ."
@@ -52,13 +53,14 @@ def test_json_lines(paraphrase):
     assert (good["source"], good["warnings"], found["text"], found["height"]) == (SOURCE, [], EXPECTED, 3)
     assert found.keys() == {"text", "template", "height", "score", "spans", "warnings"}
     assert found["spans"][0] == {"label": "NP", "text": "the cat"}
-    assert empty["paraphrases"] == [] and empty["warnings"]
+    assert (empty["paraphrases"], empty["warnings"]) == ([], ["there is nothing to rewrite in fewer than two words."])
 
 
 def test_height_and_selection_reach_the_model(paraphrase):
     output = paraphrase(SOURCE, "--template", PASSIVE, "--height", 2, "--select", "rouge", "--format", "jsonl")[1]
     [found] = json.loads(output)["paraphrases"]
-    assert found["height"] <= 2 and 0 < found["score"] <= 1
+    assert (found["height"], found["template"]) == (2, "(ROOT (S (NP) (VP) (.)))")
+    assert found["score"] == pytest.approx(rouge_n(found["text"], SOURCE, 1), abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from sgcp_jax.data.demo import DemoCorpus
+from sgcp_jax.text.tokens import gist
 from tests.conftest import free_port
 from tests.training.runs import finish
 
@@ -30,5 +31,7 @@ def test_two_hosts_of_two_devices_write_what_one_process_does(demo_model, tmp_pa
     assert (status, other_status) == (0, 0) and "line 51: " in messages
 
     expected = sgcp(*flags)[1]
-    assert len(expected.splitlines()) == 61
+    outputs = zip(pairs, expected.splitlines(), strict=True)
+    right = [line for pair, line in outputs if gist(line) == gist(pair.target.text)]
+    assert len(right) > 50  # All but the two spoilt rows can be right. Copies of the sources would agree too.
     assert [(tmp_path / f"{index}.txt").read_text() for index in range(2)] == [expected, ""]

@@ -116,7 +116,8 @@ def test_without_java_the_default_leaves_its_metrics_out_and_a_request_fails(sgc
     assert status == 0
     assert list(json.loads(output)) == ["bleu", "sentence_bleu", "rouge1", "rouge2", "rougeL", "rougeL_published"]
     assert "leaving out METEOR" in messages and "leaving out TED-R" in messages
-    assert sgcp("evaluate", "out", "--references", "ref", "--metrics", "bleu,ted")[:2] == (2, "")
+    status, output, messages = sgcp("evaluate", "out", "--references", "ref", "--metrics", "bleu,ted")
+    assert (status, output) == (2, "") and "`java` is not on PATH" in messages
 
 
 def test_compare(sgcp, files):

@@ -154,7 +154,8 @@ def test_help_gives_an_example(world, name):
 def test_a_bad_setting_is_refused_before_anything_is_done(world, name, flags, env, message):
     assert world.run(name, flags, **env) == 2
     assert message in world.err
-    assert world.lines("calls") in ([], ["nvidia-smi -L"])
+    harmless_calls = ["nvidia-smi -L"] if "NO_GPU" in env else []
+    assert world.lines("calls") == harmless_calls
 
 
 @pytest.mark.parametrize(("name", "tool"), [("tpu.sh", "gcloud"), ("slurm.sh", "sbatch")])
@@ -296,6 +297,7 @@ def test_a_gpu_host_refuses_a_second_run_and_saves_on_sigterm(world):
     process = world.start("gpu.sh")
     world.wait_for(1, "starts")
     assert world.run("gpu.sh") == 2
+    assert "already writing gs://bucket/run" in world.err
     process.terminate()
     assert process.wait(30) == 143
     assert (world.folder / "saved").exists()

@@ -67,10 +67,14 @@ def test_sgcp_r_is_the_closest_to_the_source_of_five_heights(model):
 
 
 @pytest.mark.parametrize(
-    ("least", "greatest", "heights", "warns"),
-    [(1, 9, [6, 5, 4, 3, 2], False), (3, 5, [5, 4, 3], False), (7, 9, [6], True)],
+    ("least", "greatest", "heights", "warnings"),
+    [
+        (1, 9, [6, 5, 4, 3, 2], ()),
+        (3, 5, [5, 4, 3], ()),
+        (7, 9, [6], ("the template's height is 6, and the model was trained on 7 and above.",)),
+    ],
 )
-def test_sgcp_r_keeps_to_the_heights_of_training(model, monkeypatch, least, greatest, heights, warns):
+def test_sgcp_r_keeps_to_the_heights_of_training(model, monkeypatch, least, greatest, heights, warnings):
     traits = model._generator.traits._replace(least_height=least, greatest_height=greatest)
     monkeypatch.setattr(model._generator, "traits", traits)
 
@@ -80,7 +84,7 @@ def test_sgcp_r_keeps_to_the_heights_of_training(model, monkeypatch, least, grea
 
     monkeypatch.setattr(model._generator, "generate", generate)
     result = model.paraphrase(SOURCE, template=DEEP, select="rouge", n=9)
-    assert ([item.height for item in result], bool(result.warnings)) == (heights, warns)
+    assert ([item.height for item in result], result.warnings) == (heights, warnings)
 
 
 def test_exact_takes_the_draft_whose_parse_is_nearest(model, monkeypatch):
@@ -115,9 +119,9 @@ def test_a_batch_gives_each_row_what_it_would_get_alone(model):
 def test_awkward_sentences_get_text_or_a_reason(model):
     results = model.paraphrase_batch(AWKWARD, template=PASSIVE)
     assert [result.source for result in results] == AWKWARD
-    assert all(result or result.warnings for result in results)
-    idle = [result.source for result in results if not result and "nothing to rewrite" in result.warnings[0]]
-    assert idle == ["", "Thanks", "???"]
+    reasons = {result.source: result.warnings for result in results if not result}
+    too_short = ("there is nothing to rewrite in fewer than two words.",)
+    assert reasons == {"": too_short, "Thanks": too_short, "???": too_short}
 
 
 def test_a_piece_outside_the_vocabulary_is_copied_in_its_own_spelling(demo_model):

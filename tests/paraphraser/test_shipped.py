@@ -6,6 +6,7 @@ import re
 import pytest
 
 from sgcp_jax import InputError
+from sgcp_jax.contracts import Draft
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.text.tokens import gist
 from tests.conftest import AWKWARD, FIXTURES
@@ -55,16 +56,48 @@ def test_one_word_or_punctuation_alone_is_not_rewritten(awkward):
     assert idle.keys() == {"", "Thanks", "???"} and all("nothing to rewrite" in found[0] for found in idle.values())
 
 
-def test_one_output_line_for_each_input_line(sgcp):
+def test_one_output_line_for_each_input_line(sgcp, awkward):
     status, output, _ = sgcp("paraphrase", "--input", FIXTURES / "awkward-sentences.txt", "-n", 2, "--format", "jsonl")
-    assert status == 0 and [json.loads(line)["source"] for line in output.splitlines()] == AWKWARD
+    rows = [json.loads(line) for line in output.splitlines()]
+    assert status == 0 and [row["source"] for row in rows] == AWKWARD
+    for row in rows:
+        assert [item["text"] for item in row["paraphrases"]] == [item.text for item in awkward[row["source"]]]
 
 
-def test_a_negation_and_the_roles_are_kept_or_warned_of(shipped):
-    for item in shipped.paraphrase("Maria did not send the 3 invoices to Tom.", n=5):
-        assert item.warnings or re.search("not|n't", item.text)
-    for item in shipped.paraphrase("The dog chased the cat on the street.", n=5):
-        assert item.warnings or not re.search("cat.* chased the dog|dog.* chased by|by the cat", item.text)
+def test_a_negation_and_the_roles_are_kept_or_warned_of(shipped, awkward):
+    negated = shipped.paraphrase("Maria did not send the 3 invoices to Tom.", n=5)
+    assert (negated[0].text, negated[0].warnings) == ("To Tom, Maria did not send the 3 invoices.", ())
+    assert [" not " in item.text for item in negated] == [True] * 5
+
+    # The model can lose the negation of this one.
+    first, second = awkward["Why won't Node.js v18.2.0 install on my MacBook's second disk?"]
+    for item in (first, second):
+        is_lost = re.search(r"\bnot\b|n't", item.text) is None
+        assert ("a negation was lost." in item.warnings) == is_lost
+
+    chased = shipped.paraphrase("The dog chased the cat on the street.", n=5)
+    right_roles = re.compile("dog (that )?chased the cat|cat.* was chased by the dog")
+    assert [bool(right_roles.search(item.text)) for item in chased] == [True] * 5
+    assert [item.warnings for item in chased] == [()] * 5
+
+
+@pytest.mark.parametrize(
+    ("source", "keep", "written", "warning"),
+    [
+        ("We did not send the invoices.", [], "we did send the invoices .", "a negation was lost."),
+        ("We did send the invoices.", [], "we did not send the invoices .", "a negation was added."),
+        ("The dog chased the cat.", [], "the cat chased the dog .", "the roles seem swapped"),
+        ("The dog chased the cat.", [], "the dog was chased by the cat .", "the roles seem swapped"),
+        ("We sent the invoices to Tom.", [], "we sent the invoices .", "the output lacks 'Tom'."),
+        ("We found the best way.", ["best way"], "we found the way .", "the output lacks 'best way'."),
+    ],
+)
+def test_a_fault_of_the_generator_is_warned_of(shipped, monkeypatch, source, keep, written, warning):
+    words = written.split()
+    draft = Draft(words, leaves=[0] * len(words), log_probability=-1.0, finished=True)
+    monkeypatch.setattr(shipped._generator, "generate", lambda *_: [[draft]])
+    [faulty] = shipped.paraphrase(source, template="statement", keep=keep)
+    assert faulty.warnings[0].startswith(warning)
 
 
 def test_a_passive_with_names_and_its_spans(shipped):
@@ -84,7 +117,8 @@ def test_every_spelling_of_a_template_gives_the_same(shipped):
     spellings = ["(ROOT (S (NP ) (VP ) (. )))", "(S(NP)(VP)(.))", "( ROOT ( S ( NP ) ( VP ) ( . ) ) ) EOP", "statement"]
     spellings += ["(TOP\n (S (NP-SBJ (PRP It))\n (VP (VBZ is)) (. .)))"]
     results = shipped.paraphrase_batch([RAIN] * 5, template=spellings, height=2)
-    assert len({(result[0].text, result[0].template) for result in results}) == 1
+    expected = ("You should carry an umbrella because it is raining.", "(ROOT (S (NP) (VP) (.)))")
+    assert [(result[0].text, result[0].template) for result in results] == [expected] * 5
     with pytest.raises(InputError, match="'NOUN'"):
         shipped.paraphrase(RAIN, template="(S (NOUN))")
 
@@ -97,7 +131,8 @@ def test_when_every_candidate_is_rejected(shipped):
 def test_a_kept_phrase(shipped):
     text, phrase = "What is the best way to lose weight?", "best way"
     assert any(phrase not in item.text for item in shipped.paraphrase(text, n=3))
-    assert all(phrase in item.text or item.warnings for item in shipped.paraphrase(text, n=3, keep=[phrase]))
+    kept = shipped.paraphrase(text, n=3, keep=[phrase])
+    assert [f" {phrase} " in item.text for item in kept] == [True] * 3
 
 
 def test_a_paragraph_is_split_only_when_no_shape_is_given(shipped):
@@ -108,7 +143,10 @@ def test_a_paragraph_is_split_only_when_no_shape_is_given(shipped):
     assert found.text == f"{first}  {long}\n\n{last}" and result.source == text
     assert "sentence 2: " in result.warnings[0] and "left as it is" in result.warnings[0]
     assert len(found.spans) == len(read_tree(found.template).leaves())
-    assert not shipped.paraphrase(text, template="statement") and not shipped.paraphrase(text, tokenized=True)
+    for options in ({"template": "statement"}, {"tokenized": True}):
+        unsplit = shipped.paraphrase(text, **options)
+        assert list(unsplit) == []
+        assert re.match(r"the sentence has \d+ subword pieces, over the model's limit", unsplit.warnings[0])
 
 
 def test_a_seed_repeats_its_own_draw(shipped):

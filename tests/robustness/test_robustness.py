@@ -57,8 +57,11 @@ def test_training_on_like_paraphrases_defends_and_a_rerun_resumes(robustness):
     plain, augmented = json.loads(output)
     assert status == 0 and (plain["classifier"], augmented["classifier"], plain["rows"]) == ("plain", "A", 30)
     assert plain["accuracy"] == augmented["accuracy"] == {"value": 100, "low": 100, "high": 100}
-    assert 0 < plain["broken"]["low"] < plain["broken"]["value"] < plain["broken"]["high"]
-    assert 0 < plain["broken_unwarned"]["value"] < plain["broken"]["value"] and augmented["broken"]["value"] == 0
+    # The attack puts the cue of "low" first, and so breaks the 20 rows of the other labels. Seven have no h to warn of.
+    assert plain["broken"]["value"] == pytest.approx(100 * 20 / 30)
+    assert plain["broken_unwarned"]["value"] == pytest.approx(100 * 7 / 30)
+    assert 0 < plain["broken"]["low"] < plain["broken"]["value"] < plain["broken"]["high"] < 100
+    assert augmented["broken"]["value"] == 0
     assert augmented["broken_change"]["value"] == -plain["broken"]["value"]
     assert robustness.models["a"].templates == {"statement", "command", "noun-phrase"}
     assert robustness.models["A"].templates == {"statement", "command", "noun-phrase", "fragment"}

@@ -13,6 +13,7 @@ from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.models import registry
 from sgcp_jax.parsers import open_amr_parser, open_expander, open_parser
 from sgcp_jax.syntax.brackets import read_tree, write_tree
+from sgcp_jax.syntax.named import NAMED, read_template
 from sgcp_jax.text.tokens import tokenize
 from tests.conftest import FIXTURES
 from tests.stand_ins import best_draft
@@ -45,7 +46,8 @@ def test_model():
 
 
 def test_a_model_without_a_bank_tries_the_named_templates():
-    assert Paraphraser.load(VERSION_1 / "model").paraphrase("The dog chased the cat.")[0].height == 2
+    [best] = Paraphraser.load(VERSION_1 / "model").paraphrase("The dog chased the cat.")
+    assert read_tree(best.template) in map(read_template, NAMED)
 
 
 def test_improved_model():

@@ -38,8 +38,11 @@ def test_pronouns_keep_their_verbs_and_a_question_gets_its_mark(amrpg):
 
 
 def test_awkward_lines_give_text_or_a_reason(amrpg):
-    for result in amrpg.paraphrase_batch(AWKWARD, template="statement"):
-        assert result or result.warnings
+    results = amrpg.paraphrase_batch(AWKWARD, template="statement")
+    reasons = {result.source: result.warnings for result in results if not result}
+    too_short = ("there is nothing to rewrite in fewer than two words.",)
+    assert reasons == {"": too_short, "Thanks": too_short, "???": too_short}
+    for result in results:
         for item in result:
             assert not re.search(r"unknown|``|[\U000f0000-\U000fffff]", item.text)
             assert len(item.spans) == len(read_tree(item.template).leaves())

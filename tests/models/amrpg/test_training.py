@@ -43,7 +43,8 @@ def test_the_papers_model_learns_is_exported_and_is_fine_tuned(folder, monkeypat
     monkeypatch.setattr(FrozenT5, "states", lambda self, texts: read.extend(texts) or states(self, texts))
     settings = [f"model.pretrained={FIXTURES / 'encoders/t5'}", "model.syntax_layers=1", "train.node_masking=0.1"]
     assert run(folder, "paper", "amrpg_paper.py", *TINY, *settings, "train.steps=400") == 0
-    assert 30 < len(read) <= 42 and read[0][:2] == ("(", "chase")  # Once each, in over a hundred epochs.
+    assert 30 < len(read) <= 42 and read[0][:2] == ("(", "chase")
+    assert len(set(read)) == len(read)  # Once each, in over a hundred epochs.
     assert sgcp("export", folder / "paper", "--out", folder / "model")[0] == 0
     assert "has no StableHLO decoder" in sgcp("export", folder / "paper", "--out", folder / "other", "--stablehlo")[2]
 

@@ -51,7 +51,9 @@ def test_every_awkward_line_gets_exactly_one_parse(sgcp):
 def test_padding_and_neighbours_change_no_tree():
     parser, sentences = open_parser(), [tokenize(text) for text in AWKWARD if len(tokenize(text)) <= 12]
     odd = [("word",) * 201, ("\ud83d", "\u200b")]
-    assert parser.parse(sentences * 20)[: len(sentences)] == parser.parse(sentences)
+    trees = parser.parse(sentences)
+    assert [tree.tokens() for tree in trees if tree] == [tuple(words) for words in sentences if words]
+    assert parser.parse(sentences * 20) == trees * 20
     assert [tree and tree.tokens() for tree in parser.parse(odd)] == [None, odd[1]]
 
 

@@ -48,12 +48,14 @@ def test_pds_is_the_share_called_paraphrases(folder, sgcp):
     outputs = ["A b c d", "z b c d", "", "e f g h", "e f g h"]
     scores = evaluate(outputs, ["x"] * 5, sources=["h a a b"] * 5, metrics="pds", classifier=folder / "model")
     assert scores == {"pds": 60}
-    (folder / "long").write_text("a b " * 2000)  # Beyond the encoder's positions.
-    arguments = ["--references", folder / "long", "--sources", folder / "long", "--classifier", folder / "model"]
-    assert json.loads(sgcp("evaluate", folder / "long", *arguments, "--metrics=pds", "--format=json")[1])["pds"] in (
-        0,
-        100,
-    )
+
+    # A pair that is beyond the encoder's positions is cut. It has no z, so it is a fourth paraphrase among six.
+    long = "a b " * 2000
+    (folder / "outputs").write_text("\n".join([*outputs, long]))
+    (folder / "sources").write_text("h a a b\n" * 5 + long)
+    arguments = ["--references", folder / "sources", "--sources", folder / "sources", "--classifier", folder / "model"]
+    status, output, _ = sgcp("evaluate", folder / "outputs", *arguments, "--metrics=pds", "--format=json")
+    assert (status, json.loads(output)) == (0, {"pds": pytest.approx(100 * 4 / 6)})
 
 
 def test_a_model_of_the_other_kind_is_refused(folder):
