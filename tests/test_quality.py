@@ -7,8 +7,6 @@ Each floor is a little below the measured score, and each test shows that a triv
 import csv
 from collections import Counter
 
-import pytest
-
 from sgcp_jax import Paraphraser
 from sgcp_jax.models.chart_parser.inputs import phrases
 from sgcp_jax.parsers import open_amr_parser, open_expander, open_parser
