@@ -1,18 +1,29 @@
 """Keeps the tests off the network, makes JAX strict, and trains the one model that many tests share."""
 
+import gc
+import importlib.metadata
 import logging
 import os
 import shutil
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
+import filelock
 import jaxtyping
 import pytest
+
+# Compiling takes far longer than running these small programs. XLA aborts on a flag that it does not know.
+_QUICK_COMPILING = "--xla_backend_optimization_level=0"
+if importlib.metadata.version("jaxlib").startswith("0.10."):
+    _QUICK_COMPILING += " --xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1"
+gc.set_threshold(100_000)  # Tracing makes many objects that live on, which the collector would keep looking through.
 
 os.environ.update(
     JAX_PLATFORMS="cpu",
     JAX_NUM_CPU_DEVICES="1",
-    XLA_FLAGS="--xla_backend_optimization_level=0",  # Compiling takes far longer than running these small programs.
+    XLA_FLAGS=_QUICK_COMPILING,
     JAX_NUMPY_RANK_PROMOTION="raise",
     JAX_NUMPY_DTYPE_PROMOTION="strict",
     HF_HUB_OFFLINE="1",
@@ -49,14 +60,21 @@ def free_port():
         return probe.getsockname()[1]
 
 
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory):
+    """A temporary folder that all the processes of one test run share."""
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
 @pytest.fixture(autouse=True, scope="session")
-def _offline_with_a_cache_of_its_own(tmp_path_factory):
+def _offline_with_a_cache_of_its_own(shared_folder):
     from tensorflow_datasets.core.utils import gcs_utils
 
     from sgcp_jax.runtime.cache import keep_compilations
 
     gcs_utils._is_gcs_disabled = True
-    os.environ["SGCP_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["SGCP_CACHE_DIR"] = str(shared_folder / "cache")
     keep_compilations()
 
 
@@ -99,21 +117,29 @@ def corenlp():
     parser.close()
 
 
-@pytest.fixture(scope="session")
-def demo_run(tmp_path_factory):
-    """The work folder of the embedded default."""
-    from sgcp_jax import train
+def train_demo(workdir):
+    """Runs the embedded default with XLA's usual optimisations, which repay their time over its 800 steps."""
+    command = [sys.executable, "-m", "sgcp_jax.train", f"--workdir={workdir}"]
+    done = subprocess.run(command, env=os.environ | {"XLA_FLAGS": ""}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stderr
 
-    workdir = tmp_path_factory.mktemp("demo") / "run"
-    assert train.main([f"--workdir={workdir}"]) == 0
+
+@pytest.fixture(scope="session")
+def demo_run(shared_folder):
+    """The work folder of the embedded default. The first process that needs it trains it."""
+    workdir = shared_folder / "demo"
+    with filelock.FileLock(shared_folder / "demo.lock"):
+        if not (workdir / "checkpoints/latest/800").exists():
+            train_demo(workdir)
     return workdir
 
 
 @pytest.fixture(scope="session")
-def demo_model(demo_run):
+def demo_model(demo_run, tmp_path_factory):
     from sgcp_jax import cli
 
-    folder = demo_run.parent / "model"
+    folder = tmp_path_factory.mktemp("demo") / "model"
     assert cli.main(["export", str(demo_run), "--out", str(folder)]) == 0
     return folder
 

@@ -1,5 +1,7 @@
 """Scaled dot-product attention with several heads."""
 
+from typing import Any
+
 import flax.linen as nn
 import jax.numpy as jnp
 import numpy as np
@@ -8,8 +10,11 @@ from jaxtyping import Array, Bool, Float, Int
 EXCLUDED = -1e9  # A score that softmax makes 0. Unlike -inf, it gives no NaN where every score has it.
 
 
-def length_mask(lengths: Int[Array | np.ndarray, " batch"], size: int) -> Bool[Array, "batch size"]:
-    """Returns whether each of `size` positions is within its row's length, and so is not padding."""
+def length_mask(lengths: Int[Array | np.ndarray, " batch"], size: Any) -> Bool[Array, "batch size"]:
+    """Returns whether each of `size` positions is within its row's length, and so is not padding.
+
+    `size` is an integer, or a symbolic one while a decoder is being exported.
+    """
     return jnp.arange(size, dtype=jnp.int32)[None] < lengths[:, None]
 
 

@@ -42,17 +42,17 @@ RUNS = {
 }
 
 
-def paraphrases(name):
+def paraphrases(name, sentences=SENTENCES):
     """For each sentence, a model's outputs in shapes of its own choice, or for AMRPG in one given shape."""
     options = {"sgcp": {"n": 2}, "amrpg": {"template": "statement"}}[name]
-    results = Paraphraser.load(name).paraphrase_batch(SENTENCES, **options)
+    results = Paraphraser.load(name).paraphrase_batch(sentences, **options)
     return [[[item.text, round(item.score, 6), list(item.warnings)] for item in result] for result in results]
 
 
-def parses(*flags):
+def parses(*flags, sentences=SENTENCES):
     printed = io.StringIO()
     with contextlib.redirect_stdout(printed):
-        assert cli.main(["parse", *flags, *SENTENCES]) == 0
+        assert cli.main(["parse", *flags, *sentences]) == 0
     return printed.getvalue().splitlines()
 
 

@@ -1,31 +1,46 @@
-"""A change that should alter no result alters none."""
+"""A change that should alter no result alters none.
+
+The suite checks the shortest sentences, which share their compiled programs with other tests. `make test-pins`
+checks all 200.
+"""
+
+import os
 
 import pytest
 
 from tests.pins import behaviour
-from tests.pins.behaviour import recorded
+from tests.pins.behaviour import SENTENCES, recorded
+
+_SHORTEST_FIRST = sorted(range(len(SENTENCES)), key=lambda row: len(SENTENCES[row]))
+ROWS = _SHORTEST_FIRST if os.environ.get("SGCP_ALL_PINS") else _SHORTEST_FIRST[:16]
+CHECKED = [SENTENCES[row] for row in ROWS]
+
+
+def expected(name):
+    rows = recorded(name)
+    assert len(rows) == 200
+    return [rows[row] for row in ROWS]
 
 
 def test_the_parsers_trees():
-    assert behaviour.parses() == recorded("trees")
+    assert behaviour.parses(sentences=CHECKED) == expected("trees")
 
 
 def test_the_amr_parsers_graphs():
-    assert behaviour.parses("--amr") == recorded("graphs")
+    assert behaviour.parses("--amr", sentences=CHECKED) == expected("graphs")
 
 
 @pytest.mark.parametrize("model", ["sgcp", "amrpg"])
 def test_outputs_scores_and_warnings(model):
-    expected = [
+    approximately = [
         [[text, pytest.approx(score, abs=1e-4), warnings] for text, score, warnings in outputs]
-        for outputs in recorded(model)
+        for outputs in expected(model)
     ]
-    assert len(expected) == 200
-    assert behaviour.paraphrases(model) == expected
+    assert behaviour.paraphrases(model, CHECKED) == approximately
 
 
 @pytest.mark.parametrize("run", behaviour.RUNS)
 def test_the_losses_of_the_first_steps(run, tmp_path):
-    expected = dict(recorded("losses"))[run]
-    assert len(expected) == behaviour.STEPS
-    assert behaviour.losses(run, tmp_path) == pytest.approx(expected, rel=1e-3)
+    losses = dict(recorded("losses"))[run]
+    assert len(losses) == behaviour.STEPS
+    assert behaviour.losses(run, tmp_path) == pytest.approx(losses, rel=1e-3)

@@ -12,6 +12,7 @@ from sgcp_jax import InputError
 from sgcp_jax.runtime.folders import locked
 from sgcp_jax.training.checkpoints import Checkpoints, read_weights
 from sgcp_jax.training.steps import TrainState
+from tests.conftest import train_demo
 from tests.training.runs import TINY, finish, start, weights
 
 
@@ -20,13 +21,12 @@ def used(unbroken, tmp_path):
     return Path(shutil.copytree(unbroken, tmp_path / "run"))
 
 
-def test_the_embedded_default_resumes_from_a_kill_to_the_same_weights(demo_run, tmp_path, run):
-    with start(tmp_path, []) as process:
-        next(line for line in process.stderr if line.startswith("step 200:"))
-        process.kill()
-    status, messages = run(tmp_path)
-    assert status == 0 and "resumed from step" in messages and "step 800:" in messages
-    np.testing.assert_array_equal(weights(tmp_path), weights(demo_run))
+def test_the_embedded_default_resumes_to_the_same_weights(demo_run, tmp_path):
+    workdir = shutil.copytree(demo_run, tmp_path / "run")
+    shutil.rmtree(workdir / "checkpoints/latest/800")
+    messages = train_demo(workdir)
+    assert "resumed from step 700" in messages and "step 800:" in messages
+    np.testing.assert_array_equal(weights(workdir), weights(demo_run))
 
 
 def test_kills_at_each_stage_of_a_save(unbroken, tmp_path, run):

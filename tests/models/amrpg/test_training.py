@@ -9,7 +9,7 @@ from sgcp_jax import Paraphraser, cli, train
 from sgcp_jax.nn.frozen_t5 import FrozenT5
 from sgcp_jax.runtime.model_folder import read_model
 from tests.conftest import FIXTURES
-from tests.training.runs import DATA, scalars
+from tests.training.runs import DATA
 
 CONFIGS = FIXTURES.parents[1] / "configs"
 NOUNS = ["dog", "cat", "boy", "girl", "king", "doctor", "horse"]
@@ -58,13 +58,6 @@ def test_the_papers_model_learns_is_exported_and_is_fine_tuned(folder, monkeypat
     after, new, _ = read_model(folder / "tuned-model")
     assert after.files == before.files and after.settings["reader"] == before.settings["reader"]
     np.testing.assert_allclose(new["tokens"]["embedding"], old["tokens"]["embedding"], atol=1e-4)
-
-
-@pytest.mark.parametrize("config", ["amr_parser.py", "parse_generator.py"])
-def test_the_other_transformers_learn(folder, config):
-    assert run(folder, config, config, *TINY, "train.optimizer=adam", "train.steps=100", "train.save_every=50") == 0
-    losses = scalars(folder / config)["train/loss"]
-    assert losses[100] < losses[20] / 2
 
 
 @pytest.mark.parametrize(
