@@ -6,7 +6,7 @@ PARALLEL := --numprocesses=2 --dist=worksteal
 NEWEST ?= $(CURDIR)/build/newest
 DEMO := runs/demo
 
-.PHONY: env demo test test-newest bench lint lock
+.PHONY: env demo test test-quick test-pins test-newest bench lint lock
 
 env: $(READY)
 
@@ -35,6 +35,12 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest $(PARALLEL) $(PYTEST_FLAGS)
+
+test-quick: $(READY)
+	$(BIN)/pytest $(PARALLEL) -m 'not slow' $(PYTEST_FLAGS)
+
+test-pins: $(READY)
+	SGCP_ALL_PINS=1 $(BIN)/pytest $(PARALLEL) tests/pins $(PYTEST_FLAGS)
 
 # Python 3.12 from conda-forge, and the newest release of every package in place of the pins.
 test-newest: $(READY)

@@ -93,6 +93,25 @@ def float64():
         yield
 
 
+# `make test-quick` leaves out the tests that train, start Java or a browser, or compile many programs.
+_SLOW_FIXTURES = {"demo_run", "unbroken"}
+_SLOW_MARKS = {"corenlp", "browser"}
+_SLOW_PATHS = """
+    cli/test_hosts.py models/amrpg models/chart_parser models/classifier models/sgcp/test_additions.py
+    models/sgcp/test_improved.py models/sgcp/test_independence.py nn/test_bert.py nn/test_t5.py nn/test_transformer.py
+    pins/test_behaviour.py robustness runtime/test_buckets.py runtime/test_formats.py test_quality.py training
+""".split()  # noqa: SIM905
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        marks = {mark.name for mark in item.iter_markers()}
+        is_listed = any(item.path.is_relative_to(FIXTURES.parent / path) for path in _SLOW_PATHS)
+        if is_listed or marks & _SLOW_MARKS or _SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("corenlp") is None:
         return
