@@ -38,4 +38,5 @@ def _boundaries(text: str) -> set[int]:
     # It sees a copy of the same length, since it raises on half of a surrogate pair and on some wide spaces.
     plain = _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", _SPACE.sub(" ", text))
     plain = _ORDINARY_LAST_WORD.sub(lambda word: "z" * len(word.group()), plain)
+    plain = plain.replace("[", "(").replace("]", ")")  # It takes "et al. [2011]" for a footnote after a sentence.
     return {sentence["end_index"] for sentence in sentencex.get_sentence_boundaries("en", plain)}

@@ -32,6 +32,7 @@ def assert_nothing_is_lost(text):
         'He said "Stop. Go home." and left (at last. Really).| It bent.',
         'A 5" nail.| It bent.',
         "So do I.| You do too.",
+        "Rossi et al. [2011] measured it.| It is deep [3].| We left.",
         "Help me.| I can't.| Anna is ill.| Bob said no.| Room no. 5 is Tom’s.| Go there.",
         "A title|\n\nA line that is\nwrapped.  ",
         "A title|\r\n\r\nA line that is\r\nwrapped.|\r\nIt ends.",
