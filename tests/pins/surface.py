@@ -70,8 +70,9 @@ def _flags(command, parser):
             for name, subparser in action.choices.items():
                 yield from _flags(f"{command} {name}", subparser)
             continue
+        is_required = action.required and action.nargs != "*"  # Python 3.11 calls such a positional required.
         for flag in action.option_strings or [action.dest]:
-            yield f"{command} {flag} nargs={action.nargs} default={action.default!r} required={action.required}"
+            yield f"{command} {flag} nargs={action.nargs} default={action.default!r} required={is_required}"
             yield from (f"{command} {flag} {choice}" for choice in action.choices or ())
 
 
