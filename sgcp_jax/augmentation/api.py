@@ -24,8 +24,8 @@ from sgcp_jax.paraphraser import Paraphraser, Result
 from sgcp_jax.paraphraser.api import fingerprint
 from sgcp_jax.paraphraser.options import ABOUT, DEFAULTS
 from sgcp_jax.text.arguments import strings
+from sgcp_jax.text.dialects import Row
 from sgcp_jax.text.files import chunks, user_path
-from sgcp_jax.text.tables import Row
 from sgcp_jax.text.tokens import gist
 
 _log = logging.getLogger(__name__)

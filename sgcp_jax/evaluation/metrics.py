@@ -126,8 +126,13 @@ def _mean(values: Iterable[float], variant: str) -> Measure:
     return Measure(np.array([(value, 1) for value in values], float), from_sums, variant)
 
 
-def _percentage(shares: Iterable[float], variant: str) -> Measure:
-    return _mean((100 * share for share in shares), variant)
+def percentage(shares: Iterable[float], variant: str = "") -> Measure:
+    """Returns the mean, from 0 to 100, of one share or truth value for each row.
+
+    >>> percentage([True, False, False, False]).score
+    25.0
+    """
+    return _mean((100 * float(share) for share in shares), variant)
 
 
 def _bleu(rows: Sequence[Row]) -> Measure:
@@ -162,7 +167,7 @@ def _rouge(score: Callable[[str, str], float], variant: str) -> Metric:
     def best_score(row: Row) -> float:
         return max(score(row.output, reference) for reference in row.references)
 
-    return lambda rows: _percentage(map(best_score, rows), variant)
+    return lambda rows: percentage(map(best_score, rows), variant)
 
 
 _OVERLAP_METRICS: dict[str, Metric] = {
@@ -193,7 +198,7 @@ def _best_of_pairs(scorer: _PairScorer, pairs_by_row: list[list[_SentencePair]])
 def _meteor(rows: Sequence[Row]) -> Measure:
     pairs_by_row = [[(row.output, reference) for reference in row.references] for row in rows]
     scores = _best_of_pairs(meteor_scores, pairs_by_row)
-    return _percentage(scores, "METEOR 1.5 (-l en -norm), mean of sentence scores")
+    return percentage(scores, "METEOR 1.5 (-l en -norm), mean of sentence scores")
 
 
 def _tree_metrics(stack: contextlib.ExitStack, published: bool, height: int | None) -> dict[str, Metric]:
@@ -212,14 +217,14 @@ def _tree_metrics(stack: contextlib.ExitStack, published: bool, height: int | No
 
     def tma(rows: Sequence[Row]) -> Measure:
         matches, variant = judge.matches(rows)
-        return _percentage((1 if is_match else 0 for is_match in matches), variant)
+        return percentage(matches, variant)
 
     return {"ted_r": ted_r, "ted_e": ted_e, "tma": tma}
 
 
 def _pds(detect: _PairScorer, classifier: str | Path, rows: Sequence[Row]) -> Measure:
     verdicts = _best_of_pairs(detect, [[(row.source, row.output)] for row in rows])
-    return _percentage(verdicts, f"share called paraphrases by {classifier}")
+    return percentage(verdicts, f"share called paraphrases by {classifier}")
 
 
 def _load_detector(classifier: str | Path) -> _PairScorer:

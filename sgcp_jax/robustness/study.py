@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from ml_collections import ConfigDict
 from tqdm import tqdm
 
@@ -16,7 +15,7 @@ from sgcp_jax.contracts import Classifier
 from sgcp_jax.data.labelled import Labelled, LabelledRows
 from sgcp_jax.data.normal_form import normal_form
 from sgcp_jax.errors import InputError
-from sgcp_jax.evaluation.metrics import Measure
+from sgcp_jax.evaluation.metrics import Measure, percentage
 from sgcp_jax.evaluation.significance import Estimate, compare
 from sgcp_jax.models import registry
 from sgcp_jax.paraphraser import Paraphraser
@@ -187,8 +186,4 @@ class Study(NamedTuple):
             right.append(self.classes[predicted] == row.label)
             broken.append(bool(flips))
             broken_unwarned.append(any(not flip.is_warned for flip in flips))
-        return _Outcomes(_percentage(right), _percentage(broken), _percentage(broken_unwarned))
-
-
-def _percentage(flags: list[bool]) -> Measure:
-    return Measure(np.array(flags, float)[:, None], lambda sums: 100 * sums[0] / len(flags), "")
+        return _Outcomes(percentage(right), percentage(broken), percentage(broken_unwarned))

@@ -8,6 +8,7 @@ import optax
 from jaxtyping import Array, Float, Int
 
 from sgcp_jax.models.chart_parser.network import Logits, Values, span_count
+from sgcp_jax.nn.attention import length_mask
 
 
 class Targets(NamedTuple):
@@ -27,5 +28,4 @@ def losses(logits: Logits, length: Int[Values, " batch"], targets: Targets) -> d
 def _summed_cross_entropy(logits: Array, truth: Values, count: int | Values) -> Float[Array, " batch"]:
     """Sums over the first `count` items of each row."""
     loss = optax.softmax_cross_entropy(logits, nn.one_hot(truth, logits.shape[-1], dtype=logits.dtype))
-    is_real = jnp.arange(loss.shape[1], dtype=jnp.int32)[None] < jnp.asarray(count)[:, None]
-    return loss.sum(axis=1, where=is_real)
+    return loss.sum(axis=1, where=length_mask(jnp.asarray(count), loss.shape[1]))
