@@ -5,15 +5,28 @@ import jax
 import numpy as np
 import pytest
 import safetensors.numpy
+from huggingface_hub import try_to_load_from_cache
 
 from sgcp_jax import InputError
 from sgcp_jax.nn.bert import Bert
 from sgcp_jax.nn.bert_tokens import BertTokenizer, padded
-from sgcp_jax.nn.bert_weights import read_pretrained
+from sgcp_jax.nn.bert_weights import read_entailment_model, read_pretrained
 from tests.conftest import FIXTURES
 
 ENCODERS = FIXTURES / "encoders"
 RECORDED = json.loads((ENCODERS / "recorded.json").read_text())
+ENTAILMENT = json.loads((ENCODERS / "recorded-entailment.json").read_text())
+
+
+def folder_or_skip(name):
+    """Returns the folder of a tiny model, or of a public one in the Hugging Face cache."""
+    if "/" not in name:
+        return str(ENCODERS / name)
+    repository, _, revision = name.partition("@")
+    weights = try_to_load_from_cache(repository, "model.safetensors", revision=revision or None)
+    if not isinstance(weights, str):
+        pytest.skip(f"{name} is not in the Hugging Face cache; .ci/run downloads it")
+    return weights.removesuffix("model.safetensors")
 
 
 def states(location, **options):
@@ -26,12 +39,7 @@ def states(location, **options):
 @pytest.mark.parity
 @pytest.mark.parametrize("name", RECORDED["models"])
 def test_tokens_and_states_equal_those_of_transformers(name):
-    if "/" in name:
-        from huggingface_hub import try_to_load_from_cache
-
-        if not isinstance(weights := try_to_load_from_cache(name, "model.safetensors"), str):
-            pytest.skip(f"{name} is not in the Hugging Face cache; .ci/run downloads it")
-    encoded, computed = states(weights.removesuffix("model.safetensors") if "/" in name else ENCODERS / name)
+    encoded, computed = states(folder_or_skip(name))
     for (ids, _), rows, expected in zip(encoded, computed, RECORDED["models"][name], strict=True):
         assert ids.tolist() == expected["ids"]
         np.testing.assert_allclose(rows[: len(ids), :: rows.shape[1] // 2], expected["states"], atol=5e-5)
@@ -74,3 +82,27 @@ def test_another_or_a_damaged_model_is_refused(tmp_path, file, change, message):
         path.unlink()
     with pytest.raises(InputError, match=message):
         states(path.parent)
+
+
+@pytest.mark.parity
+@pytest.mark.parametrize("name", ENTAILMENT["models"])
+def test_class_logits_equal_those_of_transformers_with_entailment_first(name):
+    config, params, serialized = read_entailment_model(folder_or_skip(name))
+    tokenizer = BertTokenizer(config, serialized, 128)
+    encoded = [tokenizer.encode(*pair) for pair in ENTAILMENT["pairs"]]
+    tokens = padded(encoded, 3 + max(len(ids) for ids, _ in encoded))
+    first = jax.jit(lambda p: Bert(config).apply({"params": p}, tokens, wanted=1))(params["encoder"])
+    pooled = np.tanh(np.asarray(first)[:, 0] @ params["pool"]["kernel"] + params["pool"]["bias"])
+    computed = pooled @ params["logits"]["kernel"] + params["logits"]["bias"]
+    for (ids, _), logits, expected in zip(encoded, computed, ENTAILMENT["models"][name], strict=True):
+        assert ids.tolist() == expected["ids"]
+        in_order = [expected["logits"][label] for label in ("entailment", "contradiction", "neutral")]
+        np.testing.assert_allclose(logits, in_order, atol=1e-4, rtol=0)
+
+
+def test_a_model_that_does_not_judge_entailment_is_refused(tmp_path):
+    path = shutil.copytree(ENCODERS / "entailment", tmp_path / "sentiment") / "config.json"
+    path.write_text(path.read_text().replace('"entailment"', '"positive"'))
+    for folder in (path.parent, ENCODERS / "roberta"):
+        with pytest.raises(InputError, match="not a whole RoBERTa for entailment"):
+            read_entailment_model(str(folder))

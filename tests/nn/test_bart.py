@@ -1,0 +1,128 @@
+import json
+import shutil
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+import safetensors.numpy
+import scipy.special
+
+from sgcp_jax import InputError
+from sgcp_jax.nn.bart import Bart, empty_pasts
+from sgcp_jax.nn.bart_weights import read_bart
+from sgcp_jax.nn.transformer import Cache
+from sgcp_jax.runtime.padding import pad
+from sgcp_jax.text.pretrained_tokens import PretrainedTokenizer
+from tests.conftest import AWKWARD
+from tests.nn.test_bert import ENCODERS, folder_or_skip
+
+RECORDED = json.loads((ENCODERS / "recorded-bart.json").read_text())
+TINY = RECORDED["models"]["bart"]
+
+
+def padded(rows):
+    return pad([np.array(row, np.int32) for row in rows], 3 + max(map(len, rows)))
+
+
+def logits(config, params, rows=TINY):
+    """Returns the logits at each step of the recorded targets, [batch, time, vocab]."""
+    source, length = padded([row["source"] for row in rows])
+    previous, _ = padded([[config.end_id, *row["target"][:-1]] for row in rows])
+
+    def run(bart):
+        states, _ = bart.decode(bart.encode(jnp.asarray(source), jnp.asarray(length)), jnp.asarray(previous), {})
+        return bart.logits(states)
+
+    return jax.jit(lambda params: Bart(config).apply({"params": params}, method=run))(params)
+
+
+@pytest.fixture
+def tiny():
+    config, params, _ = read_bart(str(ENCODERS / "bart"))
+    return Bart(config).bind({"params": jax.tree.map(jnp.asarray, params)})
+
+
+@pytest.mark.parity
+@pytest.mark.parametrize("name", RECORDED["models"])
+def test_tokens_and_logits_equal_those_of_transformers(name):
+    config, params, serialized = read_bart(folder_or_skip(name))
+    tokenizer = PretrainedTokenizer(serialized)
+    rows = RECORDED["models"][name]
+    computed = np.asarray(logits(config, params, rows), np.float64)
+    for pair, steps, expected in zip(RECORDED["pairs"], computed, rows, strict=True):
+        target = expected["target"]
+        assert [tokenizer.encode(text)[0] for text in pair] == [expected["source"], target]
+        np.testing.assert_allclose(steps[range(len(target)), target], expected["logits"], atol=1e-4, rtol=0)
+        normalisers = scipy.special.logsumexp(steps[: len(target)], axis=-1)
+        np.testing.assert_allclose(normalisers, expected["normalisers"], atol=1e-4, rtol=0)
+
+
+@pytest.mark.parity
+def test_beams_decoded_a_step_at_a_time_equal_whole_sequences(tiny):
+    config = tiny.config
+    random = np.random.default_rng(0)
+    shape = (len(TINY), 4, 5)
+    batch, beams, steps = shape
+    ids = jnp.asarray(random.integers(config.vocab_size, size=shape, dtype=np.int32))
+    added = jnp.asarray(random.standard_normal((*shape, config.hidden_size), np.float32))
+    memory = tiny.encode(*map(jnp.asarray, padded([row["source"] for row in TINY])))
+    whole = np.stack([tiny.decode(memory, ids[:, beam], {1: added[:, beam]})[0] for beam in range(beams)], axis=1)
+
+    pasts = empty_pasts(config, batch, beams, steps + 2)
+    for step in range(steps):
+        caches = [Cache(past, jnp.int32(step)) for past in pasts]
+        states, pasts = tiny.decode(memory, ids[:, :, step], {1: added[:, :, step]}, caches)
+        np.testing.assert_allclose(states, whole[:, :, step], atol=1e-5)
+
+    without_additions, _ = tiny.decode(memory, ids[:, 0], {})
+    assert np.abs(without_additions - whole[:, 0]).max() > 0.1
+
+
+def test_the_logits_of_some_pieces_are_those_among_all(tiny):
+    states = jax.random.normal(jax.random.key(0), (2, 3, tiny.config.hidden_size))
+    ids = np.array([[400, 7], [2, 55]], np.int32)
+    every = np.asarray(tiny.logits(states))
+    np.testing.assert_allclose(tiny.logits(states, 50), every[..., :50], atol=1e-5)
+    chosen = np.take_along_axis(every, ids[:, None], axis=-1)
+    np.testing.assert_allclose(tiny.logits_of(states, jnp.asarray(ids)), chosen, atol=1e-5)
+
+
+def test_the_tiny_tokenizer_spells_any_text():
+    tokenizer = PretrainedTokenizer((ENCODERS / "bart/tokenizer.json").read_bytes())
+    assert [tokenizer.decode(tokenizer.encode(line)[0]) for line in AWKWARD] == AWKWARD
+
+
+def test_a_checkpoint_without_a_head_has_no_bias(tmp_path):
+    path = shutil.copytree(ENCODERS / "bart", tmp_path / "bart") / "model.safetensors"
+    weights = safetensors.numpy.load_file(path)
+    bias = weights.pop("final_logits_bias")
+    safetensors.numpy.save_file({name.removeprefix("model."): array for name, array in weights.items()}, path)
+    bare = read_bart(str(path.parent))
+    whole = read_bart(str(ENCODERS / "bart"))
+    expected = np.asarray(logits(whole.config, whole.params)) - bias
+    np.testing.assert_allclose(logits(bare.config, bare.params), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        ("config.json", lambda old: old.replace(b'"bart"', b'"mbart"'), "its type is mbart"),
+        ("config.json", lambda old: old.replace(b'"gelu"', b'"relu"'), "another activation"),
+        ("config.json", lambda old: old.replace(b'embedding": false', b'embedding": true'), "scales its embeddings"),
+        ("config.json", lambda old: old.replace(b'decoder_ffn_dim": 32', b'decoder_ffn_dim": 8'), "differ in ffn_dim"),
+        ("config.json", lambda old: old.replace(b'decoder_layers": 2', b'decoder_layers": 3'), "decoder.layers.2"),
+        ("config.json", lambda old: old[:-9], "not a whole BART"),
+        ("model.safetensors", lambda old: old[:-9], "not a whole BART"),
+        ("model.safetensors", lambda old: b"", "not a whole BART"),
+        ("model.safetensors", None, "has no model.safetensors"),
+    ],
+)
+def test_another_or_a_damaged_model_is_refused(tmp_path, file, change, message):
+    path = shutil.copytree(ENCODERS / "bart", tmp_path / "bart") / file
+    if change:
+        path.write_bytes(change(path.read_bytes()))
+    else:
+        path.unlink()
+    with pytest.raises(InputError, match=message):
+        read_bart(str(path.parent))
