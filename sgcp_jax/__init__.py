@@ -8,9 +8,10 @@ from sgcp_jax.errors import InputError
 if TYPE_CHECKING:
     from sgcp_jax.augmentation.api import augment
     from sgcp_jax.evaluation.api import evaluate
+    from sgcp_jax.evaluation.checking import check
     from sgcp_jax.paraphraser import Paraphrase, Paraphraser, Result
 
-__all__ = ["InputError", "Paraphrase", "Paraphraser", "Result", "augment", "evaluate"]
+__all__ = ["InputError", "Paraphrase", "Paraphraser", "Result", "augment", "check", "evaluate"]
 
 # Each is imported on first use, so that a program waits only for what it needs.
 _MODULES = {
@@ -18,6 +19,7 @@ _MODULES = {
     "Paraphraser": "paraphraser",
     "Result": "paraphraser",
     "augment": "augmentation.api",
+    "check": "evaluation.checking",
     "evaluate": "evaluation.api",
 }
 

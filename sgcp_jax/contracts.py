@@ -5,10 +5,12 @@ A model meets the rest of the package only here. Importing this module does not 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from sgcp_jax.errors import InputError
+from sgcp_jax.syntax.labels import ROOT
 from sgcp_jax.syntax.tree import Tree
 
 if TYPE_CHECKING:
@@ -21,9 +23,10 @@ if TYPE_CHECKING:
 
 MAX_WORDS = 200  # The longest sentence that a parser takes.
 DEFAULT_BEAM = 4
+NO_TEMPLATE = Tree(ROOT)  # It leaves the shape to a generator that can choose one.
 
 # What an exported model is good for. Each role has the protocol of that name below.
-Role = Literal["generator", "parser", "graph parser", "expander", "classifier"]
+Role = Literal["generator", "parser", "graph parser", "expander", "classifier", "judge"]
 Selection = Literal["full", "rouge", "exact"]
 
 
@@ -43,7 +46,10 @@ class ModelKind(Protocol):
         """
 
     def load(self, export: Export, **collaborators: Any) -> Any:
-        """Returns the model, ready for its role. A generator is offered a `graph_parser` and an `expander`."""
+        """Returns the model, ready for its role.
+
+        A generator is offered a `graph_parser` and an `expander`, and a judge a `parser`.
+        """
 
     def rules(self) -> Mapping[str, Rule]:
         """Returns the allowed values of this kind's own settings. A number without a rule must be positive."""
@@ -84,6 +90,10 @@ class Task(NamedTuple):
     losses: Callable[[Any, Any, Array | None], dict[str, Array]]
     # The description's settings and files that shape no weight, and so may change when a run resumes.
     revisable: tuple[str, ...] = ()
+    # Weights that are neither trained nor saved. `losses` finds them in its dictionary, beside the trained ones.
+    frozen: Mapping[str, Any] | None = None
+    # For some names in the dictionary of trained weights, their learning rate as a multiple of the config's.
+    rate_factors: Mapping[str, float] | None = None
 
 
 class TemplateBank(Protocol):
@@ -104,12 +114,29 @@ class Traits(NamedTuple):
     bank: TemplateBank | None = None
 
 
+class Abilities(NamedTuple):
+    """What a generator can do beyond following a template."""
+
+    chooses_shape: bool = False  # Whether it takes `NO_TEMPLATE`.
+    has_loose_mode: bool = False
+    judge: str | None = None  # The judge that suits it, if that is not the default one.
+
+
+class Sentence(NamedTuple):
+    """A source, as a generator is given it."""
+
+    parse: Tree  # Its leaves have the lower-cased tokens, with any placeholders.
+    plain_words: Sequence[str]  # The same, with one word of its phrase for each placeholder.
+    phrases: Mapping[str, str]  # For each placeholder, the phrase that it stands for.
+
+
 class Search(NamedTuple):
     """How a generator is to search."""
 
     beams: int = DEFAULT_BEAM
     select: Selection | None = None  # How its drafts will be chosen among.
     sampling_seed: int | None = None  # If there is one, a generator that can sample does so.
+    loose: bool = False  # Whether to write as in loose pairs, if the generator has that mode.
 
 
 class Draft(NamedTuple):
@@ -120,11 +147,17 @@ class Draft(NamedTuple):
     log_probability: float  # With the steering's penalties, but not its bonuses.
     finished: bool  # False if it was cut short at the length limit.
 
+    @property
+    def likelihood(self) -> float:
+        """The geometric mean of the probabilities of the words and the end."""
+        return math.exp(min(0, self.log_probability) / (len(self.words) + 1))
+
 
 class Generator(Protocol):
     """Proposes paraphrases of a sentence in the shape of a template."""
 
     traits: Traits
+    abilities: Abilities
 
     @property
     def identity(self) -> str:
@@ -139,11 +172,8 @@ class Generator(Protocol):
     def check_source(self, words: Sequence[str]) -> None:
         """Raises `InputError` if the sentence is over one of the model's limits."""
 
-    def read(self, sources: Sequence[tuple[Tree, Sequence[str]]]) -> Sequence[Any | InputError]:
-        """Returns what `generate` needs of each checked source, or why that source cannot be used.
-
-        A source is its parse, and its words with a stand-in for each placeholder.
-        """
+    def read(self, sentences: Sequence[Sentence]) -> Sequence[Any | InputError]:
+        """Returns what `generate` needs of each checked source, or why that source cannot be used."""
 
     def generate(self, requests: Sequence[tuple[Any, Tree]], search: Search) -> list[list[Draft]]:
         """Returns the drafts, best first, for each pair of a source from `read` and a checked template."""
@@ -152,23 +182,31 @@ class Generator(Protocol):
 class Attempt(NamedTuple):
     """An output, and all that a judge may hold it against. The parses have the lower-cased tokens at their leaves."""
 
+    source: str  # As the user wrote it.
+    output: str  # As the user would see it.
     source_parse: Tree
     output_parse: Tree
-    template: Tree
-    draft: Draft
+    template: Tree | None = None  # Another tool's output has neither a template nor a draft.
+    draft: Draft | None = None
     lost_phrases: Sequence[str] = ()  # The protected phrases that the output lacks.
     template_chance: float | None = None  # Against the likeliest template's, if the paraphraser chose it.
 
 
 class Verdict(NamedTuple):
-    """What a judge says of an output."""
+    """What a judge says of an output. One that it rejects has a warning."""
 
-    score: float  # From 0 to 1; higher is better.
+    score: float  # From 0 to 1: the probability that it is grammatical and means the same, if the judge is calibrated.
     warnings: tuple[str, ...]
 
 
 class Judge(Protocol):
     """Decides how good outputs are, and what the user must be warned of."""
+
+    is_calibrated: bool  # Whether its scores are probabilities, and so its rejections are fit to act on.
+
+    @property
+    def identity(self) -> str:
+        """Differs between judges whose verdicts may differ."""
 
     def verdicts(self, attempts: Sequence[Attempt]) -> list[Verdict]:
         """Returns one verdict for each attempt."""

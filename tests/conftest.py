@@ -36,12 +36,15 @@ os.environ.update(
     no_proxy="127.0.0.1",
 )
 os.environ.pop("CORENLP_URL", None)
+os.environ.pop("SGCP_BACKBONES", None)
 
 # The shapes in the annotations of the networks and losses are checked at run time.
 _SHAPE_CHECKED = {
-    "nn": "attention bert cky dense dropout gru search t5 top_k transformer",
+    "nn": "attention bart bert cky dense dropout gpt2 gru search t5 top_k transformer tree_encoder",
     "nn.seq2seq": "hints loss network",
     "models.sgcp": "context encoders loss network readout steering",
+    "models.sgcp_bart": "loss network",
+    "models.judge": "loss network",
     "models.chart_parser": "loss network",
     "models.classifier": "loss network",
 }
@@ -100,6 +103,8 @@ _SLOW_PATHS = """
     cli/test_hosts.py models/amrpg models/chart_parser models/classifier models/sgcp/test_additions.py
     models/sgcp/test_improved.py models/sgcp/test_independence.py nn/test_bert.py nn/test_t5.py nn/test_transformer.py
     pins/test_behaviour.py robustness runtime/test_buckets.py runtime/test_formats.py test_quality.py training
+    nn/test_adapters.py nn/test_bart.py nn/test_gpt2.py models/sgcp_bart/test_training.py models/judge/test_trained.py
+    test_best_tier.py
 """.split()  # noqa: SIM905
 
 

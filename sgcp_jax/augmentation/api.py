@@ -43,6 +43,7 @@ def augment(
     label_column: str | int | None = None,
     model: str | os.PathLike[str] | Paraphraser | None = None,
     parser: str = registry.DEFAULT_PARSER,
+    judge: str | os.PathLike[str] | None = None,
     keep: str | Iterable[str] = (),
     **options: Any,
 ) -> dict[str, int]:
@@ -53,6 +54,7 @@ def augment(
     Args:
         keep_column: one or more columns of phrases, such as slot values, that their row's paraphrases must keep.
         label_column: a paraphrase that equals a row with another value here is left out.
+        model, parser, judge: as for `Paraphraser.load`. A `Paraphraser` brings its own parser and judge.
         keep, options: as for `Paraphraser.paraphrase`.
 
     Returns:
@@ -80,7 +82,7 @@ def augment(
 
     with contextlib.ExitStack() as stack:
         if not isinstance(model, Paraphraser):
-            model = stack.enter_context(Paraphraser.load(model, parser=parser))
+            model = stack.enter_context(Paraphraser.load(model, parser=parser, judge=judge))
         model.paraphrase_batch([], keep=kept_phrases, **options)  # A mistake in the options should leave no file.
         augmenter = _Augmenter(sheet, model, options, kept_phrases, slot_columns, label)
         identity = augmenter.identity()
@@ -120,7 +122,9 @@ class _Augmenter:
 
     def identity(self) -> str:
         """Returns a text that differs between calls that would write different files."""
-        changed_options = sorted((name, value) for name, value in self.options.items() if value != DEFAULTS[name])
+        # A least score of 0 adds no row, since an output with a warning is never added.
+        options = {**self.options, "min_score": self.options.get("min_score") or None}
+        changed_options = sorted((name, value) for name, value in options.items() if value != DEFAULTS[name])
         columns = (self.sheet.column, self.slot_columns, self.label_column)
         digest = hashlib.sha256(repr((fingerprint(self.model), *columns, self.kept_phrases, changed_options)).encode())
         for line in self.sheet.lines.verbatim():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sgcp_jax.cli import (
     augment,
+    check,
     compare,
     evaluate,
     export,
@@ -24,6 +25,7 @@ from sgcp_jax.cli.console import run_command
 _SUBCOMMANDS = {
     "paraphrase": paraphrase,
     "augment": augment,
+    "check": check,
     "templates": templates,
     "playground": playground,
     "prepare": prepare,

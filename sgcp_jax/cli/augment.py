@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
     from sgcp_jax import augment
 
     options.start_alone(options.LEAST_BULK)
-    with rewriting.load(args, args.model) as model:
+    with rewriting.load(args, args.model, args.judge) as model:
         counts = augment(
             args.table,
             out=args.out,

@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
 
     _start_job(args, len(sentences.texts))
     with hosts.together():
-        model = rewriting.load(args, args.model)
+        model = rewriting.load(args, args.model, args.judge)
 
     drawn: list[Result] = []
     shows_progress = args.input and hosts.is_first()

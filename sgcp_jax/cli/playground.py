@@ -27,5 +27,5 @@ def run(args: argparse.Namespace) -> None:
     from sgcp_jax.playground import serve
 
     options.start_alone(1)
-    with rewriting.load(args, args.model) as model:
+    with rewriting.load(args, args.model, args.judge) as model:
         serve(model, args.port)

@@ -28,7 +28,11 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="M",
-        help="sgcp (the default) or amrpg, which are built in; a folder from `sgcp export`; or a Hugging Face id",
+        help="sgcp (the default) or amrpg, which are built in; sgcp-bart, the best, which downloads 1.2 GB; a folder "
+        "from `sgcp export`; or a Hugging Face id",
+    )
+    parser.add_argument(
+        "--judge", metavar="J", help="large (the default for sgcp-bart), rules (for the others), or an exported one"
     )
     add_parsers(parser)
 
@@ -45,9 +49,15 @@ def add_parsers(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def load(args: argparse.Namespace, model: str | None) -> Paraphraser:
-    """Opens `model` with the parsers that the flags name."""
-    return Paraphraser.load(model, parser=args.parser, amr_parser=args.amr_parser, parse_generator=args.parse_generator)
+def load(args: argparse.Namespace, model: str | None, judge: str | None = None) -> Paraphraser:
+    """Opens `model` and `judge`, with the parsers that the flags name."""
+    return Paraphraser.load(
+        model,
+        parser=args.parser,
+        amr_parser=args.amr_parser,
+        parse_generator=args.parse_generator,
+        judge=judge,
+    )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> Any:

@@ -17,7 +17,7 @@ _log = logging.getLogger(__name__)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the options that say what outputs are scored against, and by which metrics."""
     parser.add_argument("--references", required=True, nargs="+", action="extend", metavar="FILE", help="line-aligned")
-    parser.add_argument("--sources", metavar="FILE", help="for self-BLEU, iBLEU and PDS")
+    parser.add_argument("--sources", metavar="FILE", help="for self-BLEU, iBLEU, PDS and the pass rate")
     shape = parser.add_mutually_exclusive_group()
     shape.add_argument("--exemplars", metavar="FILE", help="sentences, for TED-E and TMA")
     shape.add_argument(
@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--ted", choices=TED_VARIANTS, default="published", help="its variant (default: %(default)s)")
     parser.add_argument("--classifier", metavar="DIR", help="an exported paraphrase classifier, for PDS")
+    parser.add_argument("--judge", metavar="J", help="large, rules or an exported judge, for the pass rate")
     options.add_report_format(parser)
 
 
@@ -42,11 +43,11 @@ def measure_files(args: argparse.Namespace, outputs: list[str]) -> list[dict[str
     from sgcp_jax.evaluation.metrics import measure
 
     rows = _read_files(args, outputs)
-    if args.classifier:
+    if args.classifier or args.judge:
         from sgcp_jax.runtime.cache import keep_compilations
 
         keep_compilations()
-    measures = measure(rows, args.metrics, args.classifier, args.ted, args.height)
+    measures = measure(rows, args.metrics, args.classifier, args.ted, args.height, args.judge)
     if args.format == "json":  # Its keys are the metrics alone, so the variants go among the messages.
         for key, result in measures[0].items():
             _log.info("%s: %s", key, result.variant)

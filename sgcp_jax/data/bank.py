@@ -1,16 +1,22 @@
 """Which templates suit a sentence: counts of the shapes that sentences like it took in the training pairs."""
 
+import itertools
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from sgcp_jax.data.pairs import Pair
+from tqdm import tqdm
+
+from sgcp_jax.data.pairs import Pair, PairCorpus
+from sgcp_jax.runtime.cache import remembered
 from sgcp_jax.syntax.brackets import read_tree, write_tree
 from sgcp_jax.syntax.tree import Tree
 
-LAYOUT = 1  # Raise it whenever the same pairs would give another bank, or a cached one will be taken for it.
+BANK_FILE = "templates.json"  # Its name in an exported model.
 
+_LAYOUT = 1  # Raise it whenever the same pairs would give another bank, or a cached one will be taken for it.
+_MOST_PAIRS = 400_000  # Their counts are held in memory.
 _HEIGHTS = (2, 3, 4)
 _LEAST_PAIRS = 5  # Of a key that is kept.
 _LEAST_USES = 2  # Of a template that is kept under a key.
@@ -98,6 +104,17 @@ class Bank:
             for template, count in kept.items():
                 keys[key] += [places.setdefault(template, len(places)), count]
         return cls(json.dumps({"templates": list(places), "keys": keys}, separators=(",", ":")).encode())
+
+
+def learn_bank(corpus: PairCorpus, examples: int) -> Bank:
+    """Returns the bank of a corpus's training pairs, or of a part of them if they make very many `examples`."""
+    stride = 1 + examples // _MOST_PAIRS
+
+    def learn() -> bytes:
+        pairs = itertools.islice(corpus.pairs("train"), 0, None, stride)
+        return Bank.learn(tqdm(pairs, desc="counting templates", unit=" pairs", leave=False, disable=None)).serialized
+
+    return Bank(remembered("banks", (_LAYOUT, corpus.fingerprint, stride), learn))
 
 
 def _skeletons(parse: Tree) -> list[str]:

@@ -3,8 +3,8 @@
 import difflib
 import itertools
 import re
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, Protocol
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.syntax.brackets import read_tree, unescape, write_tree
@@ -38,6 +38,17 @@ class Pair(NamedTuple):
     source: Sentence
     target: Sentence = Sentence()  # A corpus of single sentences has none.
     exemplar: Sentence = Sentence()  # Only evaluation sets have one.
+
+
+class PairCorpus(Protocol):
+    """Parsed pairs, in splits."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs between corpora whose pairs differ."""
+
+    def pairs(self, split: str) -> Iterable[Pair]:
+        """Yields the pairs of a split."""
 
 
 class Entry(NamedTuple):

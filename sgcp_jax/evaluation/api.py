@@ -28,13 +28,14 @@ def evaluate(
     classifier: str | os.PathLike[str] | None = None,
     ted: Literal["published", "plain"] = "published",
     height: int | None = None,
+    judge: str | os.PathLike[str] | None = None,
 ) -> Scores:
     """Scores a system's outputs. Every list has one item for each output.
 
     Args:
         outputs: the sentences that the system wrote.
         references: for each output, a sentence or a list of sentences.
-        sources: the sentences that the system was given, for self-BLEU, iBLEU and PDS.
+        sources: the sentences that the system was given, for self-BLEU, iBLEU, PDS and the pass rate.
         exemplars: the sentences whose shapes it was to follow, for TED-E and TMA.
         templates: in place of exemplars, trees in brackets or names such as "clause-first".
         metrics: keys such as "bleu", or the groups "rouge" and "ted". By default, all that the other arguments and
@@ -42,6 +43,7 @@ def evaluate(
         classifier: the folder of an exported paraphrase classifier, for PDS.
         ted: the variant of tree edit distance.
         height: how many levels of the exemplars or templates to compare; all of them by default.
+        judge: "large", "rules" or the folder of an exported judge, for the pass rate.
 
     >>> scores = evaluate(
     ...     outputs=["what is the best way to mend a tap ?"],
@@ -62,6 +64,8 @@ def evaluate(
         metrics = strings("metrics", metrics)
     if isinstance(classifier, os.PathLike):
         classifier = Path(classifier)
+    if isinstance(judge, os.PathLike):
+        judge = Path(judge)
 
     rows = read_rows(
         sources=_optional_column("sources", sources),
@@ -71,7 +75,7 @@ def evaluate(
         references=_reference_columns(references),
         exact=True,
     )
-    [measures] = measure(rows, metrics, classifier, ted, height)
+    [measures] = measure(rows, metrics, classifier, ted, height, judge)
     scores = Scores({key: result.score for key, result in measures.items()})
     scores.variants = {key: result.variant for key, result in measures.items()}
     return scores

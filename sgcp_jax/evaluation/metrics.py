@@ -12,6 +12,7 @@ from jaxtyping import Float
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.evaluation import names
+from sgcp_jax.evaluation.checking import check
 from sgcp_jax.evaluation.meteor import meteor_command, meteor_scores
 from sgcp_jax.evaluation.rows import Row
 from sgcp_jax.models import registry
@@ -53,16 +54,19 @@ def measure(
     classifier: str | Path | None = None,
     ted: str = "published",
     height: int | None = None,
+    judge: str | Path | None = None,
 ) -> list[dict[str, Measure]]:
     """Returns each system's measures. Without `metrics`, they are those that the rows and the installation allow."""
     if ted not in names.TED_VARIANTS:
         raise InputError(f"ted is {ted!r}. It must be {' or '.join(map(repr, names.TED_VARIANTS))}.")
     rows = [row for system in systems for row in system]  # Together, so that what they share is judged once.
-    keys = names.chosen_metrics(metrics, _given_inputs(rows[0], classifier))
+    keys = names.chosen_metrics(metrics, _given_inputs(rows[0], classifier, judge))
     were_named = metrics is not None
     if classifier and not were_named and "pds" not in keys:
         raise InputError("PDS needs sources as well as a classifier. Give them.")
-    _warn_of_unused_options(keys, classifier, height)
+    if judge and not were_named and "pass_rate" not in keys:
+        raise InputError("the pass rate needs sources as well as a judge. Give them.")
+    _warn_of_unused_options(keys, classifier, judge, height)
 
     with contextlib.ExitStack() as stack:
         available = dict(_OVERLAP_METRICS)
@@ -75,20 +79,27 @@ def measure(
                 available |= _tree_metrics(stack, ted == "published", height)
         if classifier and "pds" in keys:
             available["pds"] = functools.partial(_pds, _load_detector(classifier), classifier)
+        if judge and "pass_rate" in keys:
+            available["pass_rate"] = functools.partial(_pass_rate, judge)
         pooled = {key: available[key](rows) for key in keys if key in available}
     return _split_by_system(pooled, systems)
 
 
-def _given_inputs(row: Row, classifier: str | Path | None) -> set[str]:
+def _given_inputs(row: Row, classifier: str | Path | None, judge: str | Path | None) -> set[str]:
     inputs = {
         names.SOURCES: row.source,
         names.SHAPES: row.exemplar or row.template,
         names.CLASSIFIER: classifier,
+        names.JUDGE: judge,
     }
     return {name for name, value in inputs.items() if value}
 
 
-def _warn_of_unused_options(keys: list[str], classifier: str | Path | None, height: int | None) -> None:
+def _warn_of_unused_options(
+    keys: list[str], classifier: str | Path | None, judge: str | Path | None, height: int | None
+) -> None:
+    if judge and "pass_rate" not in keys:
+        _log.warning("the judge is not used: it serves only pass_rate.")
     if classifier and "pds" not in keys:
         _log.warning("the classifier is not used: it serves only pds.")
     if height and "ted_e" not in keys and "tma" not in keys:
@@ -225,6 +236,11 @@ def _tree_metrics(stack: contextlib.ExitStack, published: bool, height: int | No
 def _pds(detect: _PairScorer, classifier: str | Path, rows: Sequence[Row]) -> Measure:
     verdicts = _best_of_pairs(detect, [[(row.source, row.output)] for row in rows])
     return percentage(verdicts, f"share called paraphrases by {classifier}")
+
+
+def _pass_rate(judge: str | Path, rows: Sequence[Row]) -> Measure:
+    verdicts = check([row.source for row in rows], [row.output for row in rows], judge)
+    return percentage((not verdict.warnings for verdict in verdicts), f"share with no warning from the judge {judge}")
 
 
 def _load_detector(classifier: str | Path) -> _PairScorer:

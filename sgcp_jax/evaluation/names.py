@@ -17,6 +17,7 @@ TITLES = {
     "ted_e": "TED-E",
     "tma": "TMA",
     "pds": "PDS",
+    "pass_rate": "Pass rate",
     "self_bleu": "Self-BLEU",
     "ibleu": "iBLEU",
 }
@@ -26,11 +27,13 @@ TED_VARIANTS = ("published", "plain")
 SOURCES = "sources"
 SHAPES = "exemplars or templates"
 CLASSIFIER = "a classifier"
+JUDGE = "a judge"
 
 _NEEDS = {
     "ted_e": [SHAPES],
     "tma": [SHAPES],
     "pds": [SOURCES, CLASSIFIER],
+    "pass_rate": [SOURCES, JUDGE],
     "self_bleu": [SOURCES],
     "ibleu": [SOURCES],
 }

@@ -61,22 +61,25 @@ class _Folder(ModelKind):
 # From the stored kind to its code. A new model is one more line here.
 KINDS: dict[str, ModelKind] = {
     "sgcp": _Folder("sgcp", "generator"),
+    "sgcp-bart": _Folder("sgcp_bart", "generator"),
     "classifier": _Folder("classifier", "classifier"),
     "parser": _Folder("chart_parser", "parser"),
     "amrpg": _Folder("amrpg", "generator"),
     "amr-parser": _Folder("amr_parser", "graph parser"),
     "parse-generator": _Folder("parse_generator", "expander"),
+    "judge": _Folder("judge", "judge"),
 }
 # The judges that have no weights, by their modules.
 _JUDGES = {"rules": "judge.rules"}
 
-# What is used where the user names nothing. All but the judge are exports in `pretrained/`.
+# What is used where the user names nothing. All but the judge `rules` are exports in `pretrained/`.
 DEFAULT_GENERATOR = "sgcp"
 DEFAULT_AUGMENTER = "amrpg"  # Of a robustness study, whose attacker must be another model.
 DEFAULT_PARSER = "chart"
 DEFAULT_GRAPH_PARSER = "amr"
 DEFAULT_EXPANDER = "parse-generator"
 DEFAULT_JUDGE = "rules"
+BEST_JUDGE = "large"  # Of a command whose whole work is to judge.
 
 _ROLE_WORDINGS: dict[Role, str] = {
     "generator": "a model that paraphrases",
@@ -84,6 +87,7 @@ _ROLE_WORDINGS: dict[Role, str] = {
     "graph parser": "an AMR parser",
     "expander": "a parse generator",
     "classifier": "a classifier",
+    "judge": "a judge",
 }
 
 
@@ -126,10 +130,17 @@ def load(model: Export | str | os.PathLike[str], role: Role, **collaborators: An
         return kind.load(model, **collaborators)
 
 
-def open_judge(name: str = DEFAULT_JUDGE) -> Judge:
-    """Returns the judge of that name.
+def open_judge(judge: str | os.PathLike[str] = DEFAULT_JUDGE) -> Judge:
+    """Returns a judge, given its name, its folder or its Hugging Face id.
 
     >>> open_judge("rules").verdicts([])
     []
     """
-    return importlib.import_module(f"{__package__}.{_JUDGES[name]}").load()
+    if judge in _JUDGES:
+        return importlib.import_module(f"{__package__}.{_JUDGES[str(judge)]}").load()
+    if isinstance(judge, str) and judge.isidentifier() and judge != BEST_JUDGE and not Path(judge).exists():
+        raise InputError(
+            f"there is no judge called {judge!r:.40}. Give {BEST_JUDGE}, rules or an exported one's folder."
+        )
+    # Always the built-in parser, since a judge's probabilities were fitted to its trees.
+    return load(judge, "judge", parser=load(DEFAULT_PARSER, "parser"))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Int
 
-from sgcp_jax.errors import InputError
 from sgcp_jax.nn.bert import BertConfig, Tokens
 from sgcp_jax.runtime.padding import pad
 from sgcp_jax.text.pretrained_tokens import PretrainedTokenizer
@@ -24,10 +23,7 @@ class BertTokenizer:
 
     def __init__(self, config: BertConfig, serialized: bytes, max_length: int) -> None:
         self._last_segment = config.segments - 1
-        try:
-            self._tokenizer = PretrainedTokenizer(serialized, min(max_length, config.positions))
-        except Exception as error:  # The library raises no narrower type.
-            raise InputError(f"the model's tokenizer.json is damaged ({error!s:.200}). Copy it again.") from None
+        self._tokenizer = PretrainedTokenizer(serialized, min(max_length, config.positions))
 
     def encode(self, *texts: str) -> Encoded:
         """Returns the tokens of one text or two. Past the greatest length, the longer one is cut."""

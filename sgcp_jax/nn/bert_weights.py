@@ -1,20 +1,10 @@
 """Reads a BERT or RoBERTa as Hugging Face stores it."""
 
-import json
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-import safetensors.numpy
-
-from sgcp_jax.errors import InputError
 from sgcp_jax.nn.bert import BertConfig
-from sgcp_jax.runtime.hub import find_model
-
-_CONFIG = "config.json"
-_TOKENIZER = "tokenizer.json"
-_WEIGHTS = "model.safetensors"
-FILES = (_CONFIG, _TOKENIZER, _WEIGHTS)
+from sgcp_jax.nn.checkpoint import Checkpoint, Pretrained, opened
 
 _MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
 
@@ -30,31 +20,35 @@ _DENSE = {
 _NORMS = {"attention_norm": "attention.output.LayerNorm", "output_norm": "output.LayerNorm"}
 
 
-class Pretrained(NamedTuple):
-    """A pretrained encoder, ready for `Bert`."""
-
-    config: BertConfig
-    params: Any
-    tokenizer: bytes  # The content of tokenizer.json.
-
-
 def read_pretrained(location: str) -> Pretrained:
-    """Reads the model in a folder or with a Hugging Face id. Raises `InputError` for another kind or a damaged one."""
-    folder = find_model(location, list(FILES))
-    for name in FILES:
-        if not (folder / name).is_file():
-            raise InputError(f"{location} has no {name}. Name a BERT or RoBERTa that has {', '.join(FILES)}.")
-    try:
-        settings = json.loads((folder / _CONFIG).read_bytes())
-        _check_architecture(settings)
-        # RoBERTa counts its positions from just after the padding token's id.
-        first_position = 0 if settings["model_type"] == "bert" else settings["pad_token_id"] + 1
-        config = _config(settings, first_position)
-        params = _params(safetensors.numpy.load_file(folder / _WEIGHTS), config.layers, first_position)
-    except (ValueError, LookupError, TypeError, safetensors.SafetensorError) as error:
-        cause = f"{type(error).__name__}: {error}"
-        raise InputError(f"{location} is not a whole BERT or RoBERTa ({cause:.200}). Name another model.") from None
-    return Pretrained(config, params, (folder / _TOKENIZER).read_bytes())
+    """Reads the encoder in a folder or on the Hub. Raises `InputError` for another kind or a damaged one."""
+    with opened(location, "BERT or RoBERTa", _usual_name) as checkpoint:
+        return _encoder(checkpoint)
+
+
+def read_entailment_model(location: str) -> Pretrained:
+    """Reads a RoBERTa that classifies pairs, as the weights "encoder", "pool" and "logits".
+
+    The first of its classes is made entailment, whichever it was.
+    """
+    with opened(location, "RoBERTa for entailment", _usual_name) as checkpoint:
+        encoder = _encoder(checkpoint)
+        labels = checkpoint.settings["id2label"]
+        classes = [labels[str(index)].lower() for index in range(len(labels))]
+        entailment = classes.index("entailment")
+        order = [entailment, *(index for index in range(len(classes)) if index != entailment)]
+        logits = {name: array[..., order] for name, array in checkpoint.dense("classifier.out_proj").items()}
+        params = {"encoder": encoder.params, "pool": checkpoint.dense("classifier.dense"), "logits": logits}
+        return encoder._replace(params=params)
+
+
+def _encoder(checkpoint: Checkpoint) -> Pretrained:
+    settings = checkpoint.settings
+    _check_architecture(settings)
+    # RoBERTa counts its positions from just after the padding token's id.
+    first_position = 0 if settings["model_type"] == "bert" else settings["pad_token_id"] + 1
+    config = _config(settings, first_position)
+    return Pretrained(config, _params(checkpoint, config, first_position), checkpoint.tokenizer)
 
 
 def _check_architecture(settings: Mapping[str, Any]) -> None:
@@ -78,28 +72,18 @@ def _config(settings: Mapping[str, Any], first_position: int) -> BertConfig:
     )
 
 
-def _params(stored: Mapping[str, np.ndarray], layers: int, first_position: int) -> dict[str, Any]:
-    """Arranges their weights under our names, in single precision."""
-    arrays = {_usual_name(name): np.asarray(array, np.float32) for name, array in stored.items()}
-
-    def dense(name: str) -> dict[str, np.ndarray]:
-        kernel = np.ascontiguousarray(arrays[f"{name}.weight"].T)  # PyTorch has the outputs first.
-        return {"kernel": kernel, "bias": arrays[f"{name}.bias"]}
-
-    def norm(name: str) -> dict[str, np.ndarray]:
-        return {"scale": arrays[f"{name}.weight"], "bias": arrays[f"{name}.bias"]}
-
+def _params(checkpoint: Checkpoint, config: BertConfig, first_position: int) -> dict[str, Any]:
+    """Arranges their weights under our names."""
+    checkpoint.check_layers("encoder.layer", config.layers)
+    width = config.hidden_size
     params: dict[str, Any] = {
-        "words": {"embedding": arrays["embeddings.word_embeddings.weight"]},
-        "segments": {"embedding": arrays["embeddings.token_type_embeddings.weight"]},
-        "positions": {"embedding": arrays["embeddings.position_embeddings.weight"][first_position:]},
-        "norm": norm("embeddings.LayerNorm"),
+        "words": checkpoint.table("embeddings.word_embeddings.weight", config.vocab_size, width),
+        "segments": checkpoint.table("embeddings.token_type_embeddings.weight", config.segments, width),
+        "positions": checkpoint.table("embeddings.position_embeddings.weight", config.positions, width, first_position),
+        "norm": checkpoint.norm("embeddings.LayerNorm"),
     }
-    for index in range(layers):
-        prefix = f"encoder.layer.{index}"
-        linear_parts = {ours: dense(f"{prefix}.{theirs}") for ours, theirs in _DENSE.items()}
-        norms = {ours: norm(f"{prefix}.{theirs}") for ours, theirs in _NORMS.items()}
-        params[f"layer_{index + 1}"] = linear_parts | norms
+    for index in range(config.layers):
+        params[f"layer_{index + 1}"] = checkpoint.layer(f"encoder.layer.{index}", _DENSE, _NORMS)
     return params
 
 

@@ -79,6 +79,7 @@ class DecoderLayer(nn.Module):
     wide_size: int
     epsilon: float
     dropout_rate: float = 0.0
+    activation: Callable[[Array], Array] = nn.relu
 
     def setup(self) -> None:
         self.query = Dense(self.size)
@@ -118,7 +119,7 @@ class DecoderLayer(nn.Module):
         query = self.query(states)
         steps = KeysAndValues(self.key(states), self.value(states))
         if cache is None:
-            attended = _attend_causally(query, steps, self.heads)
+            attended = attend_causally(query, steps, self.heads)
         else:
             steps = _appended(cache, steps)
             attended = _attend_to_past(query, steps, cache.time, self.heads)
@@ -127,12 +128,12 @@ class DecoderLayer(nn.Module):
         attended = attend(self.cross_query(states), memory.keys, memory.values, mask, self.heads, bias)
         states = add_and_normalise(states, self.cross_merge(attended), sublayer=1)
 
-        wide = nn.relu(self.widen(states))  # [batch, query, wide]
+        wide = self.activation(self.widen(states))  # [batch, query, wide]
         states = add_and_normalise(states, self.narrow(wide), sublayer=2)
         return states, steps
 
 
-def _attend_causally(
+def attend_causally(
     queries: Float[Array, "batch time hidden"], steps: KeysAndValues, heads: int
 ) -> Float[Array, "batch time hidden"]:
     """Lets each step of a sequence attend to itself and those before it."""

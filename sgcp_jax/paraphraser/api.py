@@ -43,10 +43,12 @@ class _Text(NamedTuple):
 class Paraphraser:
     """Says a sentence in another syntactic shape. Get one from `Paraphraser.load`."""
 
-    def __init__(self, generator: Generator, parser: str = registry.DEFAULT_PARSER) -> None:
+    def __init__(
+        self, generator: Generator, parser: str = registry.DEFAULT_PARSER, judge: str | os.PathLike[str] | None = None
+    ) -> None:
         self._generator = generator
         self._parser = open_parser(parser)
-        self._judge = registry.open_judge()
+        self._judge = registry.open_judge(judge or generator.abilities.judge or registry.DEFAULT_JUDGE)
 
     @classmethod
     def load(
@@ -56,14 +58,16 @@ class Paraphraser:
         parser: str = registry.DEFAULT_PARSER,
         amr_parser: str | os.PathLike[str] = registry.DEFAULT_GRAPH_PARSER,
         parse_generator: str | os.PathLike[str] = registry.DEFAULT_EXPANDER,
+        judge: str | os.PathLike[str] | None = None,
     ) -> Self:
         """Opens a shipped model by its name, a folder from `sgcp export`, or a Hugging Face repository of one.
 
         Args:
-            model: "sgcp" (the default) and "amrpg" are shipped.
+            model: "sgcp" (the default), "amrpg" and "sgcp-bart" are shipped. The last downloads its backbones.
             parser: for exemplars, sources and outputs: "chart", "corenlp" or the folder of an exported parser.
             amr_parser: for a model that reads graphs: "amr", the folder of an exported AMR parser, or one of amrlib's.
             parse_generator: for a model that needs whole parses: the shipped one, or the folder of an exported one.
+            judge: "large" (the default for sgcp-bart), "rules" (for the others), or the folder of an exported judge.
 
         >>> model = Paraphraser.load("sgcp")
         """
@@ -73,7 +77,7 @@ class Paraphraser:
             graph_parser=open_amr_parser(amr_parser),
             expander=open_expander(parse_generator),
         )
-        return cls(generator, parser)
+        return cls(generator, parser, judge)
 
     @listing_options
     def paraphrase(self, text: str, **options: Any) -> Result:
@@ -151,7 +155,9 @@ class Paraphraser:
 
 def fingerprint(model: Paraphraser) -> str:
     """Returns a text that differs between paraphrasers that may write different things."""
-    return f"{model._generator.identity} {model._parser.identity}"
+    identity = f"{model._generator.identity} {model._parser.identity}"
+    # Work that was begun when there was only one judge must still be recognised.
+    return f"{identity} {model._judge.identity}" if model._judge.is_calibrated else identity
 
 
 def _kept_phrases(keep: Any, count: int) -> list[list[str]]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sgcp_jax.contracts import Draft, Verdict
 from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.paraphraser.source import Source
+from sgcp_jax.syntax.change import Change, change
 from sgcp_jax.syntax.tree import Tree
 
 
@@ -32,6 +33,13 @@ class Candidate:
         """The output as the user would see it."""
         return "".join(self.written).strip()
 
+    def take_shape_of_parse(self, height: int) -> None:
+        """Makes the top of the output's own parse its template, for an output that was written without one."""
+        top = self.parse.pruned(height)
+        leaves = [number for number, leaf in enumerate(top.leaves()) for _ in leaf.words]
+        self.choice = self.choice._replace(template=top.without_words())
+        self.draft = self.draft._replace(leaves=leaves)
+
 
 @dataclasses.dataclass
 class Job:
@@ -48,6 +56,10 @@ class Job:
     choices: list[Choice] = dataclasses.field(init=False)  # choose shapes
     candidates: list[Candidate] = dataclasses.field(init=False)  # generate
     result: Result | None = None  # rank, or an earlier stage that refuses the sentence.
+
+    def change_in(self, candidate: Candidate) -> Change:
+        """Returns how far a candidate departs from the sentence's shape."""
+        return change(self.source.words, candidate.draft.words)
 
     def refuse(self, reason: str) -> None:
         """Ends the job without a paraphrase. The later stages pass over it."""

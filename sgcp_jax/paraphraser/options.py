@@ -56,7 +56,19 @@ class Options:
     keep: str | Iterable[str] | Iterable[Iterable[str]] = _option(
         (), About("phrases to copy whole, beside names, numbers and addresses", "phrase", "PHRASE")
     )
-    min_score: float = _option(0.0, About("leave out paraphrases that score less; from 0 to 1", "number", "X"))
+    min_score: float | None = _option(
+        None,
+        About(
+            "leave out paraphrases that score less; from 0 to 1. Without it and without a shape, those that the judge "
+            "`large` rejects are left out; 0 shows them",
+            "number",
+            "X",
+        ),
+    )
+    loose: bool = _option(
+        False,
+        About("write as the benchmarks' references do, which often keep only the gist; for sgcp-bart", "nothing"),
+    )
     seed: int | None = _option(
         None,
         About(
@@ -78,7 +90,7 @@ class Options:
             check_count("height", self.height)
         if self.beam is not None:
             check_count("beam", self.beam, MOST_BEAMS)
-        if not isinstance(self.min_score, numbers.Real) or not 0 <= self.min_score <= 1:
+        if self.min_score is not None and not (isinstance(self.min_score, numbers.Real) and 0 <= self.min_score <= 1):
             raise InputError(f"the least score is {self.min_score!r}. It must be from 0 to 1.")
         if self.seed is not None:
             if not isinstance(self.seed, numbers.Integral):

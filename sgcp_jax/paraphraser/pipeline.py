@@ -4,19 +4,20 @@ import dataclasses
 import itertools
 from collections.abc import Sequence
 
-from sgcp_jax.contracts import DEFAULT_BEAM, Attempt, Draft, Generator, Judge, Parser, Search
+from sgcp_jax.contracts import DEFAULT_BEAM, NO_TEMPLATE, Attempt, Draft, Generator, Judge, Parser, Search, Sentence
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser import ranking, shapes
 from sgcp_jax.paraphraser.job import Candidate, Job
 from sgcp_jax.paraphraser.options import MOST_BEAMS, Options
 from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.paraphraser.source import Source
-from sgcp_jax.syntax.labels import ROOT
-from sgcp_jax.syntax.tree import Tree
+from sgcp_jax.syntax.change import Change
+from sgcp_jax.syntax.tree import Tree, flat_parse
 from sgcp_jax.text.tokens import MAX_CHARACTERS
 
 _PROPOSAL_BEAM = 2
 _EXACT_BEAM = 16
+_SHOWN_HEIGHT = 3  # Of the template that is reported for an output which was written without one.
 _LEFT_AS_IT_IS = "It is left as it is."
 
 
@@ -79,7 +80,8 @@ class Pipeline:
         for job, parse in zip(jobs, parses, strict=True):
             job.parse = parse
 
-        readings = self.generator.read([(job.parse, job.source.for_parser(job.source.words)) for job in jobs])
+        sentences = [Sentence(job.parse, job.source.for_parser(job.source.words), job.source.phrases) for job in jobs]
+        readings = self.generator.read(sentences)
         for job, reading in zip(jobs, readings, strict=True):
             if isinstance(reading, InputError):
                 job.refuse(f"{reading} {_LEFT_AS_IT_IS}")
@@ -90,7 +92,7 @@ class Pipeline:
         """Decides which templates to try."""
         for job in jobs:
             if job.shape is None:
-                job.choices = shapes.proposals(job.parse, self.generator.traits, self.options)
+                job.choices = shapes.proposals(job.parse, self.generator, self.options)
             else:
                 job.choices = shapes.cuts(job.shape, self.generator.traits, self.options)
 
@@ -104,6 +106,10 @@ class Pipeline:
             for choice in job.choices:
                 drafts = itertools.islice(_distinct(next(beams)), most_drafts)
                 job.candidates += [Candidate(choice, draft) for draft in drafts]
+            if job.shape is None and self.judge.is_calibrated:
+                job.candidates = [
+                    candidate for candidate in job.candidates if job.change_in(candidate) > Change.WORDING
+                ]
 
     def _restore(self, jobs: list[Job]) -> None:
         """Writes each draft as its source was written, with the protected phrases back in place."""
@@ -118,7 +124,11 @@ class Pipeline:
         attempts = []
         for (job, candidate), parse in zip(outputs, parses, strict=True):
             candidate.parse = parse
+            if candidate.choice.template == NO_TEMPLATE:
+                candidate.take_shape_of_parse(self.options.height or _SHOWN_HEIGHT)
             attempt = Attempt(
+                source=job.sentence,
+                output=candidate.text,
                 source_parse=job.parse,
                 output_parse=parse,
                 template=candidate.choice.template,
@@ -133,7 +143,9 @@ class Pipeline:
     def _rank(self, jobs: list[Job]) -> None:
         """Orders the candidates, and keeps those that the user is to see."""
         for job in jobs:
-            job.result = ranking.result(job, self.generator.traits, self.options)
+            job.result = ranking.result(
+                job, self.generator.traits, self.options, self._order(), self.judge.is_calibrated
+            )
 
     def _search(self) -> Search:
         options = self.options
@@ -142,21 +154,29 @@ class Pipeline:
         if options.beam is not None:
             beams = int(options.beam)
         elif not options.gives_shape:
-            beams = _PROPOSAL_BEAM
+            beams = DEFAULT_BEAM if self.generator.abilities.chooses_shape else _PROPOSAL_BEAM
         elif options.select == "rouge":
             beams = DEFAULT_BEAM
         elif options.select == "exact":
             beams = max(beams, _EXACT_BEAM)
-        return Search(beams, options.select, sampling_seed=options.seed if options.beam is None else None)
+        return Search(
+            beams, options.select, sampling_seed=options.seed if options.beam is None else None, loose=options.loose
+        )
 
     def _most_drafts(self) -> int | None:
         """Returns how many of a template's drafts can matter to the result, or None if all can."""
         options = self.options
         if options.select == "rouge":
             return 1
-        if options.select == "exact" or not options.gives_shape or self.generator.traits.reranks:
+        if options.select == "exact" or self._order() != ranking.Order.SEARCH:
             return None
-        return 2 * options.n - 1  # The search's order stands, but some drafts may be written alike.
+        return 2 * options.n - 1  # Some drafts may be written alike.
+
+    def _order(self) -> ranking.Order:
+        is_loose = self.options.loose and self.generator.abilities.has_loose_mode
+        if self.options.gives_shape and (is_loose or not self.generator.traits.reranks):
+            return ranking.Order.SEARCH
+        return ranking.Order.MERIT if self.judge.is_calibrated else ranking.Order.SCORE
 
     def _parses(self, sentences: list[tuple[Source, Sequence[str]]]) -> list[Tree]:
         """Parses a source's words or an output's. The parser sees stand-ins, and the trees have the placeholders."""
@@ -165,7 +185,7 @@ class Pipeline:
         parse_of = dict(zip(distinct, self.parser.parse(distinct), strict=True))
         parses = []
         for plain, (_, words) in zip(plain_sentences, sentences, strict=True):
-            parse = parse_of[plain] or _flat_parse(len(words))
+            parse = parse_of[plain] or flat_parse(len(words))
             parses.append(parse.with_words(words))
         return parses
 
@@ -178,8 +198,3 @@ def _distinct(beam: list[Draft]) -> list[Draft]:
             by_words.setdefault(tuple(draft.words), draft)
     drafts = list(by_words.values())
     return [draft for draft in drafts if draft.finished] or drafts
-
-
-def _flat_parse(words: int) -> Tree:
-    """Stands in for a parse that the parser did not find."""
-    return Tree(ROOT, (Tree("X", (Tree("XX"),) * words),))

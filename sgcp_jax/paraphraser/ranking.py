@@ -1,57 +1,100 @@
 """From a sentence's judged candidates to the result that the user sees."""
 
+import enum
 import itertools
+from collections.abc import Iterable
 
 from sgcp_jax.contracts import Traits
 from sgcp_jax.paraphraser.job import Candidate, Job
 from sgcp_jax.paraphraser.options import Options
 from sgcp_jax.paraphraser.results import Paraphrase, Result, Span, distinct
+from sgcp_jax.syntax.adherence import adherence
 from sgcp_jax.syntax.brackets import write_tree
+from sgcp_jax.syntax.change import Change
 from sgcp_jax.text.rouge import rouge_n
 from sgcp_jax.text.tokens import gist
 
 _EDIT_COST = 0.5  # In log-probability; chosen on validation data.
+# The power of each piece of evidence for an output's merit, beside a calibrated judge's probability.
+_LIKELIHOOD_POWER = 0.3
+_ADHERENCE_POWER = 3.0
 
 
-def result(job: Job, traits: Traits, options: Options) -> Result:
-    """Returns the job's best paraphrases, or the reason why there are none."""
+class Order(enum.Enum):
+    """What orders a sentence's candidates, unless the option `select` does."""
+
+    SEARCH = enum.auto()  # They stay as the search found them.
+    SCORE = enum.auto()  # The judge's score, which already weighs their likelihood and shape.
+    MERIT = enum.auto()  # A calibrated judge's probability, together with their likelihood and shape.
+
+
+def result(job: Job, traits: Traits, options: Options, order: Order, is_calibrated: bool) -> Result:
+    """Returns the job's best paraphrases, or the reason why there are none.
+
+    With a calibrated judge, every score is that judge's probability, and so need not fall from one to the next.
+    """
     warnings = []
     least = traits.least_height
     if job.shape and job.shape.height < least:
         warnings.append(f"the template's height is {job.shape.height}, and the model was trained on {least} and above.")
 
-    ranked = distinct(_ordered(job, traits, options))
+    ranked = distinct(_ordered(job, options, order, is_calibrated))
     # In a shape that the user gave, the source itself may be the right answer.
     eligible = [item for item in ranked if options.gives_shape or gist(item.text) != gist(job.sentence)]
-    accepted = [item for item in eligible if item.score >= options.min_score]
-    if not ranked:
+    withholds = is_calibrated and options.min_score is None and not options.gives_shape
+    if withholds:
+        accepted = [item for item in eligible if not item.warnings]
+    else:
+        accepted = [item for item in eligible if item.score >= (options.min_score or 0)]
+
+    if not ranked and is_calibrated and not options.gives_shape:
+        warnings.append("the model found no other shape for this sentence.")
+    elif not ranked:
         warnings.append("the model wrote no words for this template.")
     elif not eligible:
         warnings.append("every template tried gave back the source.")
+    elif not accepted and withholds:
+        reason = eligible[0].warnings[0]
+        warnings.append(f"every candidate was rejected. In the best, {reason} A least score of 0 shows them.")
     elif not accepted:
-        best_score = eligible[0].score
+        best_score = max(item.score for item in eligible)
         warnings.append(f"every candidate was rejected: the best scored {best_score:.2f}, below {options.min_score}.")
     return Result(job.sentence, tuple(accepted[: options.n]), tuple(warnings))
 
 
-def _ordered(job: Job, traits: Traits, options: Options) -> list[Paraphrase]:
+def _ordered(job: Job, options: Options, order: Order, is_calibrated: bool) -> list[Paraphrase]:
     """Returns all the candidates as paraphrases, best first."""
-    if options.select == "exact":
-        return _in_this_order(sorted(job.candidates, key=_cost_of_departing))
     if options.select == "rouge":
         source_text = "".join(job.source.write(job.source.words))
-        paraphrases = [_paraphrase(item, rouge_n(item.text, source_text, 1)) for item in job.candidates]
-    elif traits.reranks or not options.gives_shape:
-        paraphrases = [_paraphrase(item, item.verdict.score) for item in job.candidates]
+
+        def overlap(candidate: Candidate) -> float:
+            return rouge_n(candidate.text, source_text, 1)
+
+        candidates = sorted(job.candidates, key=lambda item: -overlap(item))  # Ties go to the greater height.
+        return [_paraphrase(item, item.verdict.score if is_calibrated else overlap(item)) for item in candidates]
+
+    if options.select == "exact":
+        candidates = sorted(job.candidates, key=_cost_of_departing)
+    elif order == Order.MERIT:
+        candidates = sorted(job.candidates, key=lambda item: _merit(job, item), reverse=True)
+    elif order == Order.SCORE:
+        candidates = sorted(job.candidates, key=lambda item: -item.verdict.score)
     else:
-        return _in_this_order(job.candidates)
-    return sorted(paraphrases, key=lambda paraphrase: -paraphrase.score)  # Ties go to the greater height.
-
-
-def _in_this_order(candidates: list[Candidate]) -> list[Paraphrase]:
-    """Lowers each score to those before it, so that the scores fall although they did not decide the order."""
-    scores = itertools.accumulate((candidate.verdict.score for candidate in candidates), min)
+        candidates = job.candidates
+    scores: Iterable[float] = [candidate.verdict.score for candidate in candidates]
+    if not is_calibrated:  # Each is lowered to those before it, so that they fall even if they did not set the order.
+        scores = itertools.accumulate(scores, min)
     return [_paraphrase(candidate, score) for candidate, score in zip(candidates, scores, strict=True)]
+
+
+def _merit(job: Job, candidate: Candidate) -> tuple[bool, Change, float]:
+    """Returns what makes a candidate better: no warning, then a real change or the shape asked for, then its odds."""
+    odds = candidate.verdict.score * candidate.draft.likelihood**_LIKELIHOOD_POWER
+    passes = not candidate.verdict.warnings
+    if job.shape is None:
+        return passes, job.change_in(candidate), odds
+    fit = adherence(candidate.parse, candidate.choice.template)
+    return passes, Change.SHAPE, odds * fit**_ADHERENCE_POWER
 
 
 def _cost_of_departing(candidate: Candidate) -> float:

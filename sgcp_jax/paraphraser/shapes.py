@@ -3,7 +3,7 @@
 import functools
 import random
 
-from sgcp_jax.contracts import MAX_WORDS, Generator, Parser, Traits
+from sgcp_jax.contracts import MAX_WORDS, NO_TEMPLATE, Generator, Parser, Traits
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser.job import Choice
 from sgcp_jax.paraphraser.options import Options
@@ -16,6 +16,7 @@ from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
 _ROUGE_HEIGHTS = 5  # SGCP-R's candidates (section 4.1).
 _LOOSER_HEIGHTS = (5, 4, 3)
 _LEAST_PROPOSALS = 4
+_LEAST_BESIDE_NO_TEMPLATE = 3
 _MOST_PROPOSALS = 48
 
 _read_proposal = functools.lru_cache(maxsize=1 << 14)(read_tree)
@@ -68,11 +69,13 @@ def cuts(shape: Tree, traits: Traits, options: Options) -> list[Choice]:
     return [Choice(template, chance=1.0) for template in dict.fromkeys(templates)]
 
 
-def proposals(parse: Tree, traits: Traits, options: Options) -> list[Choice]:
+def proposals(parse: Tree, generator: Generator, options: Options) -> list[Choice]:
     """Returns the likeliest templates for a sentence, or with a seed a draw by their chances.
 
-    Where the model has no bank, or the bank knows no such sentence, the named templates stand in for it.
+    Where the model has no bank, or the bank knows no such sentence, the named templates stand in for it. A
+    model that can choose a shape itself is asked to, and needs fewer templates beside that.
     """
+    traits = generator.traits
     chances = traits.bank.chances(parse) if traits.bank else {}
     if not chances:
         chances = {named.brackets: 1.0 for named in NAMED.values()}
@@ -80,6 +83,9 @@ def proposals(parse: Tree, traits: Traits, options: Options) -> list[Choice]:
     greatest_chance = max(chances.values())
 
     choices: dict[Tree, Choice] = {}
+    if generator.abilities.chooses_shape:
+        choices[NO_TEMPLATE] = Choice(NO_TEMPLATE, chance=1.0)
+        wanted = min(_LEAST_BESIDE_NO_TEMPLATE + options.n, _MOST_PROPOSALS)
     for spelling in _in_drawing_order(chances, parse, options.seed):
         template = _read_proposal(spelling)
         if options.height:

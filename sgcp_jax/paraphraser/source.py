@@ -3,7 +3,7 @@
 import functools
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sgcp_jax.contracts import Parser
 from sgcp_jax.syntax.brackets import unescape
@@ -51,6 +51,11 @@ class Source:
     def words(self) -> list[str]:
         """Holds the lower-cased tokens that the model reads, with any placeholders."""
         return [token.word.lower() for token in self._tokens]
+
+    @property
+    def phrases(self) -> Mapping[str, str]:
+        """Holds, for each placeholder, the phrase that it stands for."""
+        return self._phrases
 
     def protect(self, keep: Sequence[str], placeholders: bool) -> None:
         """Finds the phrases to keep. With `placeholders`, each becomes one word."""

@@ -36,10 +36,12 @@ class Sizing(NamedTuple):
 class Batcher:
     """Holds a model's weights on the devices, and feeds it batches.
 
-    `function(params, inputs, **settings)` is jitted, and returns arrays with one row for each row of `inputs`.
+    `function(params, inputs, **settings)` is jitted, and returns arrays with one row for each row of `inputs`. A
+    model of a great `width` keeps to one CPU device, which shares each product among the cores.
     """
 
-    def __init__(self, function: Callable[..., Any], params: Any, sizing: Sizing) -> None:
+    def __init__(self, function: Callable[..., Any], params: Any, sizing: Sizing, width: int = 0) -> None:
+        self._keeps_to_one_device = width >= devices.WIDE and jax.default_backend() == "cpu"
         self._function = function
         self._params = jax.device_put(params)
         self._sizing = sizing
@@ -65,16 +67,17 @@ class Batcher:
             durations: a search runs until its last row ends, so rows that should take equally long go together.
             settings: the function's static arguments.
         """
+        device_count = 1 if self._keeps_to_one_device else jax.local_device_count()
         for size, rows in self._rows_by_size(lengths).items():
             if durations is not None:
                 rows.sort(key=durations.__getitem__)
             rows_per_device = max(1, self._sizing.budget // (size * row_cost))
-            full_batch = rows_per_device * jax.local_device_count()
+            full_batch = rows_per_device * device_count
             for batch_rows in chunks(rows, full_batch):
                 # A short batch is filled up by repeating its rows.
                 batch_size = min(count for count in (*_SMALL_BATCHES, full_batch) if count >= len(batch_rows))
                 inputs = build(np.resize(batch_rows, batch_size).tolist(), size)
-                is_spread = batch_size == full_batch and jax.local_device_count() > 1
+                is_spread = batch_size == full_batch and device_count > 1
                 arrays, structure = jax.tree.flatten(self._call(inputs, is_spread, settings))
                 for row, *row_arrays in zip(batch_rows, *arrays, strict=False):
                     yield row, jax.tree.unflatten(structure, row_arrays)

@@ -11,11 +11,11 @@ import jax
 from sgcp_jax.runtime import hosts
 
 PRODUCTS = ("auto", "bfloat16", "float32")
+WIDE = 512  # The least width of a model that runs faster on one CPU device.
 
 _AXIS = "devices"
 # Every device holds its own copy of the weights and runs the whole optimiser.
 _MOST_CPU_DEVICES = 4
-_WIDE = 512  # The least width of a model that trains faster on one CPU device.
 _FIRST_BFLOAT16_GENERATION = 8  # Of NVIDIA's compute capabilities.
 
 
@@ -26,7 +26,7 @@ def split_cpu_into_devices(trained_width: int = 0) -> None:
     A count that the user set stands, as does that of a JAX already in use. Accelerators are not affected.
     """
     is_set = jax.config.values["jax_num_cpu_devices"] > 0 or "device_count" in os.environ.get("XLA_FLAGS", "")
-    if is_set or trained_width >= _WIDE:
+    if is_set or trained_width >= WIDE:
         return
     with contextlib.suppress(RuntimeError):  # JAX is already in use.
         jax.config.update("jax_num_cpu_devices", min(_core_count(), _MOST_CPU_DEVICES))
@@ -39,14 +39,16 @@ def local_rows(batch_size: int, parts: int = 1) -> range:
     return hosts.share(filled_size)
 
 
-def data_parallel(function: Callable[[Any, Any], Any], donate: bool = False) -> Callable[[Any, Any], Any]:
-    """Compiles `function(shared, batch)` to run on every device of every host, each with its share of the rows.
+def data_parallel(function: Callable[..., Any], constants: Any, donate: bool = False) -> Callable[[Any, Any], Any]:
+    """Compiles `function(shared, batch, constants)` for every device of every host, each with its share of the rows.
 
     The function must give the same result on all devices, as `sum_over_devices` does. With `donate`, the
-    memory of `shared` is reused for the result.
+    memory of `shared` is reused for the result. `constants` stay on the devices: as part of the function, they would
+    be compiled into it for each shape of batch.
     """
-    mapped = jax.pmap(function, _AXIS, in_axes=(None, 0), out_axes=None, donate_argnums=(0,) if donate else ())
-    return lambda shared, batch: mapped(shared, _by_device(batch))
+    mapped = jax.pmap(function, _AXIS, in_axes=(None, 0, None), out_axes=None, donate_argnums=(0,) if donate else ())
+    constants = replicate(constants)
+    return lambda shared, batch: mapped(shared, _by_device(batch), constants)
 
 
 def sum_over_devices(values: Any) -> Any:

@@ -18,6 +18,7 @@ SHARE = Rule(lambda value: 0 <= value <= 1, "from 0 to 1")
 RATE = Rule(lambda value: 0 <= value < 1, "at least 0 and below 1")
 COUNT = Rule(lambda value: value >= 0, "at least 0")
 POSITIVE = Rule(lambda value: 0 < value < math.inf, "above 0")
+STEERING = Rule(lambda value: 0 <= value <= 100, "from 0 to 100")  # A bonus or penalty in a search.
 LENGTHS = Rule(lambda value: all(isinstance(length, int) and length > 0 for length in value), "a tuple of lengths")
 LOCATION = Rule(lambda value: isinstance(value, str), "a Hugging Face id or a folder")
 

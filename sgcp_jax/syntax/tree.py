@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sgcp_jax.syntax.labels import CLAUSE_PARTS, TAGS
+from sgcp_jax.syntax.labels import CLAUSE_PARTS, ROOT, TAGS
 
 
 class Tree(NamedTuple):
@@ -81,3 +81,8 @@ class Tree(NamedTuple):
         if not self.children:
             return Tree(self.label, words=(next(words),))
         return Tree(self.label, tuple(child._filled(words) for child in self.children))
+
+
+def flat_parse(words: int) -> Tree:
+    """Stands in for a parse that the parser did not find."""
+    return Tree(ROOT, (Tree("X", (Tree("XX"),) * words),))

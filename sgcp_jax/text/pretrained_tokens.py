@@ -3,9 +3,12 @@
 `transformers`, and so amrlib, can only be installed beside the earlier interface.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import tokenizers
+
+from sgcp_jax.errors import InputError
 
 
 class PretrainedTokenizer:
@@ -15,7 +18,10 @@ class PretrainedTokenizer:
     """
 
     def __init__(self, serialized: bytes, max_length: int | None = None) -> None:
-        tokenizer: Any = tokenizers.Tokenizer.from_str(serialized.decode())
+        try:
+            tokenizer: Any = tokenizers.Tokenizer.from_str(serialized.decode())
+        except Exception as error:  # The library raises no narrower type.
+            raise InputError(f"the model's tokenizer.json is damaged ({error!s:.200}). Copy it again.") from None
         self._options: dict[str, Any] = {}
         if hasattr(tokenizer, "compile"):
             truncation = tokenizers.Truncation(max_length) if max_length else None
@@ -40,3 +46,7 @@ class PretrainedTokenizer:
         else:
             encoding = self._tokenizer.encode(*texts, add_special_tokens=marked, **self._options)
         return encoding.ids, encoding.type_ids
+
+    def decode(self, ids: Sequence[int]) -> str:
+        """Returns the text that some ids spell, without any special tokens."""
+        return self._tokenizer.decode(list(ids), skip_special_tokens=True)

@@ -4,13 +4,11 @@ import itertools
 import re
 from collections.abc import Sequence
 
+from sgcp_jax.text.detokenize import CLITICS, are_spaced
 from sgcp_jax.text.placeholders import is_placeholder
 from sgcp_jax.text.protect import is_all_capitalised
 from sgcp_jax.text.tokens import Token
 
-_CLITICS = frozenset(["n't", "'s", "'m", "'re", "'ve", "'ll", "'d"])
-_NO_SPACE_BEFORE = _CLITICS | {*".,;:?!%)]}'", "...", "''"}
-_NO_SPACE_AFTER = frozenset([*"([{$`", "``"])
 _ONE_WORD = [("gon", "na"), ("wan", "na"), ("got", "ta")]  # The Treebank splits these.
 _DOUBLE_QUOTES = {"``": '"', "''": '"'}
 _STOPS = frozenset(".?!")
@@ -112,8 +110,7 @@ class Restorer:
         return word.replace("'", self._apostrophe)
 
     def _is_spaced(self, previous: str, word: str) -> bool:
-        usually = word not in _NO_SPACE_BEFORE and previous not in _NO_SPACE_AFTER
-        return self._spacing.get((previous, word), usually)
+        return self._spacing.get((previous, word), are_spaced(previous, word))
 
     def _were_neighbours(self, left: str, right: str) -> bool:
         return (left, right) in self._spacing
@@ -127,7 +124,7 @@ class Restorer:
                 word = _BEFORE_NOT[word]
             elif word in _BEFORE_NOT.values() and self._were_neighbours(word, "n't") and following != "n't":
                 word = _IN_FULL[word]
-            elif word in _CLITICS:
+            elif word in CLITICS:
                 word = self._clitic_after(previous, word)
             elif word in ("a", "an"):
                 word = self._article_before(word, following)

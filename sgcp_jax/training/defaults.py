@@ -10,8 +10,10 @@ from sgcp_jax.models.amr_parser import config as _amr_parser
 from sgcp_jax.models.amrpg import config as _amrpg
 from sgcp_jax.models.chart_parser import config as _chart_parser
 from sgcp_jax.models.classifier import config as _classifier
+from sgcp_jax.models.judge import config as _judge
 from sgcp_jax.models.parse_generator import config as _parse_generator
 from sgcp_jax.models.sgcp import config as _sgcp
+from sgcp_jax.models.sgcp_bart import config as _sgcp_bart
 
 
 def get_config() -> ConfigDict:
@@ -23,6 +25,24 @@ def get_config() -> ConfigDict:
     ('sgcp', 'paper')
     """
     return _sgcp.get_config()
+
+
+def sgcp_bart_config() -> ConfigDict:
+    """Returns the settings of SGCP on a pretrained BART.
+
+    >>> sgcp_bart_config().model.rank
+    16
+    """
+    return _sgcp_bart.get_config()
+
+
+def judge_config() -> ConfigDict:
+    """Returns the settings of a judge, which learns from tables of labelled outputs.
+
+    >>> judge_config().kind
+    'judge'
+    """
+    return _judge.get_config()
 
 
 def classifier_config() -> ConfigDict:

@@ -44,35 +44,37 @@ def training_step(task: Task, config: ConfigDict) -> Callable[[TrainState, Batch
     """Returns the compiled function that makes one update. It reuses the memory of the state that it is given."""
     optimizer = make_optimizer(config.train)
 
-    def objective(params: Any, batch: Batch, step_key: Array) -> tuple[Array, Sums]:
+    def objective(params: Any, frozen: Any, batch: Batch, step_key: Array) -> tuple[Array, Sums]:
         # An example's randomness comes from the seed, the step and its row, whatever device it lands on.
         keys = jax.vmap(jax.random.fold_in, (None, 0))(step_key, batch.rows)
-        sums = _sums(task.losses(params, batch.arrays, keys), batch)
+        sums = _sums(task.losses(_beside(params, frozen), batch.arrays, keys), batch)
         # Not the batch's own count, which would give the examples of a short batch more weight.
         return sums["loss"] / config.train.batch_size, sums
 
-    def step(state: TrainState, batch: Batch) -> tuple[TrainState, Sums]:
+    def step(state: TrainState, batch: Batch, frozen: Any) -> tuple[TrainState, Sums]:
         step_key = jax.random.fold_in(jax.random.key(config.seed), state.step + 1)
         gradient = jax.grad(objective, has_aux=True)
-        gradients, sums = _total(lambda part: gradient(state.params, part, step_key), batch, config.train)
+        gradients, sums = _total(lambda part: gradient(state.params, frozen, part, step_key), batch, config.train)
         with jax.numpy_dtype_promotion("standard"):  # Adam raises a float to an integer count.
             updates, optimizer_state = optimizer.update(gradients, state.optimizer, state.params)
+        for name, factor in (task.rate_factors or {}).items():
+            updates[name] = optax.tree.scale(factor, updates[name])
         params = optax.apply_updates(state.params, updates)
         return TrainState(state.step + 1, params, optimizer_state), sums
 
-    return devices.data_parallel(step, donate=True)
+    return devices.data_parallel(step, task.frozen, donate=True)
 
 
 def validation_step(task: Task, config: ConfigDict) -> Callable[[Any, Batch], Sums]:
     """Returns the compiled function that scores weights on a batch, without randomness."""
 
-    def step(params: Any, batch: Batch) -> Sums:
+    def step(params: Any, batch: Batch, frozen: Any) -> Sums:
         def score(part: Batch) -> Sums:
-            return _sums(task.losses(params, part.arrays, None), part)
+            return _sums(task.losses(_beside(params, frozen), part.arrays, None), part)
 
         return _total(score, batch, config.train)
 
-    return devices.data_parallel(step)
+    return devices.data_parallel(step, task.frozen)
 
 
 def means(batches: list[Sums]) -> dict[str, float]:
@@ -87,6 +89,10 @@ def means(batches: list[Sums]) -> dict[str, float]:
             totals[name] += float(value)
     examples = totals.pop("examples")
     return {name: total / examples for name, total in totals.items()}
+
+
+def _beside(params: Any, frozen: Any) -> Any:
+    return params if frozen is None else {**params, **frozen}
 
 
 def _total(function: Callable[[Batch], Any], batch: Batch, train: ConfigDict) -> Any:

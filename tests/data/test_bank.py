@@ -4,8 +4,9 @@ import random
 
 from sgcp_jax.data.bank import Bank
 from sgcp_jax.data.pairs import Pair, Sentence
+from sgcp_jax.data.ragged import ragged
 from sgcp_jax.models.sgcp.inputs import Encoder
-from sgcp_jax.models.sgcp.variations import masker, ragged
+from sgcp_jax.models.sgcp.variations import masker
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.text.placeholders import placeholder
 from tests.stand_ins import WholeWords, random_tree

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from sgcp_jax.data.batches import Batches, _permuted, even_buckets
+from sgcp_jax.data.borrowing import Lenders
 from sgcp_jax.data.demo import DemoCorpus
 from sgcp_jax.data.store import Record, Store
-from sgcp_jax.models.sgcp.borrowing import Lenders
 from sgcp_jax.models.sgcp.examples import Examples, bucket_sizes
 from sgcp_jax.models.sgcp.inputs import Encoder
 from sgcp_jax.syntax.brackets import read_tree, write_tree

@@ -10,7 +10,7 @@ import optax
 import pytest
 
 from sgcp_jax import InputError, Paraphraser, train
-from sgcp_jax.contracts import Draft, ModelKind, Task, Traits
+from sgcp_jax.contracts import Abilities, Draft, ModelKind, Task, Traits
 from sgcp_jax.data.batches import Batches
 from sgcp_jax.data.store import Record, Store
 from sgcp_jax.models import registry
@@ -53,6 +53,7 @@ class Synonyms(ModelKind):
 
 class Replacer:
     identity = "synonyms"
+    abilities = Abilities()
     traits = Traits(max_leaves=20, least_height=1, greatest_height=9, cased=False, reranks=False)
 
     def __init__(self, words, logits):
@@ -67,8 +68,8 @@ class Replacer:
     def check_source(self, words):
         pass
 
-    def read(self, sources):
-        return [parse.tokens() for parse, _ in sources]
+    def read(self, sentences):
+        return [sentence.parse.tokens() for sentence in sentences]
 
     def generate(self, requests, search):
         outputs = [[self._replacements.get(word, word) for word in words] for words, _ in requests]

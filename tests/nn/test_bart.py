@@ -112,6 +112,12 @@ def test_a_checkpoint_without_a_head_has_no_bias(tmp_path):
         ("config.json", lambda old: old.replace(b'embedding": false', b'embedding": true'), "scales its embeddings"),
         ("config.json", lambda old: old.replace(b'decoder_ffn_dim": 32', b'decoder_ffn_dim": 8'), "differ in ffn_dim"),
         ("config.json", lambda old: old.replace(b'decoder_layers": 2', b'decoder_layers": 3'), "decoder.layers.2"),
+        (
+            "config.json",
+            lambda old: old.replace(b'decoder_layers": 2', b'decoder_layers": 1'),
+            "more than the 1 layers",
+        ),
+        ("config.json", lambda old: old.replace(b'"d_model": 16', b'"d_model": 32'), "has other sizes"),
         ("config.json", lambda old: old[:-9], "not a whole BART"),
         ("model.safetensors", lambda old: old[:-9], "not a whole BART"),
         ("model.safetensors", lambda old: b"", "not a whole BART"),

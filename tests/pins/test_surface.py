@@ -4,6 +4,8 @@ from sgcp_jax import Paraphraser
 from tests.pins.surface import RECORD, surface
 
 RELEASED = set(RECORD.read_text().splitlines())
+# The default of min_score is now None, which means what 0.0 did with every model and judge of the release.
+RELEASED = {line.replace("(min_score=0.0)", "(min_score=None)") for line in RELEASED}
 
 
 def test_no_released_name_argument_flag_or_key_is_gone():

@@ -8,7 +8,7 @@ import huggingface_hub.constants
 import pytest
 
 from sgcp_jax import InputError, Paraphraser, train
-from sgcp_jax.contracts import Search
+from sgcp_jax.contracts import Search, Sentence
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.models import registry
 from sgcp_jax.parsers import open_amr_parser, open_expander, open_parser
@@ -75,7 +75,7 @@ def test_amrpg_and_its_parsers():
     [found] = open_expander(VERSION_1 / "parse-generator").expand([(parse, parse.pruned(2).without_words())], 1)
     assert found == [(read_tree(expansion), pytest.approx(expansion_score, abs=1e-3))]
     generator = Paraphraser.load(VERSION_1 / "amrpg", amr_parser=VERSION_1 / "amr-parser")._generator
-    [reading] = generator.read([(parse, parse.tokens())])
+    [reading] = generator.read([Sentence(parse, parse.tokens(), phrases={})])
     [[draft]] = generator.generate([(reading, parse.without_words())], Search(beams=1))
     assert (draft.words, draft.log_probability) == (words, pytest.approx(score, abs=1e-3))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sgcp_jax.contracts import Draft, Expander, GraphParser, Search, Traits
+from sgcp_jax.contracts import Abilities, Draft, Expander, GraphParser, Search, Sentence, Traits
 from sgcp_jax.errors import InputError
 from sgcp_jax.models.amrpg.inputs import Meaning, Reader
 from sgcp_jax.nn.seq2seq.inference import Writer, Written
@@ -40,6 +40,8 @@ def load(export: Export, graph_parser: GraphParser, expander: Expander, **_other
 class AmrpgGenerator:
     """A trained AMRPG model as a `Generator`."""
 
+    abilities = Abilities()
+
     def __init__(self, spec: Seq2SeqSpec, params: Any, graph_parser: GraphParser, expander: Expander) -> None:
         self._params = params
         self._writer = Writer(spec, params)
@@ -74,15 +76,15 @@ class AmrpgGenerator:
         """Refuses a sentence with more words than the model was trained on."""
         self._reader.check_words(len(words))
 
-    def read(self, sources: Sequence[tuple[Tree, Sequence[str]]]) -> list[Reading | InputError]:
+    def read(self, sentences: Sequence[Sentence]) -> list[Reading | InputError]:
         """Returns each source's parse and meaning. The AMR parser sees real words in place of placeholders."""
-        plain_parses = [parse.with_words(plain_words) for parse, plain_words in sources]
-        graphs: list[str | None] = [""] * len(sources)
+        plain_parses = [sentence.parse.with_words(sentence.plain_words) for sentence in sentences]
+        graphs: list[str | None] = [""] * len(sentences)
         if self._reader.needs_graphs:
             graphs = self._graph_parser.parse(plain_parses)
         return [
-            self._reading(plain_parse, graph, parse.tokens())
-            for (parse, _), plain_parse, graph in zip(sources, plain_parses, graphs, strict=True)
+            self._reading(plain_parse, graph, sentence.parse.tokens())
+            for sentence, plain_parse, graph in zip(sentences, plain_parses, graphs, strict=True)
         ]
 
     def generate(self, requests: Sequence[tuple[Reading, Tree]], search: Search) -> list[list[Draft]]:

@@ -23,7 +23,7 @@ _NEGATIONS = frozenset(
     aint arent cant couldnt didnt doesnt dont hadnt hasnt havent isnt shouldnt wasnt werent wont wouldnt
     """.split()  # noqa: SIM905
 )
-_NUMBERS = frozenset(
+NUMBERS = frozenset(
     """two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen
     nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion trillion
     """.split()  # noqa: SIM905
@@ -118,7 +118,7 @@ def _links(parse: Tree) -> set[frozenset[str]]:
 
 def lost_numbers(source: Tree, output: Tree) -> list[str]:
     """Returns the numbers that the source writes as words and the output lacks. Digits are protected anyway."""
-    source_numbers = _NUMBERS.intersection(source.tokens())
+    source_numbers = NUMBERS.intersection(source.tokens())
     return sorted(source_numbers.difference(output.tokens()))
 
 
@@ -155,6 +155,18 @@ def mood(parse: Tree) -> str:
         return "question"
     has_subject = words[0] == "i" or any(child.label in ("NP", "S") for child in clause.children)
     return "statement" if has_subject else "request"
+
+
+def change_of_mood(source: Tree, output: Tree) -> str:
+    """Says how the output asks or tells something else than the source, or returns "" if it does not."""
+    source_mood = mood(source)
+    output_mood = mood(output)
+    moods = {source_mood, output_mood}
+    if moods == {"question", "statement"}:
+        return f"it turns a {source_mood} into a {output_mood}"
+    if moods == {"question"} and {asks_yes_or_no(source), asks_yes_or_no(output)} == {True, False}:
+        return "only one of the two questions asks for yes or no"
+    return ""
 
 
 def _is_question(clause: Tree, words: tuple[str, ...]) -> bool:

@@ -8,12 +8,13 @@ from sgcp_jax.contracts import Attempt, Verdict
 from sgcp_jax.models.judge import meaning
 from sgcp_jax.models.judge.roles import are_swapped
 from sgcp_jax.syntax.adherence import adherence
-from sgcp_jax.syntax.tree import Tree
 
 # The power of each piece of evidence, chosen on validation data. Likelihood best tells a sentence's outputs apart, but
 # it varies too much between sentences to say whether one is poor.
 RANKING_POWERS = {"likelihood": 1.5, "kept": 0.5, "founded": 0.25, "linked": 0.25, "adherence": 0.5}
 FIT_POWERS = {"likelihood": 0.5, "kept": 1.0, "founded": 1.0, "linked": 0.5, "adherence": 1.0}
+
+CUT_SHORT = "the output reached the model's length limit and is cut short."
 
 _POOR_FIT = 0.4
 _FAULT_FACTOR = 0.45  # For each warning.
@@ -29,9 +30,18 @@ def load() -> "RulesJudge":
 class RulesJudge:
     """A `Judge` that compares the parses of a source and an output."""
 
+    is_calibrated = False
+    identity = "rules"
+
     def verdicts(self, attempts: Sequence[Attempt]) -> list[Verdict]:
         """Returns the score and the warnings of each attempt."""
         return [_verdict(attempt) for attempt in attempts]
+
+
+def lacking(phrases: Sequence[str]) -> str:
+    """Returns the warning for an output that has lost some phrases."""
+    quoted = ", ".join(repr(phrase[:60]) for phrase in phrases)
+    return f"the output lacks {quoted}."
 
 
 def _verdict(attempt: Attempt) -> Verdict:
@@ -41,21 +51,19 @@ def _verdict(attempt: Attempt) -> Verdict:
         warnings.append("the template fits poorly: the output may have lost meaning or grammar.")
     score = _combined(evidence, RANKING_POWERS) * _FAULT_FACTOR ** len(warnings)
     if attempt.template_chance is not None:
-        score *= _appeal(attempt.source_parse.tokens(), attempt.draft.words, attempt.template_chance)
+        score *= _appeal(attempt.source_parse.tokens(), attempt.output_parse.tokens(), attempt.template_chance)
     return Verdict(score, tuple(warnings))
 
 
 def _evidence(attempt: Attempt) -> dict[str, float]:
     """Returns measures from 0 to 1, each higher for a better output."""
-    draft = attempt.draft
     content = meaning.content(attempt.source_parse, attempt.output_parse)
     return {
-        # The geometric mean of the probabilities of the words and the end.
-        "likelihood": math.exp(min(0, draft.log_probability) / (len(draft.words) + 1)),
+        "likelihood": attempt.draft.likelihood if attempt.draft else 1.0,
         "kept": content.kept,
         "founded": content.founded,
         "linked": meaning.linked(attempt.source_parse, attempt.output_parse),
-        "adherence": adherence(attempt.output_parse, attempt.template),
+        "adherence": adherence(attempt.output_parse, attempt.template) if attempt.template else 1.0,
     }
 
 
@@ -68,12 +76,11 @@ def _faults(attempt: Attempt) -> list[str]:
     source = attempt.source_parse
     output = attempt.output_parse
     warnings = []
-    if not attempt.draft.finished:
-        warnings.append("the output reached the model's length limit and is cut short.")
+    if attempt.draft and not attempt.draft.finished:
+        warnings.append(CUT_SHORT)
 
     if lost := [*attempt.lost_phrases, *meaning.lost_numbers(source, output)]:
-        quoted = ", ".join(repr(phrase[:60]) for phrase in lost)
-        warnings.append(f"the output lacks {quoted}.")
+        warnings.append(lacking(lost))
 
     if added_negations := meaning.negations(output) - meaning.negations(source):
         warnings.append(f"a negation was {'lost' if added_negations < 0 else 'added'}.")
@@ -81,21 +88,9 @@ def _faults(attempt: Attempt) -> list[str]:
     if are_swapped(source, output):
         warnings.append("the roles seem swapped: check who does what to whom.")
 
-    if change := _change_of_mood(source, output):
+    if change := meaning.change_of_mood(source, output):
         warnings.append(f"the template fits poorly: {change}.")
     return warnings
-
-
-def _change_of_mood(source: Tree, output: Tree) -> str:
-    """Says how the output asks or tells something else than the source, or returns "" if it does not."""
-    source_mood = meaning.mood(source)
-    output_mood = meaning.mood(output)
-    moods = {source_mood, output_mood}
-    if moods == {"question", "statement"}:
-        return f"it turns a {source_mood} into a {output_mood}"
-    if moods == {"question"} and {meaning.asks_yes_or_no(source), meaning.asks_yes_or_no(output)} == {True, False}:
-        return "only one of the two questions asks for yes or no"
-    return ""
 
 
 def _appeal(source: Sequence[str], output: Sequence[str], template_chance: float) -> float:

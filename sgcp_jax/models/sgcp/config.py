@@ -7,18 +7,17 @@ from ml_collections import ConfigDict
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.runtime.model_folder import Export
-from sgcp_jax.runtime.run_config import LENGTHS, SHARE, Rule, base_config, one_of
+from sgcp_jax.runtime.run_config import LENGTHS, SHARE, STEERING, base_config, one_of
 
-_STEERING = Rule(lambda value: 0 <= value <= 100, "from 0 to 100")
 RULES = {
     "model.wiring": one_of(["paper", "released"]),
     "data.borrowed": SHARE,
     "data.ragged": SHARE,
     "data.masked": SHARE,
     "data.buckets": LENGTHS,
-    "search.piece_bonus": _STEERING,
-    "search.repeat_penalty": _STEERING,
-    "search.keep_bonus": _STEERING,
+    "search.piece_bonus": STEERING,
+    "search.repeat_penalty": STEERING,
+    "search.keep_bonus": STEERING,
     "train.teacher_forcing": SHARE,
 }
 

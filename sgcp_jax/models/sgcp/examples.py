@@ -13,16 +13,17 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from sgcp_jax.data.pairs import LENGTH_SLACK, Pair
+from sgcp_jax.data.ragged import ragged
 from sgcp_jax.data.store import Record, Store
 from sgcp_jax.models.sgcp.arrays import Inputs, Targets
 from sgcp_jax.models.sgcp.inputs import Encoder, Example
-from sgcp_jax.models.sgcp.variations import masker, ragged
+from sgcp_jax.models.sgcp.variations import masker
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.files import chunks
 
 if TYPE_CHECKING:
-    from sgcp_jax.models.sgcp.borrowing import Lenders
+    from sgcp_jax.data.borrowing import Lenders
 
 _PAIRS_AT_ONCE = 4096
 _LAYOUT = 2  # Raise it whenever the same pairs would give other records, or cached ones will be misread.
@@ -166,7 +167,7 @@ class Examples:
 
 
 def _lenders(pairs: Iterable[Pair]) -> "Lenders":
-    from sgcp_jax.models.sgcp.borrowing import Lenders  # Its imports are slow.
+    from sgcp_jax.data.borrowing import Lenders  # Its imports are slow.
 
     return Lenders(sentence.parse for pair in pairs for sentence in (pair.source, pair.target))
 

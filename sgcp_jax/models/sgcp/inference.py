@@ -5,7 +5,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from sgcp_jax.contracts import Draft, Search, Traits
+from sgcp_jax.contracts import Abilities, Draft, Search, Sentence, Traits
+from sgcp_jax.data.templates import check_leaves
 from sgcp_jax.errors import InputError
 from sgcp_jax.models.sgcp.arrays import Inputs
 from sgcp_jax.models.sgcp.config import Steering
@@ -35,6 +36,8 @@ def load(export: Export, **_collaborators: object) -> "SgcpGenerator":
 class SgcpGenerator:
     """A trained SGCP model as a `Generator`. `steps` overrides the length limit of its search."""
 
+    abilities = Abilities()
+
     def __init__(self, spec: Spec, params: Any, steps: int | None = None) -> None:
         self._spec = spec
         self._params = params
@@ -63,12 +66,7 @@ class SgcpGenerator:
 
     def check_template(self, template: Tree) -> None:
         """Refuses a template with more leaves than the model can write pieces."""
-        leaves = len(template.leaves())
-        if leaves > self._spec.max_length:
-            raise InputError(
-                f"the template has {leaves} leaves, and the model writes at most {self._spec.max_length} pieces. Use a "
-                "smaller template or a lower height."
-            )
+        check_leaves(template, self._spec.max_length)
 
     def check_source(self, words: Sequence[str]) -> None:
         """Refuses a sentence with more pieces than the model was trained on."""
@@ -78,9 +76,9 @@ class SgcpGenerator:
                 f"the sentence has {pieces} subword pieces, over the model's limit of {self._spec.max_length}."
             )
 
-    def read(self, sources: Sequence[tuple[Tree, Sequence[str]]]) -> list[Sequence[str]]:
+    def read(self, sentences: Sequence[Sentence]) -> list[Sequence[str]]:
         """Returns the words of each source, which are all that SGCP reads of it."""
-        return [parse.tokens() for parse, _ in sources]
+        return [sentence.parse.tokens() for sentence in sentences]
 
     def generate(self, requests: Sequence[tuple[Sequence[str], Tree]], search: Search) -> list[list[Draft]]:
         """Returns the drafts for each source's words and template, best first."""

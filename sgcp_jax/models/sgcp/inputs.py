@@ -1,19 +1,16 @@
 """Turns sentences and trees into SGCP's padded arrays, and its token ids back into pieces."""
 
-import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Int
+from jaxtyping import Int
 
+from sgcp_jax.data.templates import CutTrees, Nodes, cut, tabulated
 from sgcp_jax.models.sgcp.arrays import Inputs, Targets
 from sgcp_jax.runtime.padding import pad
-from sgcp_jax.syntax.labels import LABELS
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.subwords import END, UNKNOWN, Subwords
-
-_LABEL_IDS = {label: index for index, label in enumerate(LABELS)}
 
 
 class Pieces(NamedTuple):
@@ -23,46 +20,12 @@ class Pieces(NamedTuple):
     unknown: tuple[str, ...]  # The spelling of each UNKNOWN in `ids`.
 
 
-class Nodes(NamedTuple):
-    """A tree's nodes in preorder, in which the leaves of any pruning of it stand from left to right."""
-
-    table: Int[np.ndarray, " numbers"]  # For each node in turn, the fields of `_Columns`.
-    height: int
-    width: int  # Of the widest level.
-
-
 class Example(NamedTuple):
     """A source, and a tree with the height at which it is cut to make the template."""
 
     source: Int[np.ndarray, " pieces"]  # From `Encoder.extended`.
     template: Int[np.ndarray, " numbers"]  # The table of its `Nodes`.
     height: int
-
-
-class _Columns(NamedTuple):
-    """The columns of a table of nodes."""
-
-    label: Int[np.ndarray, " nodes"]
-    level: Int[np.ndarray, " nodes"]  # 0 for ROOT.
-    slot: Int[np.ndarray, " nodes"]  # Its place among the nodes of its level, from the left.
-    parent_slot: Int[np.ndarray, " nodes"]
-    is_childless: Int[np.ndarray, " nodes"]  # 1 or 0, in the uncut tree.
-    first_piece: Int[np.ndarray, " nodes"]  # Where its words begin among the sentence's pieces.
-
-
-class _Templates(NamedTuple):
-    """The nodes of a batch's cut trees, one tree after another."""
-
-    nodes: _Columns
-    row: Int[np.ndarray, " nodes"]  # Which example the node belongs to.
-    is_leaf: Bool[np.ndarray, " nodes"]  # In the cut tree.
-    leaf_count: Int[np.ndarray, " batch"]
-
-    def at_leaves(self, values: Int[np.ndarray, " nodes"]) -> list[np.ndarray]:
-        """Returns for each example the values of its leaves, from left to right."""
-        of_leaves = values[self.is_leaf]
-        bounds = [0, *self.leaf_count.cumsum().tolist()]
-        return [of_leaves[start:end] for start, end in itertools.pairwise(bounds)]
 
 
 class Encoder:
@@ -97,41 +60,15 @@ class Encoder:
 
     def nodes(self, tree: Tree) -> Nodes:
         """Returns the tree as a table, which `inputs` and `targets` can cut at any height."""
-        table: list[int] = []
-        level_widths: list[int] = []  # How many nodes of each level have been visited.
-        pieces_so_far = 0
-        pending = [(tree, 0, 0)]  # A stack of nodes, each with its level and its parent's slot.
-        while pending:
-            node, level, parent_slot = pending.pop()
-            label, children, words = node
-            if level == len(level_widths):
-                level_widths.append(0)
-            slot = level_widths[level]
-            level_widths[level] += 1
-
-            is_childless = 0 if children else 1
-            table += (_LABEL_IDS[label], level, slot, parent_slot, is_childless, pieces_so_far)
-            for word in words:
-                pieces_so_far += len(self.subwords.split(word))
-            for child in reversed(children):
-                pending.append((child, level + 1, slot))
-        return Nodes(np.array(table, np.int32), height=len(level_widths) - 1, width=max(level_widths))
+        return tabulated(tree, [len(self.subwords.split(word)) for word in tree.tokens()])
 
     def inputs(self, examples: Sequence[Example], *, source: int, depth: int, width: int, leaves: int) -> Inputs:
         """Returns the sources and the cut templates of a batch, with each axis padded to the given size."""
         tokens, source_length = pad([example.source for example in examples], source, END)
         unknown_count = np.maximum(0, tokens.max(axis=1) + 1 - self.vocab_size)
 
-        templates = _cut(examples)
-        nodes = templates.nodes
-        labels = np.zeros((len(examples), depth, width), np.int32)
-        labels[templates.row, nodes.level, nodes.slot] = nodes.label
-        parents = np.zeros((len(examples), depth, width), np.int32)
-        parents[templates.row, nodes.level, nodes.slot] = nodes.parent_slot
-
-        cells = nodes.level * np.int32(width) + nodes.slot  # Indices into the flattened depth and width.
-        queue, leaf_count = pad(templates.at_leaves(cells), leaves)
-        return Inputs(tokens, source_length, unknown_count, labels, parents, queue, leaf_count)
+        templates = _cut(examples).padded(depth=depth, width=width, leaves=leaves)
+        return Inputs(tokens, source_length, unknown_count, *templates)
 
     def targets(self, examples: Sequence[Example], sentences: Sequence[np.ndarray], steps: int) -> Targets:
         """Returns the padded target sentences, with the pieces marked at which a leaf's phrase starts.
@@ -140,12 +77,7 @@ class Encoder:
         """
         tokens, length = pad(sentences, steps, END)
 
-        templates = _cut(examples)
-        leaves = templates.leaf_count.max()
-        # The padding starts past the end of every sentence, so it is never reached.
-        first_pieces = pad(templates.at_leaves(templates.nodes.first_piece), leaves, fill=steps).values
-        starts = _strictly_rising(first_pieces)  # [batch, leaves]
-
+        starts = _cut(examples).phrase_starts(past_the_end=steps)  # [batch, leaves]
         is_reached = starts < length[:, None]
         rows, _ = np.nonzero(is_reached)
         phrase_starts = np.zeros(tokens.shape, bool)
@@ -158,32 +90,5 @@ def _extra_pieces(source: Pieces) -> list[str]:
     return list(dict.fromkeys(source.unknown))
 
 
-def _cut(examples: Sequence[Example]) -> _Templates:
-    """Cuts every example's tree at its height, all in one go."""
-    column_count = len(_Columns._fields)
-    tables = [example.template for example in examples]
-    all_nodes = np.concatenate(tables).reshape(-1, column_count)  # [node, column]
-    node_counts = np.array([len(table) for table in tables]) // column_count
-    row = np.arange(len(examples)).repeat(node_counts)
-    heights = np.array([example.height for example in examples])
-
-    kept = np.flatnonzero(_Columns(*all_nodes.T).level <= heights[row])
-    nodes = _Columns(*all_nodes.take(kept, axis=0).T)  # `take` is several times faster than indexing.
-    row = row[kept]
-
-    is_leaf = (nodes.level == heights[row]) | (nodes.is_childless == 1)
-    leaf_count = np.bincount(row[is_leaf], minlength=len(examples))
-    return _Templates(nodes, row, is_leaf, leaf_count)
-
-
-def _strictly_rising(first_pieces: Int[np.ndarray, "batch leaves"]) -> Int[np.ndarray, "batch leaves"]:
-    """Delays each leaf's start until it is after that of the leaf before.
-
-    The gate passes one leaf a step, so a leaf without words takes a piece from those after it.
-
-    >>> _strictly_rising(np.array([[0, 2, 2, 3, 7]])).tolist()
-    [[0, 2, 3, 4, 7]]
-    """
-    # Numbers rise strictly if, less their places, they never fall.
-    places = np.arange(first_pieces.shape[1])
-    return np.maximum.accumulate(first_pieces - places, axis=1) + places
+def _cut(examples: Sequence[Example]) -> CutTrees:
+    return cut([example.template for example in examples], [example.height for example in examples])

@@ -9,11 +9,12 @@ from jaxtyping import Array, Bool, Float, Int
 from sgcp_jax.models.sgcp.arrays import Inputs
 from sgcp_jax.models.sgcp.config import SGCPConfig
 from sgcp_jax.models.sgcp.context import ContextLayer
-from sgcp_jax.models.sgcp.encoders import SentenceEncoder, TreeEncoder
+from sgcp_jax.models.sgcp.encoders import SentenceEncoder
 from sgcp_jax.models.sgcp.readout import Attention, Heads, Memory, Prediction
 from sgcp_jax.nn.attention import length_mask
 from sgcp_jax.nn.dropout import Keys, dropout
 from sgcp_jax.nn.gru import GRU
+from sgcp_jax.nn.tree_encoder import TreeEncoder
 
 # Where dropout acts.
 _SOURCE_SITE = 0

@@ -3,13 +3,11 @@
 import dataclasses
 from typing import Any
 
-from sgcp_jax.data.bank import Bank
+from sgcp_jax.data.bank import BANK_FILE, Bank
 from sgcp_jax.models.sgcp.config import SGCPConfig, Steering
 from sgcp_jax.runtime.model_folder import Description, Export
 from sgcp_jax.syntax.labels import LABELS
 from sgcp_jax.text.subwords import END, START, UNKNOWN, Subwords
-
-BANK_FILE = "templates.json"
 
 _SUBWORDS_FILE = "subwords.model"
 

@@ -1,7 +1,6 @@
 """SGCP as a task for the training loop."""
 
 import dataclasses
-import itertools
 import logging
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +12,7 @@ from tqdm import tqdm
 
 from sgcp_jax.contracts import Task
 from sgcp_jax.data import prepared
-from sgcp_jax.data.bank import LAYOUT, Bank
+from sgcp_jax.data.bank import BANK_FILE, learn_bank
 from sgcp_jax.data.batches import Batches
 from sgcp_jax.data.demo import DemoCorpus
 from sgcp_jax.data.prepared import PreparedData
@@ -24,14 +23,12 @@ from sgcp_jax.models.sgcp.examples import Examples, bucket_sizes, greatest_heigh
 from sgcp_jax.models.sgcp.inputs import Encoder
 from sgcp_jax.models.sgcp.loss import losses
 from sgcp_jax.models.sgcp.network import SGCP
-from sgcp_jax.models.sgcp.spec import BANK_FILE, Spec, model_config
+from sgcp_jax.models.sgcp.spec import Spec, model_config
 from sgcp_jax.runtime import buckets
-from sgcp_jax.runtime.cache import remembered
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.text.subwords import Subwords
 
 _log = logging.getLogger(__name__)
-_MOST_BANK_PAIRS = 400_000  # Their counts are held in memory.
 # What a fine-tuned model inherits. A run that began without any of it goes on with it.
 _INHERITED = ("config.placeholders", "max_length", "least_height", "greatest_height", "cased")
 
@@ -79,7 +76,7 @@ def corpus_task(config: ConfigDict, corpus: Corpus, start: Export | None = None)
         greatest_height=tallest,
         cased=corpus.cased,
         steering=Steering(**config.search) if any(config.search.values()) else None,
-        bank=_learn_bank(corpus, stride=1 + len(train_store) // _MOST_BANK_PAIRS),
+        bank=learn_bank(corpus, examples=len(train_store)),
     )
     if earlier:
         spec = _with_what_was_learnt(spec, earlier)
@@ -121,14 +118,6 @@ def _encode_split(
     if not store:
         return store, None
     return store, Batches.for_run(store, examples.build, bucket_sizes(config.data.buckets), config)
-
-
-def _learn_bank(corpus: Corpus, stride: int) -> Bank:
-    def learn() -> bytes:
-        pairs = itertools.islice(corpus.pairs("train"), 0, None, stride)
-        return Bank.learn(tqdm(pairs, desc="counting templates", unit=" pairs", leave=False, disable=None)).serialized
-
-    return Bank(remembered("banks", (LAYOUT, corpus.fingerprint, stride), learn))
 
 
 def _with_what_was_learnt(spec: Spec, earlier: Spec) -> Spec:

@@ -1,21 +1,15 @@
-"""Changes to a training example that make it more like what users give: names to copy, and loose templates."""
+"""Puts placeholders in a training example, so that the model learns to copy names."""
 
 import random
 from collections.abc import Callable
 
 from sgcp_jax.models.sgcp.inputs import Encoder
-from sgcp_jax.syntax.labels import CLAUSE_PARTS
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.placeholders import placeholder
 
 _NAME_TAGS = frozenset(["NN", "NNS", "NNP", "NNPS", "JJ", "CD", "FW"])
 _COMMON_PIECES = 900  # A word that is one of the first so many pieces is seldom a name.
 _MASKED_SHARE = 0.6  # Of the words that might be names.
-
-# The chance that a ragged template leaves a phrase closed.
-_CLOSED_CLAUSE_PARTS = 0.1
-_CLOSED_OTHERS = 0.85
-_OPEN_LEVELS = 2  # ROOT and the phrase below it are never closed.
 
 
 def masker(source: Tree, target: Tree, encoder: Encoder, rng: random.Random) -> Callable[[Tree], Tree]:
@@ -54,23 +48,3 @@ def _choose_placeholders(source: Tree, target: Tree, encoder: Encoder, rng: rand
 def _is_rare(word: str, encoder: Encoder) -> bool:
     ids = encoder.pieces([word]).ids
     return len(ids) > 1 or ids[0] >= _COMMON_PIECES
-
-
-def ragged(parse: Tree, rng: random.Random) -> Tree:
-    """Returns the parse with some phrases closed, as in a template written by hand: mostly those that are no clause.
-
-    >>> from sgcp_jax.syntax.brackets import read_tree
-    >>> parse = read_tree("(S (NP (DT the) (NN dog)) (VP (VBD ran)))")
-    >>> [(leaf.label, leaf.words) for leaf in ragged(parse, random.Random(0)).leaves()]
-    [('NP', ('the', 'dog')), ('VBD', ('ran',))]
-    """
-
-    def cut(node: Tree, level: int) -> Tree:
-        if not node.children:
-            return node
-        chance = _CLOSED_CLAUSE_PARTS if node.label in CLAUSE_PARTS else _CLOSED_OTHERS
-        if level >= _OPEN_LEVELS and rng.random() < chance:
-            return node.pruned(0)
-        return Tree(node.label, tuple(cut(child, level + 1) for child in node.children))
-
-    return cut(parse, level=0)

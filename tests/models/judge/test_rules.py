@@ -37,7 +37,7 @@ def verdict(source, output, template=None, log_probability=-1.0, lost=()):
     parse = read_tree(output)
     draft = Draft(list(parse.tokens()), [], log_probability, True)
     [only] = open_judge("rules").verdicts(
-        [Attempt(read_tree(source), parse, read_tree(template or output), draft, lost)]
+        [Attempt("", "", read_tree(source), parse, read_tree(template or output), draft, lost)]
     )
     return only
 

@@ -1,0 +1,156 @@
+"""Writes the judge's training tables to RUNS/judge: general.tsv from the corpora, and outputs.tsv from our generators.
+
+The model-written rows count as corpora. Half of the sources of DEMETR and of PAWS are left for testing.
+"""
+
+import random
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import command
+import corpora
+import written
+
+from sgcp_jax.text.files import TextFile
+from sgcp_jax.text.tokens import gist
+
+LABELLED_OUTPUTS = Path(__file__).parent / "labelled/outputs.tsv"
+
+_HEAD_ONE_IN = 6
+_MOST_WORDS = 26  # Of a source from the corpora. Longer ones cost more than they teach.
+_ANSWERS = {"y": "1", "n": "0", "?": ""}
+_BLIMP_KINDS = ("agreement", "irregular_past", "principle_A_case", "passive_", "transitive", "drop_argument")
+_TPME_MEANING = ("semantic", "slot omission", "slot addition", "wrong slot", "answering")
+
+
+class Example(NamedTuple):
+    """A row of a judge's table. A label is "1", "0", or empty where it is not known."""
+
+    source: str
+    output: str
+    same_meaning: str
+    grammatical: str
+
+
+def write(data: Path, runs: Path) -> None:
+    """Writes both tables, and prints how many rows each corpus gave."""
+    barred = corpora.held_out(data)
+    rng = random.Random(0)
+    general = list(written_examples((row for row in written.rows(data, barred) if not row.is_validation), rng))
+    for name, (examples, count) in _corpus_examples(data).items():
+        usable = [row for row in examples if len(row.source.split()) <= _MOST_WORDS]
+        usable = [row for row in usable if barred.allows([row.source, row.output])]
+        general += rng.sample(usable, min(count, len(usable)))
+        print(f"{name}: {min(count, len(usable))} rows")
+
+    outputs = [row for row in output_examples() if not is_for_the_head(row.source) and row.source not in barred]
+    (runs / "judge").mkdir(parents=True, exist_ok=True)
+    for name, examples in (("general", general), ("outputs", outputs)):
+        lines = ["\t".join(cells) + "\n" for cells in [Example._fields, *examples]]
+        (runs / f"judge/{name}.tsv").write_text("".join(lines), encoding="utf-8")
+        print(f"{name}.tsv: {len(examples)} rows")
+
+
+def is_for_testing(source: str) -> bool:
+    """Tells whether a source of DEMETR or PAWS is in the half that no judge trains on. Its words' order is ignored."""
+    return zlib.crc32("".join(sorted(gist(source))).encode()) % 2 == 0
+
+
+def is_for_the_head(source: str) -> bool:
+    """Tells whether a source's outputs are kept from the entailment model, so that the head can be fitted to them."""
+    return zlib.crc32(source.encode()) % _HEAD_ONE_IN == 0
+
+
+def written_examples(rows: Iterable[written.Row], rng: random.Random) -> Iterator[Example]:
+    """Yields each row's sentence with one of its paraphrases, and with its near miss."""
+    for row in rows:
+        sentence, *paraphrases = row.sentences
+        yield Example(sentence, rng.choice(paraphrases), "1", "1")
+        yield Example(sentence, row.near_miss, "0", "1")
+
+
+def output_examples() -> Iterator[Example]:
+    """Yields the labelled outputs of our generators, but those of which both labels are doubtful."""
+    for row in table(LABELLED_OUTPUTS):
+        example = Example(
+            row["source"], row["output"], _ANSWERS.get(row["meaning"], ""), _ANSWERS.get(row["grammar"], "")
+        )
+        if example.same_meaning or example.grammatical:
+            yield example
+
+
+def table(path: Path) -> list[dict[str, str]]:
+    """Returns the rows of a TSV file that has a header and no quoting."""
+    header, *lines = TextFile(path)
+    return [dict(zip(header.split("\t"), line.split("\t"), strict=True)) for line in lines]
+
+
+def _corpus_examples(data: Path) -> dict[str, tuple[Iterable[Example], int]]:
+    """Returns each corpus's examples, and how many of them to draw."""
+    folder = data / "judge"
+    return {
+        "sugarcrepe-pp": (_labelled(folder / "sugarcrepe-pp.tsv"), 800),
+        "mnli-syntactic": (_labelled(folder / "mnli-syntactic.tsv"), 600),
+        "semantoneg": (_labelled(folder / "semantoneg.tsv"), 300),
+        "snli-counterfactual": (_not_entailed(folder / "snli-counterfactual.tsv"), 200),
+        "tpme": (_tpme(folder / "tpme.tsv"), 600),
+        "paraquality": (_paraquality(folder / "paraquality.tsv"), 300),
+        "blimp": (_blimp(folder / "blimp.tsv"), 800),
+        "demetr": (_demetr(folder / "demetr.tsv"), 700),
+        "paws": (_paws(data / "pairs/paws-dev.tsv"), 800),
+    }
+
+
+def _labelled(path: Path) -> Iterator[Example]:
+    return (Example(row["source"], row["target"], row["label"], "") for row in table(path))
+
+
+def _not_entailed(path: Path) -> Iterator[Example]:
+    """Entailment in one direction says nothing of sameness, but its absence does."""
+    return (Example(row["source"], row["target"], "0", "") for row in table(path) if row["label"] != "entailment")
+
+
+def _tpme(path: Path) -> Iterator[Example]:
+    for row in table(path):
+        faults = row["kind"].split(", ")
+        if faults == ["correct"]:
+            yield Example(row["source"], row["target"], "1", "1")
+        elif set(faults).intersection(_TPME_MEANING):
+            yield Example(row["source"], row["target"], "0", "")
+        elif "grammar" in faults:
+            yield Example(row["source"], row["target"], "", "0")
+
+
+def _paraquality(path: Path) -> Iterator[Example]:
+    """Only its faults serve: what it calls correct need only keep the intent, which is less than we ask."""
+    for row in table(path):
+        if row["kind"] == "Semantic Error":
+            yield Example(row["source"], row["target"], "0", "")
+        elif row["kind"] == "Linguistic Error":
+            yield Example(row["source"], row["target"], "", "0")
+
+
+def _blimp(path: Path) -> Iterator[Example]:
+    """Each pair serves both ways round, or the judge would learn that a small change is an error."""
+    for row in table(path):
+        if any(kind in row["kind"] for kind in _BLIMP_KINDS):
+            yield Example(row["source"], row["target"], "", "0")
+            yield Example(row["target"], row["source"], "", "1")
+
+
+def _demetr(path: Path) -> Iterator[Example]:
+    for row in table(path):
+        if row["severity"] != "minor" and not is_for_testing(row["source"]):
+            yield Example(row["source"], row["target"], "0", "")
+
+
+def _paws(path: Path) -> Iterator[Example]:
+    for pair in corpora.pairs_of(path):
+        if not any(map(is_for_testing, pair.sentences)):
+            yield Example(pair.first, pair.second, pair.label, "")
+
+
+if __name__ == "__main__":
+    command.run(write, __doc__, has_strict=False)

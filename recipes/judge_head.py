@@ -1,0 +1,87 @@
+"""Fits the head of an exported judge to labelled rows that its entailment model has not seen, and exports it again."""
+
+import argparse
+import dataclasses
+import json
+import random
+import sys
+from pathlib import Path
+
+import corpora
+import judge_examples
+import numpy as np
+import scipy.optimize
+import scipy.special
+import written
+
+from sgcp_jax.cli.console import run_command
+from sgcp_jax.models.judge.evidence import Examiner
+from sgcp_jax.models.judge.inputs import ordinary
+from sgcp_jax.models.judge.spec import Head, Spec
+from sgcp_jax.parsers import open_parser
+from sgcp_jax.runtime import model_folder
+from sgcp_jax.runtime.cache import keep_compilations
+
+_PENALTY = 10.0  # On the squares of the weights. It holds those of the rules that seldom fire near zero.
+
+
+def write(data: Path, judge: Path, out: Path, threshold: float) -> None:
+    """Writes the judge with its new head to `out`, and prints the head's weights."""
+    keep_compilations()
+    export = model_folder.read_model(judge)
+    spec = Spec.of(export)
+    examples = _examples(data)
+    evidence = Examiner(spec, export.params, open_parser()).evidence(
+        [(ordinary(example.source), ordinary(example.output)) for example in examples]
+    )
+    is_right = np.array([example.same_meaning == example.grammatical == "1" for example in examples])
+    head = fitted([item.numbers for item in evidence], is_right, threshold)
+    print(f"fitted to {len(examples)} rows, of which {is_right.sum()} are right: {head}")
+
+    manifest = json.loads((judge / "model.json").read_text())
+    description = dataclasses.replace(spec, head=head).describe(export.kind)
+    stored = model_folder.as_stored(export.params, manifest["dtype"])
+    model_folder.write_model(out, description, stored, manifest["step"], extras={})
+
+
+def fitted(evidence: list[dict[str, float]], is_right: np.ndarray, threshold: float) -> Head:
+    """Returns the logistic regression from each row's evidence to whether it is right."""
+    names = list(evidence[0])
+    features = np.array([[row[name] for name in names] for row in evidence])
+    means = features.mean(axis=0)
+    centred = features - means
+
+    def objective(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        bias = parameters[0]
+        weights = parameters[1:]
+        logits = bias + centred @ weights
+        errors = scipy.special.expit(logits) - is_right
+        loss = np.logaddexp(0, np.where(is_right, -logits, logits)).sum() + _PENALTY * weights @ weights / 2
+        return loss, np.append(errors.sum(), centred.T @ errors + _PENALTY * weights)
+
+    bias, *weights = scipy.optimize.minimize(objective, np.zeros(1 + len(names)), jac=True, method="BFGS").x.tolist()
+    rounded = {name: round(weight, 4) for name, weight in zip(names, weights, strict=True)}
+    return Head(rounded, round(bias - float(means @ weights), 4), threshold)
+
+
+def _examples(data: Path) -> list[judge_examples.Example]:
+    """Returns the held-out rows that are plainly right or plainly wrong."""
+    outputs = [row for row in judge_examples.output_examples() if judge_examples.is_for_the_head(row.source)]
+    rows = [row for row in written.rows(data, corpora.held_out(data)) if row.is_validation]
+    examples = [*outputs, *judge_examples.written_examples(rows, random.Random(0))]
+    labels = [{example.same_meaning, example.grammatical} for example in examples]
+    return [example for example, given in zip(examples, labels, strict=True) if "0" in given or given == {"1"}]
+
+
+def main() -> int:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
+    arguments.add_argument("judge", type=Path, help="a folder from `sgcp export`")
+    arguments.add_argument("--out", type=Path, required=True)
+    arguments.add_argument("--threshold", type=float, default=0.5, help="a lower probability is rejected")
+    args = arguments.parse_args()
+    return run_command(lambda: write(**vars(args)))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,66 @@
+"""Say of each output of any tool whether it is grammatical and means what its source does."""
+
+import argparse
+import json
+import logging
+
+from tqdm import tqdm
+
+from sgcp_jax.cli import options
+from sgcp_jax.contracts import Verdict
+from sgcp_jax.errors import InputError
+from sgcp_jax.evaluation.checking import PAIRS_AT_ONCE, open_checker
+from sgcp_jax.evaluation.rows import read_columns
+from sgcp_jax.models import registry
+from sgcp_jax.text.files import STDIN, align_lines, chunks
+
+_log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the arguments of `sgcp check`."""
+    parser.add_argument("candidates", metavar="CANDIDATES", help="a file with one output a line; - is standard input")
+    parser.add_argument("--sources", required=True, metavar="FILE", help="the source of each line")
+    parser.add_argument(
+        "--judge",
+        default=registry.BEST_JUDGE,
+        metavar="J",
+        help="large (the default, which downloads 0.7 GB), rules, or the folder of an exported judge",
+    )
+    parser.add_argument("--format", choices=list(_FORMATS), default="text", help="(default: text)")
+
+
+def run(args: argparse.Namespace) -> None:
+    """Prints one line for each candidate, and then says how many passed."""
+    if args.candidates == args.sources == STDIN:
+        raise InputError("standard input can hold only one of the files. Name a file for the other.")
+    columns = read_columns([args.sources, args.candidates])
+    sources = columns[args.sources]
+    candidates = columns[args.candidates]
+    rows = align_lines({sources.name: sources.lines, candidates.name: candidates.lines})
+    pairs = ((row[0], row[-1]) for row in rows)  # One file may be both.
+
+    line_count = min(len(sources.lines), len(candidates.lines))
+    options.start_alone(line_count)
+    checker = open_checker(args.judge)
+    passed_count = 0
+    with tqdm(total=line_count, unit=" lines", disable=None) as bar:
+        for chunk in chunks(pairs, PAIRS_AT_ONCE):
+            verdicts = checker.verdicts(chunk)
+            for (source, candidate), verdict in zip(chunk, verdicts, strict=True):
+                print(_FORMATS[args.format](source, candidate, verdict))
+            passed_count += len([verdict for verdict in verdicts if not verdict.warnings])
+            bar.update(len(chunk))
+    _log.info("%d of %d passed", passed_count, line_count)
+
+
+def _text_line(source: str, candidate: str, verdict: Verdict) -> str:
+    return f"{verdict.score:.2f}\t{' '.join(verdict.warnings) or 'ok'}"
+
+
+def _json_line(source: str, candidate: str, verdict: Verdict) -> str:
+    record = {"source": source, "candidate": candidate, "score": verdict.score, "warnings": verdict.warnings}
+    return json.dumps(record, ensure_ascii=False)
+
+
+_FORMATS = {"text": _text_line, "jsonl": _json_line}

@@ -1,0 +1,42 @@
+"""The judge's loss."""
+
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax.numpy as jnp
+import optax
+from jaxtyping import Array, ArrayLike, Float, Int
+
+from sgcp_jax.models.judge.network import Logits
+
+UNKNOWN = -1  # In place of a label. Such a row teaches only the other thing.
+
+
+class Labels(NamedTuple):
+    """For each pair, 1 for yes, 0 for no, or `UNKNOWN`."""
+
+    same_meaning: Int[ArrayLike, " batch"]
+    grammatical: Int[ArrayLike, " batch"]
+
+
+def both(first: Array, second: Array) -> Array:
+    """Returns the logit that two independent things are both true, given the logit of each.
+
+    >>> round(float(nn.sigmoid(both(jnp.zeros(()), jnp.zeros(())))), 3)
+    0.25
+    """
+    return -nn.logsumexp(jnp.stack([-first, -second, -first - second]), axis=0)
+
+
+def losses(logits: Logits, labels: Labels) -> dict[str, Float[Array, " batch"]]:
+    """Returns each pair's loss, and its two parts.
+
+    The meaning is the same if entailment holds both ways, so a label need not say which way it fails.
+    """
+    meaning_loss = _cross_entropy(both(logits.forward, logits.backward), jnp.asarray(labels.same_meaning))
+    grammar_loss = _cross_entropy(logits.grammar, jnp.asarray(labels.grammatical))
+    return {"loss": meaning_loss + grammar_loss, "meaning_loss": meaning_loss, "grammar_loss": grammar_loss}
+
+
+def _cross_entropy(logits: Float[Array, " batch"], labels: Int[Array, " batch"]) -> Float[Array, " batch"]:
+    return jnp.where(labels == UNKNOWN, 0, optax.sigmoid_binary_cross_entropy(logits, labels.astype(logits.dtype)))

@@ -1,0 +1,42 @@
+"""Faults of spelling, which need no model to be sure of."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from sgcp_jax.text.stems import stem
+
+_SHARED_LETTERS = 4
+_TOKENISED = re.compile(r"\w (?:n't|'(?:s|m|d|re|ve|ll))\b|\w [,.?!](?: |$)")
+
+
+def garbled_words(source: Sequence[str], output: Sequence[str], is_common: Callable[[str], bool]) -> list[str]:
+    """Returns the output's words that are in no dictionary, and begin or end as one of the source's does.
+
+    Those are made of its pieces. Any other unknown word is more likely a name or a rare word.
+
+    >>> garbled_words("sumo began in japan".split(), "japanumo began in nippon".split(), is_common=lambda word: False)
+    ['japanumo']
+    """
+    from lemminflect import getAllLemmas  # Its imports are slow.
+
+    source_words = [word for token in source for word in re.findall(r"[a-z]+", token)]
+    source_stems = set(map(stem, source_words))
+    long_words = [word for word in source_words if len(word) >= _SHARED_LETTERS]
+    beginnings = tuple(word[:_SHARED_LETTERS] for word in long_words)
+    endings = tuple(word[-_SHARED_LETTERS:] for word in long_words)
+
+    garbled = []
+    for word in dict.fromkeys(output):
+        is_alike = word.isascii() and word.isalpha() and (word.startswith(beginnings) or word.endswith(endings))
+        if is_alike and stem(word) not in source_stems and not is_common(word) and not getAllLemmas(word):
+            garbled.append(word)
+    return garbled
+
+
+def is_left_tokenised(source: str, output: str) -> bool:
+    """Returns whether the output has spaces inside contractions or before punctuation, and the source has none.
+
+    >>> is_left_tokenised("i cant find my order", "i ca n't find my order .")
+    True
+    """
+    return _TOKENISED.search(output) is not None and _TOKENISED.search(source) is None

@@ -1,0 +1,1 @@
+"""SGCP's tree encoder, leaf queue and gate on a pretrained BART."""

@@ -1,0 +1,104 @@
+"""A judge on tiny random backbones, from a table of labels to verdicts."""
+
+import dataclasses
+import random
+
+import numpy as np
+import pytest
+from judge_head import fitted
+
+from sgcp_jax import InputError, check, cli, train
+from sgcp_jax.contracts import Attempt, Draft
+from sgcp_jax.models import registry
+from sgcp_jax.models.judge.spec import Head, Spec
+from sgcp_jax.runtime.model_folder import read_model
+from sgcp_jax.syntax.brackets import read_tree
+from sgcp_jax.training.settings import read_config
+from tests.conftest import FIXTURES
+
+CONFIG = FIXTURES.parents[1] / "configs/judge.py"
+SETTINGS = [
+    f"--config.model.entailment={FIXTURES / 'encoders/entailment'}",
+    f"--config.model.language_model={FIXTURES / 'encoders/gpt2'}",
+    "--config.data.buckets=()",
+    "--config.train.learning_rate=1e-2",
+    "--config.train.steps=200",
+]
+HEADER = "source\toutput\tsame_meaning\tgrammatical\n"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """In its table, an output with a 7 means something else, and one with a # is ungrammatical."""
+    folder = tmp_path_factory.mktemp("judge")
+    rng = random.Random(0)
+    rows = []
+    for _ in range(200):
+        source, output = (" ".join(rng.choices("abcdefgh", k=3)) for _ in range(2))
+        rows += [f"{source}\t{output} e\t1\t1\n", f"{source}\t{output} 7\t0\t1\n", f"{source}\t{output} #\t\t0\n"]
+    (folder / "labels.tsv").write_text(HEADER + "".join(rows))
+    assert train.main([f"--config={CONFIG}", *SETTINGS, f"--data={folder}/labels.tsv", f"--workdir={folder}/run"]) == 0
+    assert cli.main(["export", f"{folder}/run", "--out", f"{folder}/model"]) == 0
+    return folder
+
+
+def judge_with(folder, head):
+    export = read_model(folder / "model")
+    description = dataclasses.replace(Spec.of(export), head=head).describe("judge")
+    return registry.load(export._replace(description=description), "judge", parser=registry.load("chart", "parser"))
+
+
+def test_it_learns_both_faults_and_names_them(folder):
+    right, changed, broken = check(["h a b"] * 3, ["b a h e", "b a h 7", "b a h #"], judge=folder / "model")
+    assert right.score > 0.9 and right.warnings == ()
+    assert changed.score < 0.1 and changed.warnings[0] == "the output adds '7'."
+    assert broken.score < 0.1 and broken.warnings[0] == "the output may not be grammatical."
+
+
+def test_a_verdict_does_not_depend_on_the_other_rows(folder):
+    [alone] = check(["h a b"], ["b a h e"], judge=folder / "model")
+    among, too_long = check(["h a b", "h a b"], ["b a h e", "zq " * 100], judge=folder / "model")
+    assert among.score == pytest.approx(alone.score, abs=1e-5)
+    assert too_long == (0, ("the source or the output is over the judge's limit of 126 subword pieces.",))
+
+
+def test_what_needs_no_model_is_warned_of_however_sure_the_model_is(folder):
+    judge = judge_with(folder, Head({}, bias=20.0, threshold=0.5))
+    statement = read_tree("(S (NP (PRP we)) (VP (VBD won)) (. .))")
+    fine = Attempt("Sumo began in Japan.", "In Japan, sumo began.", statement, statement)
+    cases = {
+        fine: None,
+        fine._replace(output="Japanumo began."): "'japanumo' does not seem to be a word.",
+        fine._replace(output="in japan , sumo began ."): "the output is split into tokens, and the source is not.",
+        fine._replace(lost_phrases=("Japan",)): "the output lacks 'Japan'.",
+        fine._replace(draft=Draft((), (), 0.0, False)): "the output reached the model's length limit and is cut short.",
+        fine._replace(output="sumo began in japan"): "the output is the source, unchanged.",
+        fine._replace(
+            template=read_tree("(SBARQ (WHNP) (SQ) (.))")
+        ): "the output does not seem to follow the template.",
+    }
+    verdicts = judge.verdicts(list(cases))
+    assert [verdict.warnings for verdict in verdicts] == [(warning,) if warning else () for warning in cases.values()]
+    assert [round(verdict.score, 2) for verdict in verdicts] == [1, 0.05, 0.05, 0.05, 0.05, 1, 1]
+
+
+def test_a_fitted_head_is_calibrated():
+    rng = np.random.default_rng(0)
+    evidence = [{"telling": telling + 3, "noise": noise} for telling, noise in rng.normal(size=(4000, 2))]
+    truth = Head({"telling": 2.0}, bias=-5.0, threshold=0.5)
+    is_right = rng.random(4000) < list(map(truth.probability, evidence))
+    head = fitted(evidence, is_right, threshold=0.4)
+    assert list(map(head.probability, evidence)) == pytest.approx(list(map(truth.probability, evidence)), abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("source\toutput\tlabel\na b\tb a\t1\n", "needs source, output, same_meaning, grammatical"),
+        (f"{HEADER}a b\tb a\t1\t1\na b\tb c\tyes\t1\n", "line 3: give two sentences, and labels"),
+    ],
+)
+def test_a_wrong_table_is_refused(tmp_path, content, message):
+    (tmp_path / "labels.tsv").write_text(content)
+    with pytest.raises(InputError, match=message):
+        registry.KINDS["judge"].make_task(read_config(CONFIG, SETTINGS), [str(tmp_path / "labels.tsv")], None)

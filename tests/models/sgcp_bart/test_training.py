@@ -1,0 +1,155 @@
+"""SGCP on a tiny random BART, from prepared pairs to paraphrases."""
+
+import json
+
+import jax
+import numpy as np
+import pytest
+
+from sgcp_jax import InputError, Paraphraser, augment, cli, train
+from sgcp_jax.models import registry
+from sgcp_jax.models.sgcp_bart.loss import Targets, losses
+from sgcp_jax.models.sgcp_bart.network import Guide, Leaves
+from sgcp_jax.models.sgcp_bart.search import Request, search
+from sgcp_jax.models.sgcp_bart.spec import Spec, trained_backbone
+from sgcp_jax.nn.bart import Bart
+from sgcp_jax.runtime.model_folder import read_model
+from sgcp_jax.syntax.brackets import read_tree
+from sgcp_jax.training.settings import read_config
+from tests.conftest import FIXTURES
+from tests.training.runs import finish, scalars, start
+
+CONFIGS = FIXTURES.parents[1] / "configs"
+DATA = FIXTURES / "format-1/data"
+SETTINGS = [
+    f"--config.model.backbone={FIXTURES / 'encoders/bart'}",
+    "--config.model.guide_size=8",
+    "--config.data.max_length=46",
+    "--config.data.buckets=()",
+    "--config.train.batch_size=7",
+    "--config.train.frequent_pieces=100",
+    "--config.train.dropout=0.1",
+    "--config.train.learning_rate=0.01",
+    "--config.train.warmup_steps=0",
+    "--config.train.steps=12",
+    "--config.train.save_every=6",
+]
+FLAGS = [f"--config={CONFIGS / 'sgcp_bart.py'}", *SETTINGS, "--config.model.rank=2", "--data", str(DATA), str(DATA)]
+
+
+def trained(folder, flags):
+    assert train.main([f"--workdir={folder}/run", *flags]) == 0
+    assert cli.main(["export", f"{folder}/run", "--out", f"{folder}/model", "--checkpoint=latest"]) == 0
+    return read_model(folder / "model")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sgcp-bart")
+    trained(folder, FLAGS)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def parts(folder):
+    """The networks, their weights with the adapters merged, and a batch."""
+    export = read_model(folder / "model")
+    spec = Spec.of(export)
+    task = registry.KINDS["sgcp-bart"].make_task(read_config(CONFIGS / "sgcp_bart.py", SETTINGS), [str(DATA)], export)
+    guide = Guide(spec.guide_size, spec.config.hidden_size, spec.config.decoder_layers)
+    params = {"backbone": trained_backbone(export).params, "guide": export.params["guide"]}
+    return Bart(spec.config), guide, params, task.train.at(0).arrays
+
+
+def test_it_learns_and_exports_nothing_of_the_backbone(folder):
+    validation = scalars(folder / "run")["val/loss"]
+    assert validation[12] < validation[6]
+    assert read_model(folder / "model").params.keys() == {"adapters", "guide"}
+    assert json.loads((folder / "model/model.json").read_text())["files"] == ["templates.json"]
+
+
+def test_two_devices_train_as_one_does(folder, tmp_path):
+    status, messages = finish(start(tmp_path, FLAGS, JAX_NUM_CPU_DEVICES="2"))
+    assert status == 0 and "on 2 cpu device(s)" in messages
+    np.testing.assert_allclose(scalars(tmp_path)["val/loss"][12], scalars(folder / "run")["val/loss"][12], rtol=1e-4)
+
+
+def test_a_new_guide_adds_nothing_to_the_pretrained_model(parts):
+    _, guide, _, (inputs, _) = parts
+    new = guide.bind(jax.jit(guide.init)(jax.random.key(0), inputs))
+    leaf = jax.random.normal(jax.random.key(1), (1, 2, guide.size))
+    states = jax.random.normal(jax.random.key(2), (1, 2, guide.hidden_size))
+    assert [float(abs(addition).max()) for addition in new.additions(Leaves(leaf, leaf)).values()] == [0]
+    np.testing.assert_array_equal(new.under_leaf(states, leaf), states)
+
+
+def test_the_search_scores_an_output_as_the_loss_does_and_ends_only_on_the_last_leaf(parts):
+    bart, guide, params, (inputs, _) = parts
+    # A gate that is keen to move lets this barely trained model reach the end.
+    params = {**params, "guide": {**params["guide"], "gate": {**params["guide"]["gate"], "bias": np.float32([3])}}}
+    request = Request(inputs, np.zeros(inputs.source.shape, bool))
+    beams = search(bart, guide, params, request, beams=3, most_steps=48, piece_bonus=0.0, keep_bonus=0.0)
+    assert beams.finished.all()
+
+    tokens = np.asarray(beams.tokens[:, 2])
+    length = (tokens == bart.config.end_id).argmax(axis=1).astype(np.int32) + 1
+    places = np.array(beams.marks[:, 2])
+    rows = np.arange(len(places))
+    np.testing.assert_array_equal(places[rows, length - 2], inputs.templates.leaf_count)
+    places[rows, length - 1] += 1
+    loss = jax.jit(lambda: losses(bart, guide, params, inputs, Targets(tokens, length, places), None, 0))()["loss"]
+    np.testing.assert_allclose(-loss, beams.scores[:, 2], rtol=1e-4)
+
+
+def test_the_training_softmax_counts_each_piece_once(parts):
+    bart, guide, params, (inputs, targets) = parts
+    keys = jax.random.split(jax.random.key(0), len(targets.length))
+
+    def piece_loss(frequent):
+        return jax.jit(lambda: losses(bart, guide, params, inputs, targets, keys, frequent))()["piece_loss"]
+
+    unused = np.setdiff1d(np.arange(bart.config.vocab_size), [*range(4), *inputs.source[0], *targets.tokens[0]])
+    params["backbone"]["logits_bias"][unused] = -1e4  # The first row's own pieces are then all that count.
+    try:
+        np.testing.assert_allclose(piece_loss(4)[0], piece_loss(bart.config.vocab_size)[0], rtol=1e-5)
+    finally:
+        params["backbone"]["logits_bias"][unused] = 0
+
+
+def test_it_serves_the_paraphraser(folder, tmp_path):
+    model = Paraphraser.load(folder / "model", judge="rules")
+    text = "We met Tom."
+    [given] = model.paraphrase(text, template="(S (NP (PRP)) (VP (VBD) (NP)) (.))", height=2)
+    assert [span.label for span in given.spans] == ["NP", "VP", "."]
+    assert "".join(span.text for span in given.spans).replace(" ", "") == given.text.replace(" ", "")
+    [loose] = model.paraphrase(text, template="(S (NP) (VP) (.))", loose=True)
+    assert loose.score != given.score
+
+    chosen = model.paraphrase(text, n=20)
+    assert chosen and all(read_tree(paraphrase.template).height > 0 for paraphrase in chosen)
+    assert "over the model's limit of 46" in model.paraphrase("zq " * 40 + "end.").warnings[0]
+    (tmp_path / "in.csv").write_text(f"text\n{text}\n")
+    assert augment(tmp_path / "in.csv", column="text", out=tmp_path / "out.csv", model=model)["rows"] == 1
+
+
+def test_all_weights_can_be_trained_on_from_the_adapters(folder, tmp_path):
+    flags = [f"--config={CONFIGS / 'sgcp_bart_full.py'}", *SETTINGS, f"--data={DATA}", f"--init-from={folder}/model"]
+    export = trained(tmp_path, [*flags, "--config.train.steps=1", "--config.train.backbone_rate=0.1"])
+    before = read_model(folder / "model")
+
+    def greatest_change(old, new):
+        return max(jax.tree.leaves(jax.tree.map(lambda first, second: abs(first - second).max(), old, new)))
+
+    # Adam's first step is as long as the learning rate.
+    assert greatest_change(before.params["guide"], export.params["guide"]) == pytest.approx(0.01, rel=1e-2)
+    assert greatest_change(trained_backbone(before).params, export.params["backbone"]) == pytest.approx(0.001, rel=1e-2)
+    assert Spec.of(export).tokenizer == (FIXTURES / "encoders/bart/tokenizer.json").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [([], "needs --data"), ([DATA] * 3, "needs --data"), ([FIXTURES / "format-1/sentences"], "needs pairs")],
+)
+def test_other_data_is_refused(data, message):
+    with pytest.raises(InputError, match=message):
+        registry.KINDS["sgcp-bart"].make_task(read_config(CONFIGS / "sgcp_bart.py", SETTINGS), data, None)

@@ -1,0 +1,99 @@
+"""What the user sees of a generator's drafts under a calibrated judge."""
+
+import pytest
+
+from sgcp_jax import Paraphraser
+from sgcp_jax.contracts import NO_TEMPLATE, Abilities, Draft, Traits, Verdict
+
+SOURCE = "We left because it was late."
+WRONG = "It was late because we left."
+CLEFT = "It was because it was late that we left."
+REWORDED = "We went because it was late."
+FRONTED = "Because it was late, we left."
+SCORES = {WRONG: 0.2, CLEFT: 0.99, REWORDED: 0.98, FRONTED: 0.9}
+
+
+class Proposer:
+    """Writes the given outputs for any template that the user gives, and for none."""
+
+    identity = "proposer"
+    traits = Traits(max_leaves=20, least_height=1, greatest_height=9, cased=True, reranks=True)
+    abilities = Abilities(chooses_shape=True, has_loose_mode=True)
+
+    def __init__(self, outputs):
+        self._words = [text.lower().replace(",", " ,").replace(".", " .").split() for text in outputs]
+
+    def takes_placeholders(self, template):
+        return True
+
+    def check_template(self, template):
+        pass
+
+    def check_source(self, words):
+        pass
+
+    def read(self, sentences):
+        return sentences
+
+    def generate(self, requests, search):
+        drafts = [Draft(words, [0] * len(words), -1.0, True) for words in self._words]
+        return [drafts if template == NO_TEMPLATE or len(requests) == 1 else [] for _, template in requests]
+
+
+class Judge:
+    identity = "by heart"
+    is_calibrated = True
+
+    def verdicts(self, attempts):
+        scores = [SCORES[attempt.output] for attempt in attempts]
+        return [Verdict(score, () if score > 0.5 else ("the roles seem swapped.",)) for score in scores]
+
+
+def paraphrase(outputs, **options):
+    model = Paraphraser(Proposer(outputs))
+    model._judge = Judge()
+    return model.paraphrase(SOURCE, **{"n": 5, **options})
+
+
+def test_rejected_and_merely_reworded_outputs_are_withheld_and_clefts_come_last():
+    result = paraphrase(SCORES)
+    assert [(item.text, item.score) for item in result] == [(FRONTED, 0.9), (CLEFT, 0.99)]
+
+
+def test_an_output_written_without_a_template_reports_its_own_shape():
+    [best] = paraphrase([FRONTED], height=2)
+    assert best.template == "(ROOT (S (SBAR) (,) (NP) (VP) (.)))"
+    assert [span.text for span in best.spans] == ["Because it was late", ",", "we", "left", "."]
+
+
+@pytest.mark.parametrize(
+    ("outputs", "reason"),
+    [
+        ([WRONG], "every candidate was rejected. In the best, the roles seem swapped. A least score of 0 shows them."),
+        ([REWORDED], "the model found no other shape for this sentence."),
+    ],
+)
+def test_an_empty_result_says_why(outputs, reason):
+    result = paraphrase(outputs)
+    assert (len(result), result.warnings) == (0, (reason,))
+
+
+def test_a_least_score_shows_rejected_outputs_with_their_warnings():
+    assert [(item.text, item.warnings) for item in paraphrase([WRONG, FRONTED], min_score=0)] == [
+        (FRONTED, ()),
+        (WRONG, ("the roles seem swapped.",)),
+    ]
+
+
+def test_in_a_given_shape_the_best_attempt_is_returned_with_its_warning():
+    [only] = paraphrase([WRONG], template="statement")
+    assert (only.text, only.warnings) == (WRONG, ("the roles seem swapped.",))
+
+
+def test_in_a_given_shape_following_it_counts_for_more_than_a_slightly_higher_score():
+    assert paraphrase([REWORDED, WRONG, FRONTED], template="clause-first")[0].text == FRONTED
+
+
+def test_the_loose_mode_keeps_the_order_of_the_search():
+    result = paraphrase([WRONG, FRONTED], template="statement", loose=True)
+    assert [(item.text, item.score) for item in result] == [(WRONG, 0.2), (FRONTED, 0.9)]

@@ -1,0 +1,26 @@
+import pytest
+
+from sgcp_jax.syntax.change import Change, change
+from sgcp_jax.text.tokens import tokenize
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "expected"),
+    [
+        ("I can't find my order.", "i cannot find my order", Change.WORDING),
+        ("Where did Anna leave the keys?", "Where did Anna put the keys?", Change.WORDING),
+        ("Please close the door.", "Close the door, please.", Change.WORDING),
+        ("I think it works.", "I think that it really works.", Change.WORDING),
+        ("Close the door.", "Could you please close the door?", Change.FRAME),
+        ("Close the door.", "I would like you to close the door.", Change.FRAME),
+        ("I need a card.", "What I need is a card.", Change.FRAME),
+        ("The dog bit Tom.", "It was the dog that bit Tom.", Change.FRAME),
+        ("We left because it was late.", "Because it was late, we left.", Change.SHAPE),
+        ("Give Tom the book.", "Give the book to Tom.", Change.SHAPE),
+        ("We left yesterday.", "Yesterday we left.", Change.SHAPE),
+        ("Reading is fun.", "It is fun to read.", Change.SHAPE),
+        ("How do I fix a tap?", "What is the best way to fix a tap?", Change.SHAPE),
+    ],
+)
+def test_change(source, output, expected):
+    assert change(tokenize(source), tokenize(output)) == expected
