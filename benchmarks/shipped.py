@@ -54,7 +54,7 @@ def templates(args: argparse.Namespace) -> None:
     model = _load(args)
     for corpus in ("qqp-pos", "paranmt-small"):
         sources, references, trees = _test_set(args, corpus)
-        outputs = _firsts(model.paraphrase_batch(sources, template=trees, tokenized=True))
+        outputs = _firsts(model.paraphrase_batch(sources, template=trees, tokenized=True, loose=args.loose))
         _report(corpus, outputs, references, sources)
         if corpus == "qqp-pos":
             rows = [row for row in zip(outputs, references, sources, strict=True) if row[1] not in seen]
@@ -63,7 +63,8 @@ def templates(args: argparse.Namespace) -> None:
 
 def unaided(args: argparse.Namespace) -> None:
     sources, references, _ = _test_set(args, "qqp-pos")
-    _report("no template", _firsts(_load(args).paraphrase_batch(sources, tokenized=True)), references, sources)
+    results = _load(args).paraphrase_batch(sources, tokenized=True, loose=args.loose, min_score=0)
+    _report("no template", _firsts(results), references, sources)
 
 
 def separation(args: argparse.Namespace) -> None:
@@ -113,7 +114,7 @@ def _brackets(trees: list[Tree | None]) -> list[tuple[int, tuple[int, int], str]
 
 
 def _load(args: argparse.Namespace) -> Paraphraser:
-    return Paraphraser.load(args.model, parser=args.parser)
+    return Paraphraser.load(args.model, parser=args.parser, judge=args.judge)
 
 
 def _lines(args: argparse.Namespace, name: str) -> list[str]:
@@ -143,6 +144,8 @@ def main() -> None:
     arguments.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
     arguments.add_argument("parts", nargs="+", choices=parts)
     arguments.add_argument("--model", default="sgcp")
+    arguments.add_argument("--judge")
+    arguments.add_argument("--loose", action="store_true", help="for templates and unaided")
     arguments.add_argument("--parser", default="chart")
     arguments.add_argument("--rows", type=int, default=100_000, help="for augment")
     args = arguments.parse_args()

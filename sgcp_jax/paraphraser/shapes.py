@@ -16,7 +16,7 @@ from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
 _ROUGE_HEIGHTS = 5  # SGCP-R's candidates (section 4.1).
 _LOOSER_HEIGHTS = (5, 4, 3)
 _LEAST_PROPOSALS = 4
-_LEAST_BESIDE_NO_TEMPLATE = 3
+_OUTPUTS_OF_A_TEMPLATE = 3  # About how many a model that chooses shapes can be asked for, with its wider beam.
 _MOST_PROPOSALS = 48
 
 _read_proposal = functools.lru_cache(maxsize=1 << 14)(read_tree)
@@ -85,7 +85,7 @@ def proposals(parse: Tree, generator: Generator, options: Options) -> list[Choic
     choices: dict[Tree, Choice] = {}
     if generator.abilities.chooses_shape:
         choices[NO_TEMPLATE] = Choice(NO_TEMPLATE, chance=1.0)
-        wanted = min(_LEAST_BESIDE_NO_TEMPLATE + options.n, _MOST_PROPOSALS)
+        wanted = min(_LEAST_PROPOSALS + options.n // _OUTPUTS_OF_A_TEMPLATE, _MOST_PROPOSALS)
     for spelling in _in_drawing_order(chances, parse, options.seed):
         template = _read_proposal(spelling)
         if options.height:
