@@ -30,7 +30,7 @@ _PAWS_ROWS = 1000
 
 
 def outputs(args: argparse.Namespace) -> None:
-    """The panel's labelled outputs, by generator, and the calibration. Doubtful ones are left out."""
+    """The panel's labelled outputs, good against bad by generator, and the calibration over all, doubtful or not."""
     rows = _pool(args)
     verdicts = _verdicts(args, [(row.source, row.output) for row in rows])
     judged = list(zip(rows, verdicts, strict=True))
@@ -51,7 +51,7 @@ def outputs(args: argparse.Namespace) -> None:
         bad = [verdict for row, verdict in group if row.is_bad]
         lines.append([name, *_separation(good, bad)])
     print_table(["Outputs", *_SEPARATION], lines)
-    _print_calibration(np.array([verdict.score for verdict in verdicts]), np.array([row.is_good for row in rows]))
+    _print_calibration(np.array([verdict.score for verdict in verdicts]), np.array([row.is_right for row in rows]))
 
 
 def near_misses(args: argparse.Namespace) -> None:
@@ -72,19 +72,18 @@ def demetr(args: argparse.Namespace) -> None:
     for (severity, kind), pairs in sorted(by_kind.items()):
         verdicts = _verdicts(args, _spread(pairs, _DEMETR_ROWS))
         lines.append([severity, kind, str(len(verdicts)), _share_warned(verdicts)])
+    # A judge that warned of every long sentence would look perfect without this row.
+    passives = [(row["source"], row["target"]) for row in table(args.data / "pairs/minimal.tsv")]
+    verdicts = _verdicts(args, _spread(passives, 2 * _DEMETR_ROWS))
+    lines.append(["none", "reshaped news of pairs/minimal.tsv", str(len(verdicts)), _share_warned(verdicts)])
     print_table(["Severity", "Damage", "Rows", "Warned"], lines)
 
 
 def paws(args: argparse.Namespace) -> None:
-    """PAWS's paraphrases against its other pairs, in the half that no judge trains on."""
-    rows = table(args.data / "pairs/paws-dev.tsv")
-    rows = _spread(
-        [row for row in rows if is_for_testing(row["sentence1"]) and is_for_testing(row["sentence2"])], _PAWS_ROWS
-    )
-    good, bad = (
-        _verdicts(args, [(row["sentence1"], row["sentence2"]) for row in rows if row["label"] == label])
-        for label in "10"
-    )
+    """PAWS's paraphrases against its other pairs. No judge trains on PAWS."""
+    rows = _spread(table(args.data / "pairs/paws-dev.tsv"), _PAWS_ROWS)
+    good = _verdicts(args, [(row["sentence1"], row["sentence2"]) for row in rows if row["label"] == "1"])
+    bad = _verdicts(args, [(row["sentence1"], row["sentence2"]) for row in rows if row["label"] == "0"])
     print_table(_SEPARATION, [_separation(good, bad)])
 
 
@@ -102,18 +101,23 @@ def _share_warned(verdicts: Sequence[Verdict]) -> str:
     return f"{np.mean([bool(verdict.warnings) for verdict in verdicts]):.1%}"
 
 
-def _print_calibration(scores: np.ndarray, is_good: np.ndarray) -> None:
+def _print_calibration(scores: np.ndarray, is_right: np.ndarray) -> None:
     bins = np.digitize(scores, _BIN_EDGES[1:-1])
     lines = []
     error = 0.0
     for number, (low, high) in enumerate(itertools.pairwise(_BIN_EDGES)):
         inside = bins == number
         if inside.any():
-            error += abs(scores[inside].sum() - is_good[inside].sum()) / len(scores)
+            error += abs(scores[inside].sum() - is_right[inside].sum()) / len(scores)
             lines.append(
-                [f"{low} to {high}", str(inside.sum()), f"{scores[inside].mean():.2f}", f"{is_good[inside].mean():.2f}"]
+                [
+                    f"{low} to {high}",
+                    str(inside.sum()),
+                    f"{scores[inside].mean():.2f}",
+                    f"{is_right[inside].mean():.2f}",
+                ]
             )
-    print_table(["Score", "Outputs", "Mean score", "Share good"], lines)
+    print_table(["Score", "Outputs", "Mean score", "Share right"], lines)
     print(f"expected calibration error {error:.3f}")
 
 
@@ -121,7 +125,7 @@ def _pool(args: argparse.Namespace) -> list[Labelled]:
     panel = members(args.data)
     sources = {member.text for member in panel if member.split == args.split}
     rows = panel_labels(panel).rows.values()
-    return [row for row in rows if row.system and row.source in sources and (row.is_good or row.is_bad)]
+    return [row for row in rows if row.system and row.source in sources]
 
 
 def _passed_untuned(rows: Sequence[Labelled]) -> list[bool]:

@@ -129,10 +129,10 @@ def _load(args: argparse.Namespace) -> Paraphraser:
 
 
 def _ask_for_labels(labels: LabelFile, sheet: Path) -> bool:
-    """Writes a sheet if some outputs have no labels yet, and returns whether it did."""
+    """Saves the rows, writes a sheet if some have no labels yet, and returns whether it did."""
+    labels.save()
     if all(row.grammar for row in labels.rows.values()):
         return False
-    labels.save()
     print(f"{labels.write_sheet(sheet)} outputs need labels. Have {sheet} read, and give the result to `answers`.")
     return True
 

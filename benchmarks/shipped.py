@@ -64,7 +64,14 @@ def templates(args: argparse.Namespace) -> None:
 def unaided(args: argparse.Namespace) -> None:
     sources, references, _ = _test_set(args, "qqp-pos")
     results = _load(args).paraphrase_batch(sources, tokenized=True, loose=args.loose, min_score=0)
-    _report("no template", _firsts(results), references, sources)
+    unanswered = len([result for result in results if not result])
+    mode = "loose, " if args.loose else ""
+    _report(
+        f"no template ({mode}rejected outputs too; the source for {unanswered} rows)",
+        _firsts(results),
+        references,
+        sources,
+    )
 
 
 def separation(args: argparse.Namespace) -> None:
@@ -103,6 +110,8 @@ def augment(args: argparse.Namespace) -> None:
             csv.writer(file).writerows([("id", "text"), *enumerate(rows)])
         command = [sys.executable, "-c", "import sys, sgcp_jax.cli; sys.exit(sgcp_jax.cli.main())", "augment"]
         command += [f"{folder}/in.csv", "--column=text", f"--out={folder}/out.csv", f"--model={args.model}"]
+        if args.judge:
+            command.append(f"--judge={args.judge}")
         start = time.perf_counter()
         subprocess.run(command, check=True)
     print(f"{len(rows)} rows in {time.perf_counter() - start:.0f} s")

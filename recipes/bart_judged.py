@@ -4,6 +4,7 @@ Faithful are the model-written pairs, and those of the corpora that the judge pa
 corpora as they come, since that mode is to write as their references do. Judging resumes where it stopped.
 """
 
+import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ from bart_pairs import TextPair
 from tqdm import tqdm
 
 from sgcp_jax import check
+from sgcp_jax.models import registry
 from sgcp_jax.models.judge import meaning
 from sgcp_jax.runtime.cache import keep_compilations
 from sgcp_jax.syntax.change import Change, change
@@ -36,6 +38,7 @@ def write(data: Path, runs: Path) -> None:
     keep_compilations()
     out = runs / "bart-2"
     out.mkdir(parents=True, exist_ok=True)
+    judge_digest = hashlib.sha256(registry.open_judge(registry.BEST_JUDGE).identity.encode()).hexdigest()[:8]
     barred = corpora.held_out(data)
     loose = {"qqp-pos": bart_pairs.quora_pairs(data, barred), "paranmt": bart_pairs.paranmt_pairs(data, barred)}
     everyday = {name: list(filter(barred.allows, _pairs(data / f"pairs/{name}.tsv"))) for name in EVERYDAY}
@@ -44,7 +47,7 @@ def write(data: Path, runs: Path) -> None:
     faithful = bart_pairs.written_pairs(rows) * WRITTEN_REPEATS
     for name, pairs in (everyday | loose).items():
         judged = list(filter(is_worth_judging, dict.fromkeys(pairs)))
-        scores = _scores(judged, out / f"{name}.scores.jsonl")
+        scores = _scores(judged, out / f"{name}.{judge_digest}.jsonl")
         passed = [pair for pair in judged if scores[pair] >= LEAST_SCORE]
         print(f"{name}: {len(pairs)} pairs, {len(judged)} judged, {len(passed)} passed", flush=True)
         faithful += passed

@@ -1,6 +1,6 @@
 """Writes the judge's training tables to RUNS/judge: general.tsv from the corpora, and outputs.tsv from our generators.
 
-The model-written rows count as corpora. Half of the sources of DEMETR and of PAWS are left for testing.
+The model-written rows count as corpora. PAWS, and half of DEMETR's sources, are left for testing.
 """
 
 import random
@@ -46,6 +46,7 @@ def write(data: Path, runs: Path) -> None:
         print(f"{name}: {min(count, len(usable))} rows")
 
     outputs = [row for row in output_examples() if not is_for_the_head(row.source) and row.source not in barred]
+    outputs = [row for row in outputs if row.same_meaning or row.grammatical]
     (runs / "judge").mkdir(parents=True, exist_ok=True)
     for name, examples in (("general", general), ("outputs", outputs)):
         lines = ["\t".join(cells) + "\n" for cells in [Example._fields, *examples]]
@@ -54,8 +55,8 @@ def write(data: Path, runs: Path) -> None:
 
 
 def is_for_testing(source: str) -> bool:
-    """Tells whether a source of DEMETR or PAWS is in the half that no judge trains on. Its words' order is ignored."""
-    return zlib.crc32("".join(sorted(gist(source))).encode()) % 2 == 0
+    """Tells whether a source of DEMETR is in the half that no judge trains on."""
+    return zlib.crc32(gist(source).encode()) % 2 == 0
 
 
 def is_for_the_head(source: str) -> bool:
@@ -72,13 +73,9 @@ def written_examples(rows: Iterable[written.Row], rng: random.Random) -> Iterato
 
 
 def output_examples() -> Iterator[Example]:
-    """Yields the labelled outputs of our generators, but those of which both labels are doubtful."""
+    """Yields the labelled outputs of our generators. A doubtful label is an empty one."""
     for row in table(LABELLED_OUTPUTS):
-        example = Example(
-            row["source"], row["output"], _ANSWERS.get(row["meaning"], ""), _ANSWERS.get(row["grammar"], "")
-        )
-        if example.same_meaning or example.grammatical:
-            yield example
+        yield Example(row["source"], row["output"], _ANSWERS[row["meaning"]], _ANSWERS[row["grammar"]])
 
 
 def table(path: Path) -> list[dict[str, str]]:
@@ -99,7 +96,6 @@ def _corpus_examples(data: Path) -> dict[str, tuple[Iterable[Example], int]]:
         "paraquality": (_paraquality(folder / "paraquality.tsv"), 300),
         "blimp": (_blimp(folder / "blimp.tsv"), 800),
         "demetr": (_demetr(folder / "demetr.tsv"), 700),
-        "paws": (_paws(data / "pairs/paws-dev.tsv"), 800),
     }
 
 
@@ -144,12 +140,6 @@ def _demetr(path: Path) -> Iterator[Example]:
     for row in table(path):
         if row["severity"] != "minor" and not is_for_testing(row["source"]):
             yield Example(row["source"], row["target"], "0", "")
-
-
-def _paws(path: Path) -> Iterator[Example]:
-    for pair in corpora.pairs_of(path):
-        if not any(map(is_for_testing, pair.sentences)):
-            yield Example(pair.first, pair.second, pair.label, "")
 
 
 if __name__ == "__main__":

@@ -65,12 +65,10 @@ def fitted(evidence: list[dict[str, float]], is_right: np.ndarray, threshold: fl
 
 
 def _examples(data: Path) -> list[judge_examples.Example]:
-    """Returns the held-out rows that are plainly right or plainly wrong."""
+    """Returns the held-out rows. A doubtful one will count as not right, as it does on the panel."""
     outputs = [row for row in judge_examples.output_examples() if judge_examples.is_for_the_head(row.source)]
     rows = [row for row in written.rows(data, corpora.held_out(data)) if row.is_validation]
-    examples = [*outputs, *judge_examples.written_examples(rows, random.Random(0))]
-    labels = [{example.same_meaning, example.grammatical} for example in examples]
-    return [example for example, given in zip(examples, labels, strict=True) if "0" in given or given == {"1"}]
+    return [*outputs, *judge_examples.written_examples(rows, random.Random(0))]
 
 
 def main() -> int:

@@ -140,7 +140,7 @@ class Search(NamedTuple):
 
 
 class Draft(NamedTuple):
-    """A generator's output, in lower-cased tokens."""
+    """A generator's output, in lower-cased tokens. A name that the source lacks may have its capitals."""
 
     words: list[str]
     leaves: list[int]  # For each word, the template's leaf that it was written under.
@@ -190,6 +190,8 @@ class Attempt(NamedTuple):
     draft: Draft | None = None
     lost_phrases: Sequence[str] = ()  # The protected phrases that the output lacks.
     template_chance: float | None = None  # Against the likeliest template's, if the paraphraser chose it.
+    is_shape_given: bool = False  # Whether the template is the user's, or a cut of their exemplar's parse.
+    is_tokenized: bool = False  # Whether the user asked for tokenised text.
 
 
 class Verdict(NamedTuple):

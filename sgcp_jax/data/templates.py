@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import ArrayLike, Bool, Int
+from jaxtyping import Array, Bool, Int
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.runtime.padding import pad
@@ -26,10 +26,10 @@ class Nodes(NamedTuple):
 class Templates(NamedTuple):
     """A padded batch of templates."""
 
-    labels: Int[ArrayLike, "batch depth width"]  # By level, ROOT first.
-    parents: Int[ArrayLike, "batch depth width"]  # Index into the level above.
-    leaves: Int[ArrayLike, "batch leaves"]  # The queue, as indices into the flattened depth and width.
-    leaf_count: Int[ArrayLike, " batch"]
+    labels: Int[Array | np.ndarray, "batch depth width"]  # By level, ROOT first.
+    parents: Int[Array | np.ndarray, "batch depth width"]  # Index into the level above.
+    leaves: Int[Array | np.ndarray, "batch leaves"]  # The queue, as indices into the flattened depth and width.
+    leaf_count: Int[Array | np.ndarray, " batch"]
 
 
 class _Columns(NamedTuple):

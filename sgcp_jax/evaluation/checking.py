@@ -1,6 +1,5 @@
 """`check`, the Python form of `sgcp check`: a judge's verdict on any tool's outputs."""
 
-import functools
 import os
 from collections.abc import Iterable, Sequence
 
@@ -12,7 +11,8 @@ from sgcp_jax.syntax.brackets import unescape
 from sgcp_jax.syntax.tree import Tree, flat_parse
 from sgcp_jax.text.arguments import strings
 from sgcp_jax.text.files import chunks
-from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
+from sgcp_jax.text.protect import protected
+from sgcp_jax.text.tokens import MAX_CHARACTERS, gist, locate_tokens, tokenize
 
 PAIRS_AT_ONCE = 512
 
@@ -53,7 +53,11 @@ class Checker:
         """Returns the verdict on each source and candidate. A pair that cannot be judged scores 0, with the reason."""
         fit_pairs = [pair for pair in dict.fromkeys(pairs) if not _unfitness(*pair)]
         parses = self._parses(text for pair in fit_pairs for text in pair)
-        attempts = [Attempt(source, output, parses[source], parses[output]) for source, output in fit_pairs]
+        attempts = []
+        for source, output in fit_pairs:
+            # Another tool may write "ten" for "10", which a judge that reads meanings can tell from a loss.
+            lost_phrases = [] if self._judge.is_calibrated else _lost_phrases(source, output)
+            attempts.append(Attempt(source, output, parses[source], parses[output], lost_phrases=lost_phrases))
         verdicts = dict(zip(fit_pairs, self._judge.verdicts(attempts), strict=True))
         return [verdicts[pair] if pair in verdicts else Verdict(0.0, (_unfitness(*pair),)) for pair in pairs]
 
@@ -66,15 +70,18 @@ class Checker:
 
 
 def open_checker(judge: str | os.PathLike[str]) -> Checker:
-    """Returns the checker with that judge. A shipped judge is kept for the next call, since it is slow to load."""
+    """Returns the checker with that judge."""
     if not isinstance(judge, str | os.PathLike):
         raise InputError(f"`judge` is of type {type(judge).__name__}. Give a judge's name or folder.")
-    return _best_checker() if judge == registry.BEST_JUDGE else Checker(registry.open_judge(judge), open_parser())
+    return Checker(registry.open_judge(judge), open_parser())
 
 
-@functools.cache
-def _best_checker() -> Checker:
-    return Checker(registry.open_judge(registry.BEST_JUDGE), open_parser())
+def _lost_phrases(source: str, output: str) -> list[str]:
+    """Returns the words of the source's names and numbers that the output lacks, in any case."""
+    tokens = locate_tokens(source)
+    spans = protected(source, tokens, keep=(), opens_with_a_name=False)
+    output_words = {"", *map(gist, tokenize(output))}
+    return [tokens[place].word for span in spans for place in span if gist(tokens[place].word) not in output_words]
 
 
 def _unfitness(source: str, candidate: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import importlib
 import importlib.util
 import os
@@ -142,5 +143,14 @@ def open_judge(judge: str | os.PathLike[str] = DEFAULT_JUDGE) -> Judge:
         raise InputError(
             f"there is no judge called {judge!r:.40}. Give {BEST_JUDGE}, rules or an exported one's folder."
         )
+    return _best_judge() if judge == BEST_JUDGE else _trained_judge(judge)
+
+
+@functools.cache  # It is slow to load, and too large to hold once for each paraphraser.
+def _best_judge() -> Judge:
+    return _trained_judge(BEST_JUDGE)
+
+
+def _trained_judge(judge: str | os.PathLike[str]) -> Judge:
     # Always the built-in parser, since a judge's probabilities were fitted to its trees.
     return load(judge, "judge", parser=load(DEFAULT_PARSER, "parser"))

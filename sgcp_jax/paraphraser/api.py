@@ -110,6 +110,8 @@ class Paraphraser:
         [['Because it was late, we left.'], []]
         """
         checked = Options(**options)
+        if checked.loose and not self._generator.abilities.has_loose_mode:
+            raise InputError("this model has no loose mode. Leave the option out, or use the model sgcp-bart.")
         split_texts = self._split(strings("texts", texts), checked)
         pipeline = Pipeline(self._generator, self._parser, self._judge, checked)
         jobs = itertools.chain.from_iterable(text.jobs() for text in split_texts)
@@ -119,7 +121,7 @@ class Paraphraser:
         for text in split_texts:
             if text.sentences:
                 parts = list(itertools.islice(sentence_results, len(text.sentences)))
-                results.append(paragraphs.joined(text.whole, parts, text.gaps))
+                results.append(paragraphs.joined(text.whole, parts, text.gaps, by_score=not self._judge.is_calibrated))
             else:
                 results.append(Result(text.whole, warnings=(LINE_TOO_LONG,)))
         return results

@@ -6,16 +6,18 @@ from sgcp_jax.paraphraser.results import Paraphrase, Result, Span, distinct
 from sgcp_jax.syntax.labels import ROOT
 
 
-def joined(text: str, results: Sequence[Result], gaps: Sequence[str]) -> Result:
+def joined(text: str, results: Sequence[Result], gaps: Sequence[str], by_score: bool = True) -> Result:
     """Returns the result for `text`, given those of its sentences and the white space between them.
 
-    The k-th paraphrase has each sentence's k-th, or its best where the k-th is lacking or has a warning.
+    The k-th paraphrase has each sentence's k-th, or its best where the k-th is lacking or has a warning. Unless
+    `by_score`, the paraphrases stay in that order.
     """
     if len(results) == 1:
         return results[0]
     ranks = range(max(map(len, results)))
     paraphrases = [_paragraph([_at_rank(result, rank) for result in results], gaps) for rank in ranks]
-    paraphrases.sort(key=lambda paraphrase: -paraphrase.score)
+    if by_score:
+        paraphrases.sort(key=lambda paraphrase: -paraphrase.score)
     return Result(text, tuple(distinct(paraphrases)), _numbered(result.warnings for result in results))
 
 

@@ -135,6 +135,8 @@ class Pipeline:
                 draft=candidate.draft,
                 lost_phrases=job.source.lost_from(candidate.text),
                 template_chance=candidate.choice.chance,
+                is_shape_given=job.shape is not None,
+                is_tokenized=self.options.tokenized,
             )
             attempts.append(attempt)
         for (_, candidate), verdict in zip(outputs, self.judge.verdicts(attempts), strict=True):
@@ -173,8 +175,10 @@ class Pipeline:
         return 2 * options.n - 1  # Some drafts may be written alike.
 
     def _order(self) -> ranking.Order:
-        is_loose = self.options.loose and self.generator.abilities.has_loose_mode
-        if self.options.gives_shape and (is_loose or not self.generator.traits.reranks):
+        traits = self.generator.traits
+        # A judge would pull a loose output back towards its source, but it must choose among an exemplar's cuts.
+        is_left_loose = self.options.loose and not shapes.loosens(self.options, traits)
+        if self.options.gives_shape and (is_left_loose or not traits.reranks):
             return ranking.Order.SEARCH
         return ranking.Order.MERIT if self.judge.is_calibrated else ranking.Order.SCORE
 

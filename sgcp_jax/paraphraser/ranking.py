@@ -3,6 +3,7 @@
 import enum
 import itertools
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from sgcp_jax.contracts import Traits
 from sgcp_jax.paraphraser.job import Candidate, Job
@@ -87,14 +88,21 @@ def _ordered(job: Job, options: Options, order: Order, is_calibrated: bool) -> l
     return [_paraphrase(candidate, score) for candidate, score in zip(candidates, scores, strict=True)]
 
 
-def _merit(job: Job, candidate: Candidate) -> tuple[bool, Change, float]:
-    """Returns what makes a candidate better: no warning, then a real change or the shape asked for, then its odds."""
+class _Merit(NamedTuple):
+    """What makes one candidate better than another. Each field counts only where those before it are equal."""
+
+    passes: bool
+    is_reshaped: bool  # False for a cleft or a polite prefix that the user did not ask for.
+    odds: float
+
+
+def _merit(job: Job, candidate: Candidate) -> _Merit:
     odds = candidate.verdict.score * candidate.draft.likelihood**_LIKELIHOOD_POWER
     passes = not candidate.verdict.warnings
     if job.shape is None:
-        return passes, job.change_in(candidate), odds
+        return _Merit(passes, job.change_in(candidate) == Change.SHAPE, odds)
     fit = adherence(candidate.parse, candidate.choice.template)
-    return passes, Change.SHAPE, odds * fit**_ADHERENCE_POWER
+    return _Merit(passes, is_reshaped=True, odds=odds * fit**_ADHERENCE_POWER)
 
 
 def _cost_of_departing(candidate: Candidate) -> float:

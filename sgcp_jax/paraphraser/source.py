@@ -1,7 +1,6 @@
 """A sentence to rewrite: what the model reads of it, and how the model's words become text again."""
 
 import functools
-import itertools
 import re
 from collections.abc import Mapping, Sequence
 
@@ -79,7 +78,7 @@ class Source:
     def write(self, words: Sequence[str]) -> list[str]:
         """Returns each word as it is to be written, with any space before it."""
         if self._is_tokenized:
-            return [f" {self._phrases.get(word, word)}" for word in words]
+            return [f" {self._phrases.get(word, word.lower())}" for word in words]
         return self._restorer.write(words)
 
     @staticmethod
@@ -123,12 +122,17 @@ class Source:
 
 def _stands_in(text: str, phrase: str) -> bool:
     """Returns whether the text has the phrase, other than as part of a longer word or number."""
-    for before, after in itertools.pairwise(text.split(phrase)):
-        is_joined_on_the_left = before[-1:].isalnum() and phrase[0].isalnum()
-        is_joined_on_the_right = phrase[-1].isalnum() and after[:1].isalnum()
-        if not is_joined_on_the_left and not is_joined_on_the_right:
-            return True
-    return False
+    pattern = re.escape(phrase)
+    if phrase[0].isalnum():
+        pattern = rf"(?<![^\W_]){pattern}"
+    if phrase[-1].isalnum():
+        pattern = rf"{pattern}(?![^\W_])"
+    # "5" is not in "1.5" or "$5", nor in "5,000" or "5%".
+    if phrase[0].isdigit():
+        pattern = rf"(?<!\d[.,:])(?<![$£€]){pattern}"
+    if phrase[-1].isdigit():
+        pattern = rf"{pattern}(?![.,:]\d|%)"
+    return re.search(pattern, text) is not None
 
 
 def _with_a_final_abbreviation(tokens: list[Token]) -> list[Token]:

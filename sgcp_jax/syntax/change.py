@@ -14,11 +14,15 @@ _IN_FULL = {
 }  # fmt: skip
 # Words that come and go, or move, without changing a sentence's structure.
 _SLIGHT = frozenset("a an the that please just really some very so kindly".split())  # noqa: SIM905
-_POLITE_OPENING = re.compile(
-    r"(?:(?:can|could|would|will) you(?: tell me| let me know| help me)?|i (?:would like|want|need)(?: you| for you)?"
-    r" to(?: know)?|do you know|tell me|let me know|i wonder|i think|go ahead and|(?:make|be) sure (?:to|you))$"
+_POLITE_FRAME = re.compile(
+    r"^(?:(?:can|could|would|will) you(?: tell me| let me know| help me)?|i (?:would like|want|need)(?: you| for you)?"
+    r" to(?: know)?|do you know|tell me|let me know|i wonder|i think|go ahead and|(?:make|be) sure (?:to|you)) "
+    r"| for me$"
 )
-_CLEFT = re.compile(r"it (?:is|was) (?!\w+ (?:that|to) ).+ (?:that|who) |what (?:\w+ ){2,6}(?:is|was) ")
+_LONGEST_SUBSTITUTION = 3  # In words.
+_CLEFT = re.compile(
+    r"it (?:is|was) (?!\w+ (?:that|to) |\w+ing |.*\b(?:so|such) ).+ (?:that|who) |what (?:\w+ ){2,6}(?:is|was) "
+)
 
 
 class Change(enum.IntEnum):
@@ -39,12 +43,18 @@ def change(source: Sequence[str], output: Sequence[str]) -> Change:
     """
     before = _telling_words(source)
     after = _telling_words(output)
-    added_count = len(after) - len(before)
-    if added_count > 0 and after[added_count:] == before and _POLITE_OPENING.match(" ".join(after[:added_count])):
-        return Change.FRAME
     if _is_cleft(output) and not _is_cleft(source):
         return Change.FRAME
-    return Change.WORDING if _is_reworded(before, after) else Change.SHAPE
+    bare_before = _unframed(before)
+    bare_after = _unframed(after)
+    if not _is_reworded(bare_before, bare_after):
+        return Change.WORDING if _is_reworded(before, after) else Change.SHAPE
+    has_same_frame = len(before) - len(bare_before) == len(after) - len(bare_after)
+    return Change.WORDING if has_same_frame else Change.FRAME
+
+
+def _unframed(words: list[str]) -> list[str]:
+    return _POLITE_FRAME.sub("", " ".join(words)).split()
 
 
 def _telling_words(tokens: Sequence[str]) -> list[str]:
@@ -58,7 +68,7 @@ def _is_cleft(tokens: Sequence[str]) -> bool:
 
 
 def _is_reworded(before: list[str], after: list[str]) -> bool:
-    """Returns whether no word has moved, and each difference is one word for another, or a single word more or less."""
+    """Returns whether no word has moved, and a few words at most stand in for others, with one more or less."""
     lost: set[str] = set()
     added: set[str] = set()
     surplus = 0
@@ -67,7 +77,8 @@ def _is_reworded(before: list[str], after: list[str]) -> bool:
     for block in LCSseq.editops(before, after).as_matching_blocks():
         old = before[before_end : block.a]
         new = after[after_end : block.b]
-        if max(len(old), len(new)) > 2 or len(old) + len(new) > 3:
+        longest_run = _LONGEST_SUBSTITUTION if len(old) == len(new) else _LONGEST_SUBSTITUTION - 1
+        if max(len(old), len(new)) > longest_run:
             return False
         lost.update(old)
         added.update(new)

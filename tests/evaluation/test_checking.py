@@ -63,3 +63,14 @@ def test_evaluate_gives_the_pass_rate_only_with_a_judge():
     assert evaluate(outputs, outputs, sources=SOURCES[:2], metrics="pass_rate", judge="rules") == {"pass_rate": 50}
     with pytest.raises(InputError, match="pass_rate needs sources and a judge"):
         evaluate(outputs, outputs, sources=SOURCES[:2], metrics="pass_rate")
+
+
+def test_the_rules_notice_a_changed_name_or_number_and_a_copy():
+    source = "Please send 500 dollars to Anna today."
+    outputs = ["Today, please send 900 dollars to Maria.", "today , please send 500 dollars to anna .", source]
+    verdicts = check([source] * 3, outputs, judge="rules")
+    assert [verdict.warnings[:1] for verdict in verdicts] == [
+        ("the output lacks '500', 'Anna'.",),
+        (),
+        ("the output is the source, unchanged.",),
+    ]

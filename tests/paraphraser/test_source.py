@@ -104,3 +104,10 @@ def test_a_rewritten_sentence_takes_its_sources_case(text, words, expected):
 def test_tokenised_text_stays_so():
     sentence = source("is -lrb- it -rrb- Paris 2 ?", tokenized=True)
     assert "".join(sentence.write(sentence.words)) == " is ( it ) paris 2 ?"
+
+
+@pytest.mark.parametrize("number", ["5.5", "1.5", "5,000", "$5", "5%", "15"])
+def test_a_number_inside_another_is_lost(number):
+    source = Source("Send 5 boxes.", tokenized=False)
+    source.protect(keep=[], placeholders=True)
+    assert (source.lost_from(f"Have {number} boxes sent."), source.lost_from("Of boxes, send 5.")) == (["5"], [])

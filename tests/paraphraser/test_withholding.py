@@ -2,7 +2,7 @@
 
 import pytest
 
-from sgcp_jax import Paraphraser
+from sgcp_jax import InputError, Paraphraser
 from sgcp_jax.contracts import NO_TEMPLATE, Abilities, Draft, Traits, Verdict
 
 SOURCE = "We left because it was late."
@@ -97,3 +97,17 @@ def test_in_a_given_shape_following_it_counts_for_more_than_a_slightly_higher_sc
 def test_the_loose_mode_keeps_the_order_of_the_search():
     result = paraphrase([WRONG, FRONTED], template="statement", loose=True)
     assert [(item.text, item.score) for item in result] == [(WRONG, 0.2), (FRONTED, 0.9)]
+
+
+def test_a_paragraph_keeps_clefts_last_although_they_score_higher():
+    model = Paraphraser(Proposer([CLEFT, FRONTED]))
+    model._judge = Judge()
+    assert [item.text for item in model.paraphrase(f"{SOURCE} {SOURCE}", n=2)] == [
+        f"{FRONTED} {FRONTED}",
+        f"{CLEFT} {CLEFT}",
+    ]
+
+
+def test_a_model_without_a_loose_mode_says_so(shipped):
+    with pytest.raises(InputError, match="no loose mode"):
+        shipped.paraphrase(SOURCE, loose=True)

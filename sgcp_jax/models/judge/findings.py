@@ -75,13 +75,13 @@ def findings(source: Tree, output: Tree) -> dict[str, str]:
     output_words = output.tokens()
     added_negations = meaning.negations(output) - meaning.negations(source)
     warnings = {
-        "negation": _if(added_negations != 0, f"a negation was {'lost' if added_negations < 0 else 'added'}."),
+        "negation": _warning_if(added_negations != 0, f"a negation was {'lost' if added_negations < 0 else 'added'}."),
         "lost_number": _naming("lacks", _numbers(source_words) - _numbers(output_words)),
         "added_number": _naming("adds", _numbers(output_words) - _numbers(source_words)),
-        "roles": _if(are_swapped(source, output), "the roles seem swapped: check who does what to whom."),
+        "roles": _warning_if(are_swapped(source, output), "the roles seem swapped: check who does what to whom."),
         "repeat": _naming("repeats", _repeated(source_words, output_words)),
-        "mood": _if(change := meaning.change_of_mood(source, output), f"{change}."),
-        "tense": _if(_is_past(source) != _is_past(output), "the tense seems to have changed."),
+        "mood": _warning_if(change := meaning.change_of_mood(source, output), f"{change}."),
+        "tense": _warning_if(_is_past(source) != _is_past(output), "the tense seems to have changed."),
     }
     for name, senses in _SENSES.items():
         before = _senses_of(source_words, senses)
@@ -93,7 +93,7 @@ def findings(source: Tree, output: Tree) -> dict[str, str]:
     return warnings
 
 
-def _if(condition: object, warning: str) -> str:
+def _warning_if(condition: object, warning: str) -> str:
     return warning if condition else ""
 
 

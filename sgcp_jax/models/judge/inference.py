@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sgcp_jax.contracts import Attempt, Parser, Verdict
 from sgcp_jax.models.judge import inputs
 from sgcp_jax.models.judge.evidence import Evidence, Examiner
-from sgcp_jax.models.judge.rules import CUT_SHORT, lacking
+from sgcp_jax.models.judge.rules import CUT_SHORT, UNCHANGED, lacking
 from sgcp_jax.models.judge.spec import Spec
 from sgcp_jax.models.judge.spelling import is_left_tokenised
 from sgcp_jax.runtime.model_folder import Export
@@ -68,7 +68,7 @@ def _sure_faults(attempt: Attempt, evidence: Evidence) -> list[str]:
     if attempt.lost_phrases:
         warnings.append(lacking(attempt.lost_phrases))
     warnings += [f"{word[:40]!r} does not seem to be a word." for word in evidence.garbled_words]
-    if is_left_tokenised(attempt.source, attempt.output):
+    if not attempt.is_tokenized and is_left_tokenised(attempt.source, attempt.output):
         warnings.append("the output is split into tokens, and the source is not.")
     return warnings
 
@@ -97,8 +97,8 @@ def _changes_of_meaning(evidence: Evidence) -> list[str]:
 def _faults_of_shape(attempt: Attempt) -> list[str]:
     """Returns what is wrong with an output that may well be grammatical and mean the same."""
     if gist(attempt.output) == gist(attempt.source):
-        return ["the output is the source, unchanged."]
-    was_asked_for = attempt.template_chance is None
-    if attempt.template and was_asked_for and adherence(attempt.output_parse, attempt.template) < _LEAST_ADHERENCE:
+        return [UNCHANGED]
+    template = attempt.template
+    if template and attempt.is_shape_given and adherence(attempt.output_parse, template) < _LEAST_ADHERENCE:
         return ["the output does not seem to follow the template."]
     return []

@@ -36,7 +36,8 @@ def ordinary(text: str) -> str:
     >>> ordinary("i ca n't find it -lrb- yet -rrb- .")
     "I can't find it (yet)."
     """
-    sentence = detokenize(tokenize(unescape(text)))
+    encodable = text.encode(errors="replace").decode()  # The tokenizer refuses half a surrogate pair.
+    sentence = detokenize(tokenize(unescape(encodable)))
     return sentence[:1].upper() + sentence[1:]
 
 

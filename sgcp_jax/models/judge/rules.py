@@ -8,6 +8,7 @@ from sgcp_jax.contracts import Attempt, Verdict
 from sgcp_jax.models.judge import meaning
 from sgcp_jax.models.judge.roles import are_swapped
 from sgcp_jax.syntax.adherence import adherence
+from sgcp_jax.text.tokens import gist
 
 # The power of each piece of evidence, chosen on validation data. Likelihood best tells a sentence's outputs apart, but
 # it varies too much between sentences to say whether one is poor.
@@ -15,6 +16,7 @@ RANKING_POWERS = {"likelihood": 1.5, "kept": 0.5, "founded": 0.25, "linked": 0.2
 FIT_POWERS = {"likelihood": 0.5, "kept": 1.0, "founded": 1.0, "linked": 0.5, "adherence": 1.0}
 
 CUT_SHORT = "the output reached the model's length limit and is cut short."
+UNCHANGED = "the output is the source, unchanged."
 
 _POOR_FIT = 0.4
 _FAULT_FACTOR = 0.45  # For each warning.
@@ -48,7 +50,7 @@ def _verdict(attempt: Attempt) -> Verdict:
     evidence = _evidence(attempt)
     warnings = _faults(attempt)
     if _combined(evidence, FIT_POWERS) < _POOR_FIT:
-        warnings.append("the template fits poorly: the output may have lost meaning or grammar.")
+        warnings.append(_blaming_the_template(attempt, "the output may have lost meaning or grammar."))
     score = _combined(evidence, RANKING_POWERS) * _FAULT_FACTOR ** len(warnings)
     if attempt.template_chance is not None:
         score *= _appeal(attempt.source_parse.tokens(), attempt.output_parse.tokens(), attempt.template_chance)
@@ -89,8 +91,15 @@ def _faults(attempt: Attempt) -> list[str]:
         warnings.append("the roles seem swapped: check who does what to whom.")
 
     if change := meaning.change_of_mood(source, output):
-        warnings.append(f"the template fits poorly: {change}.")
+        warnings.append(_blaming_the_template(attempt, f"{change}."))
+
+    if attempt.template is None and gist(attempt.output) == gist(attempt.source):
+        warnings.append(UNCHANGED)
     return warnings
+
+
+def _blaming_the_template(attempt: Attempt, fault: str) -> str:
+    return f"the template fits poorly: {fault}" if attempt.template else fault
 
 
 def _appeal(source: Sequence[str], output: Sequence[str], template_chance: float) -> float:

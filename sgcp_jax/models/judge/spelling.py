@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from sgcp_jax.text.stems import stem
 
 _SHARED_LETTERS = 4
+_DEBRIS = re.compile(r"^x\d+$|\ufffd")  # A code for a protected phrase that stands for none, or half a character.
 _TOKENISED = re.compile(r"\w (?:n't|'(?:s|m|d|re|ve|ll))\b|\w [,.?!](?: |$)")
 
 
@@ -28,7 +29,8 @@ def garbled_words(source: Sequence[str], output: Sequence[str], is_common: Calla
     garbled = []
     for word in dict.fromkeys(output):
         is_alike = word.isascii() and word.isalpha() and (word.startswith(beginnings) or word.endswith(endings))
-        if is_alike and stem(word) not in source_stems and not is_common(word) and not getAllLemmas(word):
+        is_unknown = is_alike and stem(word) not in source_stems and not is_common(word) and not getAllLemmas(word)
+        if is_unknown or (_DEBRIS.search(word) and word not in source):
             garbled.append(word)
     return garbled
 

@@ -25,7 +25,7 @@ from sgcp_jax.syntax.change import Change, change
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.files import chunks
 
-LAYOUT = 1  # Raise it whenever the same pairs would give other records, or cached ones will be misread.
+LAYOUT = 2  # Raise it whenever the same pairs would give other records, or cached ones will be misread.
 
 _PAIRS_AT_ONCE = 4096
 
@@ -44,7 +44,9 @@ class _Stored(NamedTuple):
 
     source: Int[np.ndarray, " pieces"]
     target: Int[np.ndarray, " pieces"]
-    facts: Int[np.ndarray, " 3"]  # Whether the pair is loose, whether it changes shape, and the borrowed tree's height.
+    is_loose: Int[np.ndarray, " 1"]
+    changes_shape: Int[np.ndarray, " 1"]
+    borrowed_height: Int[np.ndarray, " 1"]
     parse: Int[np.ndarray, " numbers"]
     ragged: Int[np.ndarray, " numbers"]
     borrowed: Int[np.ndarray, " numbers"]
@@ -81,7 +83,7 @@ class Examples:
 
         source, source_length = pad([example.source for example in examples], sizes.source)
         templates = trees.padded(depth=sizes.depth, width=sizes.width, leaves=sizes.steps - MARKS)
-        is_loose = np.array([example.facts[0] for example in examples], bool)
+        is_loose = np.concatenate([example.is_loose for example in examples]).astype(bool)
         tokens, length = pad([example.target for example in examples], sizes.steps)
         targets = Targets(tokens, length, _places(trees, length - MARKS, sizes.steps))
         return Inputs(source, source_length, templates, is_loose), targets
@@ -89,17 +91,16 @@ class Examples:
     def _template(self, example: _Stored, draw: float) -> tuple[np.ndarray, int]:
         """Returns the table of one of the example's trees, and the height at which to cut it."""
         settings = self.settings
-        _, changes_shape, borrowed_height = example.facts
         rng = random.Random(draw)
         # Only such pairs, or the model would learn that it may give the source back when the shape is left to it.
-        if changes_shape and rng.random() < settings.open:
+        if example.changes_shape.item() and rng.random() < settings.open:
             return example.parse, 0
         height = rng.choice(settings.heights)
         share = rng.random()
         if share < settings.ragged:
             return example.ragged, height
         # A whole tree is always the target's own, so that the model follows one to the letter.
-        if share < settings.ragged + settings.borrowed and height < borrowed_height:
+        if share < settings.ragged + settings.borrowed and height < example.borrowed_height.item():
             return example.borrowed, height
         return example.parse, height
 
@@ -117,11 +118,11 @@ class Examples:
         piece_counts = list(map(len, target_pieces))
         trees = [tabulated(tree, piece_counts) for tree in (target, ragged(target, rng), borrowed)]
         changes_shape = change(source.tokens(), target.tokens()) == Change.SHAPE
-        facts = np.array([is_loose, changes_shape, trees[-1].height])
+        facts = [np.array([fact]) for fact in (is_loose, changes_shape, trees[-1].height)]
 
         depth = max(nodes.height for nodes in trees) + 1
         sizes = Sizes(len(source_ids), len(target_ids), depth, width=max(nodes.width for nodes in trees))
-        return Record(_Stored(source_ids, target_ids, facts, *(nodes.table for nodes in trees)), sizes)
+        return Record(_Stored(source_ids, target_ids, *facts, *(nodes.table for nodes in trees)), sizes)
 
     def _marked(self, pieces: Sequence[Sequence[int]]) -> Int[np.ndarray, " pieces"]:
         return np.array([self.config.start_id, *itertools.chain.from_iterable(pieces), self.config.end_id], np.int32)

@@ -132,7 +132,7 @@ class BartGenerator:
             end = tokens.index(self._spec.config.end_id) if finished else len(tokens)
             ids = tokens[1:end]
             piece_leaves = [entry - 1 for entry in entries[1:end]]  # The queue opens with its start marker.
-            words = self._pieces.words(ids, source.placeholders)
+            words = self._pieces.words(ids, source)
             bonuses = piece_bonus * len(ids) + self._spec.steering.keep_bonus * (protected & Counter(ids)).total()
             leaves = [piece_leaves[word.last_piece] for word in words]
             drafts.append(Draft([word.text for word in words], leaves, score - bonuses, finished))

@@ -16,13 +16,15 @@ from sgcp_jax.text.tokens import locate_tokens
 
 MARKS = 2  # BART's start and end tokens, which stand around every text.
 
-# What BART can be trusted to copy: short runs of Latin letters, digits and common signs.
-_COPYABLE = re.compile(r"(?:[A-Za-z0-9À-ž.,:'’&$£€%#+/-]{1,20}(?: |$))+")
+# What BART can be trusted to copy: short runs of Latin letters, digits and common signs, but no sign alone.
+_COPYABLE = re.compile(r"(?=.*\w)(?:[A-Za-z0-9À-ž.,:'’&$£€%#+/-]{1,20}(?: |$))+")
+_BEFORE_A_CAPITAL = frozenset([*".?!:", "``"])
 
 
 class Source(NamedTuple):
     """A sentence as the model reads it."""
 
+    words: Sequence[str]
     ids: list[int]
     is_protected: list[bool]  # For each piece, whether it belongs to a phrase that must be kept.
     placeholders: dict[str, str]  # For each protected phrase as BART reads it, the placeholder that stands for it.
@@ -31,7 +33,7 @@ class Source(NamedTuple):
 class Word(NamedTuple):
     """A token of an output."""
 
-    text: str  # In lower case, or a placeholder.
+    text: str  # As in a `Draft`.
     last_piece: int
 
 
@@ -58,9 +60,9 @@ class Pieces:
         for word, pieces in zip(words, self.of_words([spellings.get(word, word) for word in words]), strict=True):
             ids += pieces
             is_protected += [word in phrases] * len(pieces)
-        return Source(ids, is_protected, {spelling: symbol for symbol, spelling in spellings.items()})
+        return Source(words, ids, is_protected, {spelling: symbol for symbol, spelling in spellings.items()})
 
-    def words(self, ids: Sequence[int], placeholders: Mapping[str, str]) -> list[Word]:
+    def words(self, ids: Sequence[int], source: Source) -> list[Word]:
         """Returns the tokens that some pieces spell, with the placeholders back in place of their phrases."""
         text = self._tokenizer.decode(ids)
         piece_ends = [len(self._tokenizer.decode(ids[:count])) for count in range(1, len(ids) + 1)]
@@ -68,17 +70,21 @@ class Pieces:
         # Each phrase is overwritten with letters, so that the tokeniser leaves it whole.
         masked = text
         symbols = {}
-        for phrase in sorted(placeholders, key=len, reverse=True):
+        for phrase in sorted(source.placeholders, key=len, reverse=True):
             for match in re.finditer(rf"(?<!\w){re.escape(phrase)}(?!\w)", masked):
                 masked = masked[: match.start()] + "q" * len(phrase) + masked[match.end() :]
-                symbols[match.span()] = placeholders[phrase]
+                symbols[match.span()] = source.placeholders[phrase]
 
-        words = []
+        words: list[Word] = []
         for token in locate_tokens(masked):
             is_masked = masked[token.start : token.end] != text[token.start : token.end]
             spelling = text[token.start : token.end] if is_masked else token.word
             last_piece = next(index for index, end in enumerate(piece_ends) if end >= token.end)
-            words.append(Word(symbols.get((token.start, token.end), spelling.lower()), last_piece))
+            is_new = spelling.lower() not in (*source.words, "i")
+            is_inside = len(words) > 0 and words[-1].text not in _BEFORE_A_CAPITAL
+            if not (is_new and is_inside):  # Only there does a capital mark a name that the source cannot spell.
+                spelling = spelling.lower()
+            words.append(Word(symbols.get((token.start, token.end), spelling), last_piece))
         return words
 
     def _encode(self, spelling: str) -> list[int]:

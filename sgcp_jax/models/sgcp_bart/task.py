@@ -53,7 +53,7 @@ def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> 
 
 def _task(config: ConfigDict, corpora: list[PreparedData], start: Export | None) -> Task:
     earlier = Spec.of(start) if start else None
-    rank = earlier.rank if earlier and config.model.rank else config.model.rank
+    rank = _rank(config, earlier)
     pretrained = _backbone(config, start, rank)
     if config.data.max_length + MARKS > pretrained.config.positions:
         raise InputError(f"config.data.max_length is over the backbone's {pretrained.config.positions - MARKS} pieces.")
@@ -111,6 +111,17 @@ def _task(config: ConfigDict, corpora: list[PreparedData], start: Export | None)
         frozen={"backbone": pretrained.params} if rank else None,
         rate_factors={"adapters" if rank else "backbone": config.train.backbone_rate},
     )
+
+
+def _rank(config: ConfigDict, earlier: Spec | None) -> int:
+    """Returns the rank of the adapters to train, or 0 if the whole backbone is to be trained."""
+    if earlier is None or config.model.rank == 0:
+        return config.model.rank
+    if earlier.rank == 0:
+        raise InputError(
+            "the model to fine-tune has no adapters. Use configs/sgcp_bart_full.py, which trains it whole."
+        )
+    return earlier.rank
 
 
 def _backbone(config: ConfigDict, start: Export | None, rank: int) -> Pretrained:

@@ -70,16 +70,18 @@ def test_what_needs_no_model_is_warned_of_however_sure_the_model_is(folder):
         fine: None,
         fine._replace(output="Japanumo began."): "'japanumo' does not seem to be a word.",
         fine._replace(output="in japan , sumo began ."): "the output is split into tokens, and the source is not.",
+        fine._replace(output="in japan , sumo began .", is_tokenized=True): None,
+        fine._replace(output="In Japan \udce9, x3 began."): "'x3' does not seem to be a word.",
         fine._replace(lost_phrases=("Japan",)): "the output lacks 'Japan'.",
         fine._replace(draft=Draft((), (), 0.0, False)): "the output reached the model's length limit and is cut short.",
         fine._replace(output="sumo began in japan"): "the output is the source, unchanged.",
         fine._replace(
-            template=read_tree("(SBARQ (WHNP) (SQ) (.))")
+            template=read_tree("(SBARQ (WHNP) (SQ) (.))"), is_shape_given=True
         ): "the output does not seem to follow the template.",
     }
     verdicts = judge.verdicts(list(cases))
     assert [verdict.warnings for verdict in verdicts] == [(warning,) if warning else () for warning in cases.values()]
-    assert [round(verdict.score, 2) for verdict in verdicts] == [1, 0.05, 0.05, 0.05, 0.05, 1, 1]
+    assert [round(verdict.score, 2) for verdict in verdicts] == [1, 0.05, 0.05, 1, 0.05, 0.05, 0.05, 1, 1]
 
 
 def test_a_fitted_head_is_calibrated():

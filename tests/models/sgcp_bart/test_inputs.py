@@ -23,11 +23,11 @@ def round_trip(text, keep=()):
     source = Source(text, tokenized=False)
     source.protect(keep, placeholders=True)
     reading = PIECES.source(source.words, source.phrases)
-    words = PIECES.words(reading.ids, reading.placeholders)
+    words = PIECES.words(reading.ids, reading)
     return reading, "".join(source.write([word.text for word in words]))
 
 
-@pytest.mark.parametrize("text", [line for line in AWKWARD if len(line.split()) > 1])
+@pytest.mark.parametrize("text", [*(line for line in AWKWARD if len(line.split()) > 1), "Type the % sign or $ in it."])
 def test_a_sentence_that_is_copied_comes_back_as_it_was(text):
     _, copy = round_trip(text)
     assert copy.split() == text.split()
@@ -41,9 +41,10 @@ def test_bart_reads_names_as_they_are_and_a_code_for_what_it_could_not_copy():
     assert copy == "Won't Tom Smith send X1 to https://example.org/a?b=1 or 東京?"
 
 
-def test_a_phrase_inside_a_longer_word_is_not_taken_for_it():
-    ids = [piece for pieces in PIECES.of_words(["Annabel", "met", "Anna"]) for piece in pieces]
-    assert [word.text for word in PIECES.words(ids, {"Anna": "A"})] == ["annabel", "met", "A"]
+def test_a_phrase_inside_a_longer_word_is_not_taken_for_it_and_a_new_name_keeps_its_capital():
+    ids = [piece for pieces in PIECES.of_words(["So", "Annabel", "Met", "Anna"]) for piece in pieces]
+    source = PIECES.source(["we", "met", "@"], {"@": "Anna"})
+    assert [word.text for word in PIECES.words(ids, source)] == ["so", "Annabel", "met", "@"]
 
 
 def batch(pairs, **settings):
