@@ -19,6 +19,7 @@ from sgcp_jax.models.judge.inputs import ordinary
 from sgcp_jax.models.judge.spec import Spec
 from sgcp_jax.parsers import open_parser
 from sgcp_jax.runtime.cache import keep_compilations
+from sgcp_jax.runtime.memory import reuse_freed_memory
 from sgcp_jax.runtime.model_folder import read_model
 
 sys.path.append(str(Path(__file__).parents[1] / "recipes"))
@@ -156,6 +157,7 @@ def main() -> int:
     args = arguments.parse_args()
 
     def run() -> None:
+        reuse_freed_memory()
         keep_compilations()
         for part in args.parts:
             parts[part](args)

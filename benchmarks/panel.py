@@ -16,6 +16,7 @@ from labels import LabelFile, Labelled
 from sgcp_jax import InputError, Paraphraser
 from sgcp_jax.cli.console import print_table, run_command
 from sgcp_jax.runtime.cache import keep_compilations
+from sgcp_jax.runtime.memory import reuse_freed_memory
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.text.files import TextFile
 
@@ -100,7 +101,7 @@ def pool(args: argparse.Namespace) -> None:
 
 
 def examples(args: argparse.Namespace) -> None:
-    """Adds a model's first outputs for some model-written sentences to those on which a judge is trained."""
+    """Adds a model's first outputs for some model-written sentences, rejected ones too, to the training data."""
     labels = _training_labels()
     labels.add(_outputs(args, list(TextFile(_RECIPES / "written/sources.txt"))[args.first :: args.stride]))
     _ask_for_labels(labels, args.sheet)
@@ -124,6 +125,7 @@ def _outputs(args: argparse.Namespace, sentences: Sequence[str]) -> Iterator[Lab
 
 
 def _load(args: argparse.Namespace) -> Paraphraser:
+    reuse_freed_memory()
     keep_compilations()
     return Paraphraser.load(args.model, judge=args.judge)
 

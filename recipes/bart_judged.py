@@ -1,63 +1,79 @@
-"""Prepares the pairs of `sgcp-bart`'s later stages in RUNS/bart-2, with the judge `large` to say which are faithful.
+"""Prepares the pairs of one of `sgcp-bart`'s later stages in RUNS/bart-STAGE, with the judge `large` to tag them.
 
-Faithful are the model-written pairs, and those of the corpora that the judge passes. Loose are the benchmarks'
-corpora as they come, since that mode is to write as their references do. Judging resumes where it stopped.
+Faithful are the model-written pairs, and those that the judge passes among the corpora's and the model's own earlier
+outputs. Loose are the benchmarks' corpora, since that mode is to write as their references do; each stage has another
+sample of them. Judging resumes where it stopped.
 """
 
+import argparse
 import hashlib
 import json
+import random
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import bart_pairs
-import command
 import corpora
+import judge_examples
 import written
 from bart_pairs import TextPair
 from tqdm import tqdm
 
 from sgcp_jax import check
+from sgcp_jax.cli.console import run_command
 from sgcp_jax.models import registry
 from sgcp_jax.models.judge import meaning
 from sgcp_jax.runtime.cache import keep_compilations
+from sgcp_jax.runtime.memory import reuse_freed_memory
 from sgcp_jax.syntax.change import Change, change
 from sgcp_jax.text.files import TextFile, chunks
 from sgcp_jax.text.tokens import tokenize
 
-EVERYDAY = ("tatoeba", "paranlu", "spider", "minimal", "webnlg", "asset", "wmt-references", "wikisplit")
+# The most pairs of each corpus to judge. Judging a pair costs about as much as learning from it.
+EVERYDAY = {
+    "tatoeba": 5000,
+    "paranlu": 2000,
+    "spider": 1000,
+    "minimal": 600,
+    "webnlg": 600,
+    "asset": 1200,
+    "wmt-references": 400,
+}
+OTHERS = {"qqp-pos": 3000, "paranmt": 1200, "own": 8000}
 LEAST_SCORE = 0.7
-WRITTEN_REPEATS = 2
+LOOSE_QUORA_PAIRS = 36_000
 
-_MOST_WORDS = 45
+_MOST_WORDS = 36
 _LEAST_OVERLAP = 0.7
 _PAIRS_AT_ONCE = 2000
 
 
-def write(data: Path, runs: Path) -> None:
+def write(data: Path, runs: Path, stage: int) -> None:
     """Prepares both folders, and prints how many pairs of each corpus were judged and passed."""
+    reuse_freed_memory()
     keep_compilations()
-    out = runs / "bart-2"
-    out.mkdir(parents=True, exist_ok=True)
-    judge_digest = hashlib.sha256(registry.open_judge(registry.BEST_JUDGE).identity.encode()).hexdigest()[:8]
     barred = corpora.held_out(data)
-    loose = {"qqp-pos": bart_pairs.quora_pairs(data, barred), "paranmt": bart_pairs.paranmt_pairs(data, barred)}
+    quora = bart_pairs.quora_pairs(data, barred)
+    paranmt = bart_pairs.paranmt_pairs(data, barred)
     everyday = {name: list(filter(barred.allows, _pairs(data / f"pairs/{name}.tsv"))) for name in EVERYDAY}
 
-    rows = [row for row in written.rows(data, barred) if not row.is_validation]
-    faithful = bart_pairs.written_pairs(rows) * WRITTEN_REPEATS
-    for name, pairs in (everyday | loose).items():
-        judged = list(filter(is_worth_judging, dict.fromkeys(pairs)))
-        scores = _scores(judged, out / f"{name}.{judge_digest}.jsonl")
+    faithful = bart_pairs.written_pairs(row for row in written.rows(data, barred) if not row.is_validation)
+    judge_digest = hashlib.sha256(registry.open_judge(registry.BEST_JUDGE).identity.encode()).hexdigest()[:8]
+    others = {"qqp-pos": quora, "paranmt": paranmt, "own": list(filter(barred.allows, _own_pairs()))}
+    for name, pairs in (everyday | others).items():
+        judged = _to_judge(pairs, most=(EVERYDAY | OTHERS)[name])
+        scores = _scores(judged, runs / f"judged/{name}.{judge_digest}.jsonl")
         passed = [pair for pair in judged if scores[pair] >= LEAST_SCORE]
         print(f"{name}: {len(pairs)} pairs, {len(judged)} judged, {len(passed)} passed", flush=True)
         faithful += passed
-    bart_pairs.prepare(data, out, faithful, loose=[pair for pairs in loose.values() for pair in pairs])
+
+    loose = [*_share_of_stage(quora, stage), *paranmt]
+    bart_pairs.prepare(data, runs / f"bart-{stage}", faithful, loose)
 
 
 def is_worth_judging(pair: TextPair) -> bool:
-    """Tells whether a pair changes its shape and keeps most of its content words.
-
-    Judging a pair costs about as much as learning from it, and the rest seldom pass or teach nothing of shape.
+    """Tells whether a pair changes its shape and keeps most of its content words. The rest seldom pass.
 
     >>> is_worth_judging(("Tom has big hands.", "Tom's hands are big.")), is_worth_judging(("Go home.", "Walk home."))
     (True, False)
@@ -69,12 +85,33 @@ def is_worth_judging(pair: TextPair) -> bool:
     return len(first_stems & second_stems) >= _LEAST_OVERLAP * max(len(first_stems), len(second_stems))
 
 
+def _to_judge(pairs: Sequence[TextPair], most: int) -> list[TextPair]:
+    distinct = list(dict.fromkeys(pairs))
+    random.Random(0).shuffle(distinct)
+    return next(chunks(filter(is_worth_judging, distinct), most), [])
+
+
+def _share_of_stage(pairs: Sequence[TextPair], stage: int) -> list[TextPair]:
+    """Returns the next pairs of one shuffled order, so that none comes again before all have been used."""
+    shuffled = random.Random(0).sample(pairs, len(pairs))
+    first = stage * LOOSE_QUORA_PAIRS
+    return [shuffled[index % len(shuffled)] for index in range(first, first + LOOSE_QUORA_PAIRS)]
+
+
+def _own_pairs() -> Iterator[TextPair]:
+    """Yields the outputs that `benchmarks/panel.py examples` has gathered from this model, but those a reader faulted."""
+    for row in judge_examples.table(judge_examples.LABELLED_OUTPUTS):
+        if row["system"].startswith("sgcp-bart") and {row["grammar"], row["meaning"]} <= {"y", ""}:
+            yield row["source"], row["output"]
+
+
 def _pairs(path: Path) -> Iterator[TextPair]:
     return (pair.sentences for pair in corpora.pairs_of(path))
 
 
 def _scores(pairs: Sequence[TextPair], progress_file: Path) -> dict[TextPair, float]:
     """Returns the judge's score of each pair, and notes them in a file as it goes."""
+    progress_file.parent.mkdir(parents=True, exist_ok=True)
     progress_file.touch()
     scores = {(first, second): score for first, second, score in map(json.loads, TextFile(progress_file))}
     missing = [pair for pair in pairs if pair not in scores]
@@ -87,5 +124,14 @@ def _scores(pairs: Sequence[TextPair], progress_file: Path) -> dict[TextPair, fl
     return scores
 
 
+def main() -> int:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
+    arguments.add_argument("runs", type=Path)
+    arguments.add_argument("--stage", type=int, required=True, help="from 2")
+    args = arguments.parse_args()
+    return run_command(lambda: write(**vars(args)))
+
+
 if __name__ == "__main__":
-    command.run(write, __doc__, has_strict=False)
+    sys.exit(main())

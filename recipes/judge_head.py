@@ -21,12 +21,14 @@ from sgcp_jax.models.judge.spec import Head, Spec
 from sgcp_jax.parsers import open_parser
 from sgcp_jax.runtime import model_folder
 from sgcp_jax.runtime.cache import keep_compilations
+from sgcp_jax.runtime.memory import reuse_freed_memory
 
 _PENALTY = 10.0  # On the squares of the weights. It holds those of the rules that seldom fire near zero.
 
 
 def write(data: Path, judge: Path, out: Path, threshold: float) -> None:
     """Writes the judge with its new head to `out`, and prints the head's weights."""
+    reuse_freed_memory()
     keep_compilations()
     export = model_folder.read_model(judge)
     spec = Spec.of(export)

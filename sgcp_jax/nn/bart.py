@@ -10,6 +10,7 @@ from jaxtyping import Array, Bool, Float, Int
 from sgcp_jax.nn.attention import length_mask
 from sgcp_jax.nn.dense import exact_gelu
 from sgcp_jax.nn.dropout import Keys, dropout
+from sgcp_jax.nn.rounding import matmul, transposed
 from sgcp_jax.nn.transformer import SITES, Cache, DecoderLayer, EncoderLayer, KeysAndValues
 
 _EPSILON = 1e-5
@@ -36,6 +37,19 @@ class Memory:
 
     layers: list[KeysAndValues]
     mask: Bool[Array, "batch source"]
+
+
+@dataclasses.dataclass(frozen=True)
+class Projection:
+    """The output layer. A search makes it once for all its steps, since that may copy the embeddings."""
+
+    kernel: Float[Array, "hidden vocab"]
+    bias: Float[Array, " vocab"]
+
+    def logits(self, states: Float[Array, "*batch hidden"]) -> Float[Array, "*batch vocab"]:
+        """Returns the logit of each piece."""
+        logits = matmul(states.reshape(-1, states.shape[-1]), self.kernel) + self.bias[None]
+        return logits.reshape(*states.shape[:-1], -1)
 
 
 class Bart(nn.Module):
@@ -99,11 +113,9 @@ class Bart(nn.Module):
             pasts.append(past)
         return states, pasts
 
-    def logits(self, states: Float[Array, "*batch hidden"], count: int | None = None) -> Float[Array, "*batch vocab"]:
-        """Returns the logit of every piece, or of the first `count`, which are the most frequent."""
-        rows = states.reshape(-1, states.shape[-1])
-        logits = rows @ self.words.embedding[:count].T + self.logits_bias[None, :count]
-        return logits.reshape(*states.shape[:-1], -1)
+    def projection(self, count: int | None = None) -> Projection:
+        """Returns the output layer for every piece, or for the first `count`, which are the most frequent."""
+        return Projection(transposed(self.words.embedding[:count]), self.logits_bias[:count])
 
     def logits_of(
         self, states: Float[Array, "batch time hidden"], ids: Int[Array, "batch piece"]

@@ -6,6 +6,8 @@ from typing import Any
 import flax.linen as nn
 from jaxtyping import Array, Float
 
+from sgcp_jax.nn.rounding import matmul
+
 
 def product(
     inputs: Float[Array, "*batch features"], kernel: Float[Array, "features outputs"]
@@ -15,7 +17,7 @@ def product(
     With more axes, XLA's gradient makes transposed copies.
     """
     *batch, features = inputs.shape
-    outputs = inputs.reshape(-1, features) @ kernel
+    outputs = matmul(inputs.reshape(-1, features), kernel)
     return outputs.reshape(*batch, kernel.shape[-1])
 
 

@@ -9,6 +9,7 @@ from jaxtyping import Array, Float, Int
 
 from sgcp_jax.nn.checkpoint import Checkpoint, Pretrained, opened
 from sgcp_jax.nn.dense import Dense
+from sgcp_jax.nn.rounding import matmul, transposed
 from sgcp_jax.nn.transformer import KeysAndValues, attend_causally
 
 # For each part of a layer, our name and theirs.
@@ -67,7 +68,7 @@ class Gpt2(nn.Module):
             states = _Layer(config, name=f"layer_{number}")(states)
         states = nn.LayerNorm(config.epsilon, name="norm")(states)
 
-        logits = states.reshape(batch * time, -1) @ words.embedding.T  # [batch * time, vocab]
+        logits = matmul(states.reshape(batch * time, -1), transposed(words.embedding))  # [batch * time, vocab]
         normalisers = nn.logsumexp(logits, axis=-1).reshape(batch, time)
         return (states * words(ids)).sum(axis=-1) - normalisers
 

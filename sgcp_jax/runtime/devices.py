@@ -14,6 +14,7 @@ PRODUCTS = ("auto", "bfloat16", "float32")
 WIDE = 512  # The least width of a model that runs faster on one CPU device.
 
 _AXIS = "devices"
+_BFLOAT16 = "BF16_BF16_F32"
 # Every device holds its own copy of the weights and runs the whole optimiser.
 _MOST_CPU_DEVICES = 4
 _FIRST_BFLOAT16_GENERATION = 8  # Of NVIDIA's compute capabilities.
@@ -73,8 +74,10 @@ def replicate(values: Any) -> Any:
     return jax.device_put(values, jax.NamedSharding(mesh, jax.P()))
 
 
-def product_precision(choice: str) -> str:
+def product_precision(choice: str, *, prefers_float32: bool = False) -> str:
     """Returns JAX's name for one of `PRODUCTS`. Sums are float32 in all of them.
+
+    "auto" is the precision that the user gave JAX, or else an accelerator's bfloat16 unless `prefers_float32`.
 
     >>> product_precision("float32")
     'highest'
@@ -82,8 +85,13 @@ def product_precision(choice: str) -> str:
     if choice == "auto":
         if user_precision := jax.config.values["jax_default_matmul_precision"]:
             return user_precision
-        choice = "bfloat16" if _has_bfloat16(jax.local_devices()[0]) else "float32"
-    return "BF16_BF16_F32" if choice == "bfloat16" else "highest"
+        choice = "bfloat16" if _has_bfloat16(jax.local_devices()[0]) and not prefers_float32 else "float32"
+    return _BFLOAT16 if choice == "bfloat16" else "highest"
+
+
+def rounds_on_cpu() -> bool:
+    """Tells whether bfloat16 products are asked of a CPU. XLA would ignore that, so `nn.rounding` does the work."""
+    return jax.config.values["jax_default_matmul_precision"] == _BFLOAT16 and jax.default_backend() == "cpu"
 
 
 def _has_bfloat16(device: Any) -> bool:

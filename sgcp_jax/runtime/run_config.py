@@ -48,7 +48,7 @@ def base_config(kind: str) -> ConfigDict:
     config.train.steps = 800
     config.train.batch_size = 32  # Over all devices and hosts.
     config.train.accumulate = 1  # Each device takes its rows in this many parts, which saves memory.
-    config.train.products = "auto"  # An accelerator's matrix products: "bfloat16" (auto, if it can) or "float32".
+    config.train.products = "auto"  # Of matrices: "bfloat16" (auto, on an accelerator that has it) or "float32".
     config.train.dropout = 0.0
     config.train.optimizer = "adam"  # Or "muon", which orthogonalises the updates of the hidden layers' matrices.
     config.train.learning_rate = 6e-3  # At its peak.

@@ -13,6 +13,7 @@ from ml_collections import ConfigDict
 
 from sgcp_jax.contracts import Task
 from sgcp_jax.data.batches import Batch
+from sgcp_jax.nn.rounding import with_rounded_kernels
 from sgcp_jax.runtime import devices
 from sgcp_jax.training.optimizers import make_optimizer
 
@@ -62,7 +63,7 @@ def training_step(task: Task, config: ConfigDict) -> Callable[[TrainState, Batch
         params = optax.apply_updates(state.params, updates)
         return TrainState(state.step + 1, params, optimizer_state), sums
 
-    return devices.data_parallel(step, task.frozen, donate=True)
+    return devices.data_parallel(step, _frozen(task, config.train), donate=True)
 
 
 def validation_step(task: Task, config: ConfigDict) -> Callable[[Any, Batch], Sums]:
@@ -74,7 +75,7 @@ def validation_step(task: Task, config: ConfigDict) -> Callable[[Any, Batch], Su
 
         return _total(score, batch, config.train)
 
-    return devices.data_parallel(step, task.frozen)
+    return devices.data_parallel(step, _frozen(task, config.train))
 
 
 def means(batches: list[Sums]) -> dict[str, float]:
@@ -89,6 +90,11 @@ def means(batches: list[Sums]) -> dict[str, float]:
             totals[name] += float(value)
     examples = totals.pop("examples")
     return {name: total / examples for name, total in totals.items()}
+
+
+def _frozen(task: Task, train: ConfigDict) -> Any:
+    with jax.default_matmul_precision(devices.product_precision(train.products)):
+        return with_rounded_kernels(task.frozen)
 
 
 def _beside(params: Any, frozen: Any) -> Any:

@@ -32,7 +32,7 @@ def logits(config, params, rows=TINY):
 
     def run(bart):
         states, _ = bart.decode(bart.encode(jnp.asarray(source), jnp.asarray(length)), jnp.asarray(previous), {})
-        return bart.logits(states)
+        return bart.projection().logits(states)
 
     return jax.jit(lambda params: Bart(config).apply({"params": params}, method=run))(params)
 
@@ -82,8 +82,8 @@ def test_beams_decoded_a_step_at_a_time_equal_whole_sequences(tiny):
 def test_the_logits_of_some_pieces_are_those_among_all(tiny):
     states = jax.random.normal(jax.random.key(0), (2, 3, tiny.config.hidden_size))
     ids = np.array([[400, 7], [2, 55]], np.int32)
-    every = np.asarray(tiny.logits(states))
-    np.testing.assert_allclose(tiny.logits(states, 50), every[..., :50], atol=1e-5)
+    every = np.asarray(tiny.projection().logits(states))
+    np.testing.assert_allclose(tiny.projection(50).logits(states), every[..., :50], atol=1e-5)
     chosen = np.take_along_axis(every, ids[:, None], axis=-1)
     np.testing.assert_allclose(tiny.logits_of(states, jnp.asarray(ids)), chosen, atol=1e-5)
 

@@ -14,7 +14,7 @@ from sgcp_jax.models.sgcp.network import SGCP
 from sgcp_jax.models.sgcp.search import search
 from sgcp_jax.models.sgcp.spec import Spec
 from sgcp_jax.models.sgcp.task import corpus_task
-from sgcp_jax.runtime.devices import row_parallel
+from sgcp_jax.runtime import devices
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.training import steps
 from sgcp_jax.training.settings import read_config
@@ -82,6 +82,7 @@ def test_accumulating_the_gradient_changes_nothing(unbroken, tmp_path, run):
 
 def lowered_for_accelerators():
     jax.config.update("jax_num_cpu_devices", 4)
+    devices.rounds_on_cpu = lambda: False  # As on those platforms. This runs in a process of its own.
     config = read_config(None, [*TINY[1:], "--config.train.products=bfloat16", "--config.train.accumulate=2"])
     task = corpus_task(config, PreparedData(FIXTURES / "format-1/data"))
     state, batch = steps.blank_state(task, config), task.train.at(0)
@@ -91,7 +92,7 @@ def lowered_for_accelerators():
         one = functools.partial(
             search, model, pieces=model.config.vocab_size, beams=beams, steps=9, products="bfloat16"
         )
-        programs[f"beam of {beams}"] = (row_parallel(one), state.params, batch.arrays[0])
+        programs[f"beam of {beams}"] = (devices.row_parallel(one), state.params, batch.arrays[0])
     return {
         (name, platform): jax.export.export(jax.jit(function), platforms=[platform])(*arguments).mlir_module()
         for name, (function, *arguments) in programs.items()

@@ -19,6 +19,7 @@ from sgcp_jax.models.judge.spelling import garbled_words
 from sgcp_jax.nn import adapters
 from sgcp_jax.nn.bert_weights import read_entailment_model
 from sgcp_jax.nn.gpt2 import Gpt2, read_gpt2
+from sgcp_jax.nn.rounding import with_rounded_kernels
 from sgcp_jax.runtime import devices
 from sgcp_jax.runtime.batching import Batcher, Sizing
 from sgcp_jax.runtime.padding import pad
@@ -50,7 +51,7 @@ class Examiner:
         adapters.merge(entailment.params, trained_params["adapters"])
         self._pair_tokenizer = PretrainedTokenizer(entailment.tokenizer)
         model = Entailment(entailment.config, classes=len(entailment.params["logits"]["bias"]))
-        params = {"pretrained": entailment.params, "grammar": trained_params["grammar"]}
+        params = {"pretrained": with_rounded_kernels(entailment.params), "grammar": trained_params["grammar"]}
         width = entailment.config.hidden_size
         self._entailment = Batcher(functools.partial(_beliefs, model), params, _PAIR_SIZING, width)
 
@@ -58,7 +59,8 @@ class Examiner:
         self._sentence_tokenizer = PretrainedTokenizer(language_model.tokenizer)
         log_probabilities = functools.partial(_log_probabilities, Gpt2(language_model.config))
         width = language_model.config.hidden_size
-        self._language_model = Batcher(log_probabilities, language_model.params, _SENTENCE_SIZING, width)
+        params = with_rounded_kernels(language_model.params)
+        self._language_model = Batcher(log_probabilities, params, _SENTENCE_SIZING, width)
 
     def fits(self, sentence: str) -> bool:
         """Returns whether a sentence is short enough to be examined."""
@@ -120,7 +122,7 @@ class Examiner:
 
 @functools.partial(jax.jit, static_argnames="model")
 def _beliefs(model: Entailment, params: Any, pairs: inputs.Pairs) -> dict[str, Array]:
-    with jax.default_matmul_precision(devices.product_precision("float32")):  # For the same verdicts on every device.
+    with jax.default_matmul_precision(_precision()):
         logits = beliefs(model, params, pairs)
     same_meaning = both(logits.forward, logits.backward)
     return {**logits._asdict(), "same_meaning": same_meaning, "right": both(same_meaning, logits.grammar)}
@@ -128,8 +130,13 @@ def _beliefs(model: Entailment, params: Any, pairs: inputs.Pairs) -> dict[str, A
 
 @functools.partial(jax.jit, static_argnames="model")
 def _log_probabilities(model: Gpt2, params: Any, ids: Array) -> Any:
-    with jax.default_matmul_precision(devices.product_precision("float32")):
+    with jax.default_matmul_precision(_precision()):
         return model.apply({"params": params}, ids)
+
+
+def _precision() -> str:
+    """Returns float32, for the same verdicts on every device, unless the user has asked JAX for another precision."""
+    return devices.product_precision("auto", prefers_float32=True)
 
 
 def _fluency_against(source: np.ndarray, output: np.ndarray) -> dict[str, float]:

@@ -73,5 +73,5 @@ def _piece_losses(
     is_repeat = jnp.tril(example_pieces[:, :, None] == example_pieces[:, None], -1).any(axis=-1)  # [batch, piece]
     is_counted = (example_pieces >= count) & ~is_repeat
     rare_total = nn.logsumexp(jnp.where(is_counted[:, None], example_logits, EXCLUDED), axis=-1)
-    frequent_total = nn.logsumexp(backbone.logits(states, count), axis=-1)
+    frequent_total = nn.logsumexp(backbone.projection(count).logits(states), axis=-1)
     return jnp.logaddexp(frequent_total, rare_total) - true_logits

@@ -62,7 +62,7 @@ def search(
 
     def pieces_under(leaf: Array, states: Array, is_due: Array) -> tuple[Array, Array]:
         """Returns the best pieces to write under a leaf, and their scores. Both are [batch, beam, candidate]."""
-        logits = backbone.logits(guide.under_leaf(states, leaf))  # [batch, beam, vocab]
+        logits = projection.logits(guide.under_leaf(states, leaf))  # [batch, beam, vocab]
         pieces = top_indices(logits, beams + _SPARE_CANDIDATES)
         scores = jnp.take_along_axis(logits, pieces, axis=-1) - nn.logsumexp(logits, axis=-1, keepdims=True)
         writes_due = ((pieces[..., None] == source[:, None, None]) & is_due[:, :, None]).any(axis=-1)
@@ -102,6 +102,7 @@ def search(
 
     with jax.default_matmul_precision(devices.product_precision("auto")):
         queue = guide.queue(request.inputs)
+        projection = backbone.projection()
         memory = backbone.encode(source, jnp.asarray(request.inputs.source_length))
         zeros = jnp.zeros((batch, beams), jnp.int32)
         is_due = jnp.broadcast_to(jnp.asarray(request.is_protected)[:, None], (batch, beams, size))
