@@ -26,7 +26,7 @@ from sgcp_jax.models import registry
 from sgcp_jax.models.judge import meaning
 from sgcp_jax.runtime.cache import keep_compilations
 from sgcp_jax.runtime.memory import reuse_freed_memory
-from sgcp_jax.syntax.change import Change, change
+from sgcp_jax.text.change import Change, change
 from sgcp_jax.text.files import TextFile, chunks
 from sgcp_jax.text.tokens import tokenize
 
@@ -99,7 +99,7 @@ def _share_of_stage(pairs: Sequence[TextPair], stage: int) -> list[TextPair]:
 
 
 def _own_pairs() -> Iterator[TextPair]:
-    """Yields the outputs that `benchmarks/panel.py examples` has gathered from this model, but those a reader faulted."""
+    """Yields this model's outputs from `benchmarks/panel.py examples`, except those that a reader faulted."""
     for row in judge_examples.table(judge_examples.LABELLED_OUTPUTS):
         if row["system"].startswith("sgcp-bart") and {row["grammar"], row["meaning"]} <= {"y", ""}:
             yield row["source"], row["output"]

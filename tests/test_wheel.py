@@ -16,7 +16,7 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     assert {path.relative_to(ROOT).as_posix() for path in files} <= packed
 
 
-@pytest.mark.parametrize("names", [("sgcp", "chart"), ("amrpg", "amr", "parse-generator")])
+@pytest.mark.parametrize("names", [("sgcp", "chart"), ("amrpg", "amr", "parse-generator"), ("sgcp-bart", "large")])
 def test_the_shipped_models_are_small_half_precision_exports_with_cards(names):
     folders = [ROOT / "sgcp_jax/pretrained" / name for name in names]
     assert sum(path.stat().st_size for folder in folders for path in folder.rglob("*")) <= 25 * 10**6

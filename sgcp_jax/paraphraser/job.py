@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from sgcp_jax.contracts import Draft, Verdict
 from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.paraphraser.source import Source
-from sgcp_jax.syntax.change import Change, change
 from sgcp_jax.syntax.tree import Tree
+from sgcp_jax.text.change import Change, change
 
 
 class Choice(NamedTuple):

@@ -11,8 +11,8 @@ from sgcp_jax.paraphraser.job import Candidate, Job
 from sgcp_jax.paraphraser.options import MOST_BEAMS, Options
 from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.paraphraser.source import Source
-from sgcp_jax.syntax.change import Change
 from sgcp_jax.syntax.tree import Tree, flat_parse
+from sgcp_jax.text.change import Change
 from sgcp_jax.text.tokens import MAX_CHARACTERS
 
 _PROPOSAL_BEAM = 2

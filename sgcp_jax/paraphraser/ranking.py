@@ -11,7 +11,7 @@ from sgcp_jax.paraphraser.options import Options
 from sgcp_jax.paraphraser.results import Paraphrase, Result, Span, distinct
 from sgcp_jax.syntax.adherence import adherence
 from sgcp_jax.syntax.brackets import write_tree
-from sgcp_jax.syntax.change import Change
+from sgcp_jax.text.change import Change
 from sgcp_jax.text.rouge import rouge_n
 from sgcp_jax.text.tokens import gist
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sgcp_jax.syntax.change import Change, change
+from sgcp_jax.text.change import Change, change
 from sgcp_jax.text.tokens import tokenize
 
 

@@ -21,8 +21,8 @@ from sgcp_jax.models.sgcp_bart.pieces import MARKS, Pieces
 from sgcp_jax.nn.bart import BartConfig
 from sgcp_jax.runtime.padding import pad
 from sgcp_jax.syntax.brackets import read_tree
-from sgcp_jax.syntax.change import Change, change
 from sgcp_jax.syntax.tree import Tree
+from sgcp_jax.text.change import Change, change
 from sgcp_jax.text.files import chunks
 
 LAYOUT = 2  # Raise it whenever the same pairs would give other records, or cached ones will be misread.

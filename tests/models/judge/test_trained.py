@@ -90,7 +90,7 @@ def test_a_fitted_head_is_calibrated():
     truth = Head({"telling": 2.0}, bias=-5.0, threshold=0.5)
     is_right = rng.random(4000) < list(map(truth.probability, evidence))
     head = fitted(evidence, is_right, threshold=0.4)
-    assert list(map(head.probability, evidence)) == pytest.approx(list(map(truth.probability, evidence)), abs=0.06)
+    assert np.mean([abs(head.probability(row) - truth.probability(row)) for row in evidence]) < 0.02
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import pytest
 
@@ -57,7 +58,7 @@ def parts(folder):
     spec = Spec.of(export)
     task = registry.KINDS["sgcp-bart"].make_task(read_config(CONFIGS / "sgcp_bart.py", SETTINGS), [str(DATA)], export)
     guide = Guide(spec.guide_size, spec.config.hidden_size, spec.config.decoder_layers)
-    params = {"backbone": trained_backbone(export).params, "guide": export.params["guide"]}
+    params = jax.device_put({"backbone": trained_backbone(export).params, "guide": export.params["guide"]})
     return Bart(spec.config), guide, params, task.train.at(0).arrays
 
 
@@ -74,6 +75,13 @@ def test_two_devices_train_as_one_does(folder, tmp_path):
     np.testing.assert_allclose(scalars(tmp_path)["val/loss"][12], scalars(folder / "run")["val/loss"][12], rtol=1e-4)
 
 
+def test_rounded_products_train_nearly_alike(folder, tmp_path):
+    with jax.numpy_dtype_promotion("standard"):
+        assert train.main([f"--workdir={tmp_path}", *FLAGS, "--config.train.products=bfloat16"]) == 0
+    rounded, exact = (scalars(run)["val/loss"][12] for run in (tmp_path, folder / "run"))
+    assert rounded == pytest.approx(exact, rel=1e-2) and rounded != exact
+
+
 def test_a_new_guide_adds_nothing_to_the_pretrained_model(parts):
     _, guide, _, (inputs, _) = parts
     new = guide.bind(jax.jit(guide.init)(jax.random.key(0), inputs))
@@ -86,7 +94,7 @@ def test_a_new_guide_adds_nothing_to_the_pretrained_model(parts):
 def test_the_search_scores_an_output_as_the_loss_does_and_ends_only_on_the_last_leaf(parts):
     bart, guide, params, (inputs, _) = parts
     # A gate that is keen to move lets this barely trained model reach the end.
-    params = {**params, "guide": {**params["guide"], "gate": {**params["guide"]["gate"], "bias": np.float32([3])}}}
+    params = {**params, "guide": {**params["guide"], "gate": {**params["guide"]["gate"], "bias": jnp.float32([3])}}}
     request = Request(inputs, np.zeros(inputs.source.shape, bool))
     beams = search(bart, guide, params, request, beams=3, most_steps=48, piece_bonus=0.0, keep_bonus=0.0)
     assert beams.finished.all()
@@ -105,15 +113,20 @@ def test_the_training_softmax_counts_each_piece_once(parts):
     bart, guide, params, (inputs, targets) = parts
     keys = jax.random.split(jax.random.key(0), len(targets.length))
 
+    unused = np.setdiff1d(np.arange(bart.config.vocab_size), [*range(4), *inputs.source[0], *targets.tokens[0]])
+    bias = params["backbone"]["logits_bias"].at[unused].set(-1e4)  # The first row's own pieces are then all that count.
+    params = {**params, "backbone": {**params["backbone"], "logits_bias": bias}}
+
     def piece_loss(frequent):
         return jax.jit(lambda: losses(bart, guide, params, inputs, targets, keys, frequent))()["piece_loss"]
 
-    unused = np.setdiff1d(np.arange(bart.config.vocab_size), [*range(4), *inputs.source[0], *targets.tokens[0]])
-    params["backbone"]["logits_bias"][unused] = -1e4  # The first row's own pieces are then all that count.
-    try:
-        np.testing.assert_allclose(piece_loss(4)[0], piece_loss(bart.config.vocab_size)[0], rtol=1e-5)
-    finally:
-        params["backbone"]["logits_bias"][unused] = 0
+    np.testing.assert_allclose(piece_loss(4)[0], piece_loss(bart.config.vocab_size)[0], rtol=1e-5)
+
+
+def test_the_mode_changes_the_loss(parts):
+    bart, guide, params, (inputs, targets) = parts
+    loss = jax.jit(lambda is_loose: losses(bart, guide, params, inputs._replace(is_loose=is_loose), targets, None, 0))
+    assert (loss(inputs.is_loose)["loss"] != loss(~inputs.is_loose)["loss"]).all()
 
 
 def test_it_serves_the_paraphraser(folder, tmp_path):
@@ -122,8 +135,7 @@ def test_it_serves_the_paraphraser(folder, tmp_path):
     [given] = model.paraphrase(text, template="(S (NP (PRP)) (VP (VBD) (NP)) (.))", height=2)
     assert [span.label for span in given.spans] == ["NP", "VP", "."]
     assert "".join(span.text for span in given.spans).replace(" ", "") == given.text.replace(" ", "")
-    [loose] = model.paraphrase(text, template="(S (NP) (VP) (.))", loose=True)
-    assert loose.score != given.score
+    assert len(model.paraphrase(text, template="(S (NP) (VP) (.))", loose=True)) == 1
 
     chosen = model.paraphrase(text, n=20)
     assert chosen and all(read_tree(paraphrase.template).height > 0 for paraphrase in chosen)
