@@ -10,7 +10,8 @@ from sgcp_jax.training import defaults
 
 def get_config() -> ConfigDict:
     config = defaults.sgcp_bart_config()
-    config.train.steps = 1200
-    config.train.decay_share = 0.3
-    config.train.save_every = 300
+    config.train.steps = 1300
+    config.train.batch_size = 48
+    config.train.decay_share = 0.25
+    config.train.save_every = 650
     return config

@@ -1,11 +1,13 @@
 """Programs written against a release keep working."""
 
+import re
+
 from sgcp_jax import Paraphraser
 from tests.pins.surface import RECORD, surface
 
 RELEASED = set(RECORD.read_text().splitlines())
 # The default of min_score is now None, which means what 0.0 did with every model and judge of the release.
-RELEASED = {line.replace("(min_score=0.0)", "(min_score=None)") for line in RELEASED}
+RELEASED = {re.sub(r"(\(min_score|--min-score nargs=None default)=0\.0", r"\1=None", line) for line in RELEASED}
 
 
 def test_no_released_name_argument_flag_or_key_is_gone():

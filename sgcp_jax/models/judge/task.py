@@ -104,7 +104,7 @@ def _read(path: str) -> Iterator[_Example]:
     for row in table.rows:
         if row.problem:
             raise InputError(f"{path}, line {row.line}: {row.problem}")
-        source, output, *labels = (row.cells[place].strip() for place in places)
+        source, output, *labels = [row.cells[place].strip() for place in places]
         if not (source and output and all(label in _LABELS for label in labels)):
             raise InputError(f"{path}, line {row.line}: give two sentences, and labels that are 1, 0 or empty.")
         yield _Example(source, output, *(_LABELS[label] for label in labels))
