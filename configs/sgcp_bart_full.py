@@ -21,7 +21,6 @@ def get_config() -> ConfigDict:
     config.train.dropout = 0.1
     config.train.learning_rate = 1e-3
     config.train.backbone_rate = 0.05
-    config.train.frequent_pieces = 50_265  # All of them.
     config.train.warmup_steps = 500
     config.train.log_every = 100
     config.train.save_every = 1000

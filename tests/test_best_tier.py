@@ -8,8 +8,9 @@ import sys
 import pytest
 from huggingface_hub import try_to_load_from_cache
 
-from sgcp_jax import check
+from sgcp_jax import Paraphraser, check
 from sgcp_jax.runtime.model_folder import read_model
+from tests.test_quality import count_acceptable, first_outputs
 
 # The child reports its own peak: that of a process started from here would include this one's memory.
 COMMAND = """
@@ -66,6 +67,11 @@ def test_the_judge_rejects_each_kind_of_fault_and_passes_right_outputs():
     pairs = [*WRONG.items(), *RIGHT.items()]
     verdicts = check(*zip(*pairs, strict=True))
     assert [pair for pair, verdict in zip(pairs, verdicts, strict=True) if not verdict.warnings] == list(RIGHT.items())
+
+
+def test_it_rewrites_in_a_given_template():
+    floor = 26  # Of 32.
+    assert count_acceptable(first_outputs(Paraphraser.load("sgcp-bart"))) >= floor
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads its memory from /proc")

@@ -113,15 +113,9 @@ class Bart(nn.Module):
             pasts.append(past)
         return states, pasts
 
-    def projection(self, count: int | None = None) -> Projection:
-        """Returns the output layer for every piece, or for the first `count`, which are the most frequent."""
-        return Projection(transposed(self.words.embedding[:count]), self.logits_bias[:count])
-
-    def logits_of(
-        self, states: Float[Array, "batch time hidden"], ids: Int[Array, "batch piece"]
-    ) -> Float[Array, "batch time piece"]:
-        """Returns the logits of each row's own few pieces."""
-        return states @ self.words(ids).swapaxes(1, 2) + self.logits_bias[ids][:, None]
+    def projection(self) -> Projection:
+        """Returns the output layer."""
+        return Projection(transposed(self.words.embedding), self.logits_bias)
 
 
 def empty_pasts(config: BartConfig, batch: int, beams: int, steps: int) -> list[KeysAndValues]:

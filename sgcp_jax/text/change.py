@@ -14,11 +14,14 @@ _IN_FULL = {
 }  # fmt: skip
 # Words that come and go, or move, without changing a sentence's structure.
 _SLIGHT = frozenset("a an the that please just really some very so kindly".split())  # noqa: SIM905
-_POLITE_FRAME = re.compile(
-    r"^(?:(?:can|could|would|will) you(?: tell me| let me know| help me)?|i (?:would like|want|need)(?: you| for you)?"
-    r" to(?: know)?|do you know|tell me|let me know|i wonder|i think|go ahead and|(?:make|be) sure (?:to|you)) "
-    r"| for me$"
+_POLITE_OPENINGS = (
+    r"(?:can|could|would|will) you(?: tell me| let me know| help me)?",
+    r"i (?:would like|want|need)(?: you| for you)? to(?: know)?",
+    r"do you know|tell me|let me know|explain|describe|i wonder|i am wondering|i think",
+    r"go ahead and|(?:make|be) sure (?:to|you)|you (?:should|must|(?:need|ought|have) to)",
+    r"(?:is it|it is|would it be) (?:possible|okay|advisable)(?: for (?:me|you|us))? to",
 )
+_POLITE_FRAME = re.compile(rf"^(?:{'|'.join(_POLITE_OPENINGS)}) | for me$")
 _LONGEST_SUBSTITUTION = 3  # In words.
 _CLEFT = re.compile(
     r"it (?:is|was) (?!\w+ (?:that|to) |\w+ing |.*\b(?:so|such) ).+ (?:that|who) |what (?:\w+ ){2,6}(?:is|was) "
@@ -29,7 +32,7 @@ class Change(enum.IntEnum):
     """How an output differs from its source. A greater one is more worth having."""
 
     WORDING = 0  # At most, some words stand in for others.
-    FRAME = 1  # A cleft or a polite opening around the same words, which shifts the emphasis.
+    FRAME = 1  # A new cleft or polite opening, or another around the same words. It shifts the emphasis.
     SHAPE = 2
 
 
@@ -43,10 +46,10 @@ def change(source: Sequence[str], output: Sequence[str]) -> Change:
     """
     before = _telling_words(source)
     after = _telling_words(output)
-    if _is_cleft(output) and not _is_cleft(source):
-        return Change.FRAME
     bare_before = _unframed(before)
     bare_after = _unframed(after)
+    if (_is_cleft(output) and not _is_cleft(source)) or (bare_after != after and bare_before == before):
+        return Change.FRAME
     if not _is_reworded(bare_before, bare_after):
         return Change.WORDING if _is_reworded(before, after) else Change.SHAPE
     has_same_frame = len(before) - len(bare_before) == len(after) - len(bare_after)
@@ -68,7 +71,12 @@ def _is_cleft(tokens: Sequence[str]) -> bool:
 
 
 def _is_reworded(before: list[str], after: list[str]) -> bool:
-    """Returns whether no word has moved, and a few words at most stand in for others, with one more or less."""
+    """Returns whether no word has moved, and a few words at most stand in for others, with one more or less.
+
+    Words that are only added in one place, or only dropped in one, may be any number.
+    """
+    if len([edit for edit in LCSseq.opcodes(before, after) if edit.tag != "equal"]) == 1:
+        return True
     lost: set[str] = set()
     added: set[str] = set()
     surplus = 0

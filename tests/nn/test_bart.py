@@ -79,15 +79,6 @@ def test_beams_decoded_a_step_at_a_time_equal_whole_sequences(tiny):
     assert np.abs(without_additions - whole[:, 0]).max() > 0.1
 
 
-def test_the_logits_of_some_pieces_are_those_among_all(tiny):
-    states = jax.random.normal(jax.random.key(0), (2, 3, tiny.config.hidden_size))
-    ids = np.array([[400, 7], [2, 55]], np.int32)
-    every = np.asarray(tiny.projection().logits(states))
-    np.testing.assert_allclose(tiny.projection(50).logits(states), every[..., :50], atol=1e-5)
-    chosen = np.take_along_axis(every, ids[:, None], axis=-1)
-    np.testing.assert_allclose(tiny.logits_of(states, jnp.asarray(ids)), chosen, atol=1e-5)
-
-
 def test_the_tiny_tokenizer_spells_any_text():
     tokenizer = PretrainedTokenizer((ENCODERS / "bart/tokenizer.json").read_bytes())
     assert [tokenizer.decode(tokenizer.encode(line)[0]) for line in AWKWARD] == AWKWARD

@@ -48,7 +48,6 @@ def get_config() -> ConfigDict:
     config.train.steps = 300
     config.train.learning_rate = 1.2e-3
     config.train.backbone_rate = 0.5  # The adapters' learning rate, or the backbone's, as a multiple of that.
-    config.train.frequent_pieces = 8192  # The softmax is over these and the example's own. Validation's is over all.
     return config
 
 

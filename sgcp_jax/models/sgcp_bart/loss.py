@@ -2,14 +2,13 @@
 
 from typing import Any, NamedTuple
 
-import flax.linen as nn
 import jax.numpy as jnp
 import optax
 from jaxtyping import Array, ArrayLike, Float, Int
 
 from sgcp_jax.models.sgcp_bart.network import Guide, Inputs, Leaves
 from sgcp_jax.nn.adapters import adapting
-from sgcp_jax.nn.attention import EXCLUDED, length_mask
+from sgcp_jax.nn.attention import length_mask
 from sgcp_jax.nn.bart import Bart
 from sgcp_jax.nn.dropout import Keys
 
@@ -23,9 +22,9 @@ class Targets(NamedTuple):
 
 
 def losses(
-    bart: Bart, guide: Guide, params: Any, inputs: Inputs, targets: Targets, keys: Keys, frequent_pieces: int
+    bart: Bart, guide: Guide, params: Any, inputs: Inputs, targets: Targets, keys: Keys
 ) -> dict[str, Float[Array, " batch"]]:
-    """Returns each example's loss, and its two parts. With `keys`, the softmax leaves out most rare pieces."""
+    """Returns each example's loss, and its two parts."""
     backbone = bart.bind({"params": params["backbone"]})
     guide = guide.bind({"params": params["guide"]})
     source = jnp.asarray(inputs.source)
@@ -49,29 +48,9 @@ def losses(
     moves = places > previous_places  # [batch, time]
     gate_losses = optax.sigmoid_binary_cross_entropy(guide.gate_logits(states, leaves), moves.astype(states.dtype))
     states = guide.under_leaf(states, jnp.where(moves[..., None], leaves.following, leaves.current))
-    count = bart.config.vocab_size if keys is None else frequent_pieces
-    piece_losses = _piece_losses(backbone, states, tokens, source, count)
+    # The softmax is over every piece. One that training never sees as a rival drifts up, until the search writes it.
+    piece_losses = optax.softmax_cross_entropy_with_integer_labels(backbone.projection().logits(states), tokens)
 
     gate_loss = jnp.where(is_gated, gate_losses, 0).sum(axis=1)
     piece_loss = jnp.where(is_piece, piece_losses, 0).sum(axis=1)
     return {"loss": piece_loss + gate_loss, "piece_loss": piece_loss, "gate_loss": gate_loss}
-
-
-def _piece_losses(
-    backbone: Bart,
-    states: Float[Array, "batch time hidden"],
-    tokens: Int[Array, "batch time"],
-    source: Int[Array, "batch source"],
-    count: int,
-) -> Float[Array, "batch time"]:
-    """Returns each token's loss under a softmax over the first `count` pieces and the example's own rarer ones."""
-    example_pieces = jnp.concatenate([tokens, source], axis=1)  # [batch, piece]
-    example_logits = backbone.logits_of(states, example_pieces)  # [batch, time, piece]
-    true_logits = jnp.diagonal(example_logits, axis1=1, axis2=2)  # [batch, time]
-
-    # Each piece must count once.
-    is_repeat = jnp.tril(example_pieces[:, :, None] == example_pieces[:, None], -1).any(axis=-1)  # [batch, piece]
-    is_counted = (example_pieces >= count) & ~is_repeat
-    rare_total = nn.logsumexp(jnp.where(is_counted[:, None], example_logits, EXCLUDED), axis=-1)
-    frequent_total = nn.logsumexp(backbone.projection(count).logits(states), axis=-1)
-    return jnp.logaddexp(frequent_total, rare_total) - true_logits

@@ -98,7 +98,7 @@ def _task(config: ConfigDict, corpora: list[PreparedData], start: Export | None)
 
     def task_losses(params: Any, arrays: Any, keys: Array | None) -> dict[str, Array]:
         inputs, targets = arrays
-        return losses(bart, guide, params, inputs, targets, keys, config.train.frequent_pieces)
+        return losses(bart, guide, params, inputs, targets, keys)
 
     return Task(
         spec.describe(config.kind),

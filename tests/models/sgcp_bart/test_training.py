@@ -28,7 +28,6 @@ SETTINGS = [
     "--config.data.max_length=46",
     "--config.data.buckets=()",
     "--config.train.batch_size=7",
-    "--config.train.frequent_pieces=100",
     "--config.train.dropout=0.1",
     "--config.train.learning_rate=0.01",
     "--config.train.warmup_steps=0",
@@ -105,27 +104,25 @@ def test_the_search_scores_an_output_as_the_loss_does_and_ends_only_on_the_last_
     rows = np.arange(len(places))
     np.testing.assert_array_equal(places[rows, length - 2], inputs.templates.leaf_count)
     places[rows, length - 1] += 1
-    loss = jax.jit(lambda: losses(bart, guide, params, inputs, Targets(tokens, length, places), None, 0))()["loss"]
+    loss = jax.jit(lambda: losses(bart, guide, params, inputs, Targets(tokens, length, places), None))()["loss"]
     np.testing.assert_allclose(-loss, beams.scores[:, 2], rtol=1e-4)
 
 
-def test_the_training_softmax_counts_each_piece_once(parts):
+def test_a_rare_piece_that_no_example_has_is_a_rival_in_training(parts):
     bart, guide, params, (inputs, targets) = parts
     keys = jax.random.split(jax.random.key(0), len(targets.length))
+    rarest = np.setdiff1d(np.arange(bart.config.vocab_size), np.append(inputs.source, targets.tokens))[-1]
 
-    unused = np.setdiff1d(np.arange(bart.config.vocab_size), [*range(4), *inputs.source[0], *targets.tokens[0]])
-    bias = params["backbone"]["logits_bias"].at[unused].set(-1e4)  # The first row's own pieces are then all that count.
-    params = {**params, "backbone": {**params["backbone"], "logits_bias": bias}}
+    def loss(bias):
+        changed = {**params, "backbone": {**params["backbone"], "logits_bias": bias}}
+        return losses(bart, guide, changed, inputs, targets, keys)["loss"].sum()
 
-    def piece_loss(frequent):
-        return jax.jit(lambda: losses(bart, guide, params, inputs, targets, keys, frequent))()["piece_loss"]
-
-    np.testing.assert_allclose(piece_loss(4)[0], piece_loss(bart.config.vocab_size)[0], rtol=1e-5)
+    assert jax.jit(jax.grad(loss))(params["backbone"]["logits_bias"])[rarest] > 0
 
 
 def test_the_mode_changes_the_loss(parts):
     bart, guide, params, (inputs, targets) = parts
-    loss = jax.jit(lambda is_loose: losses(bart, guide, params, inputs._replace(is_loose=is_loose), targets, None, 0))
+    loss = jax.jit(lambda is_loose: losses(bart, guide, params, inputs._replace(is_loose=is_loose), targets, None))
     assert (loss(inputs.is_loose)["loss"] != loss(~inputs.is_loose)["loss"]).all()
 
 
