@@ -1,6 +1,7 @@
 """Writes the judge's training tables to RUNS/judge: general.tsv from the corpora, and outputs.tsv from our generators.
 
-The model-written rows count as corpora. PAWS, and half of DEMETR's sources, are left for testing.
+A share of both is kept from those, in head.tsv, for `judge_head.py`. The model-written rows count as corpora.
+PAWS, and half of DEMETR's sources, are left for testing.
 """
 
 import random
@@ -35,20 +36,23 @@ class Example(NamedTuple):
 
 
 def write(data: Path, runs: Path) -> None:
-    """Writes both tables, and prints how many rows each corpus gave."""
+    """Writes the tables, and prints how many rows each corpus gave."""
     barred = corpora.held_out(data)
     rng = random.Random(0)
-    general = list(written_examples((row for row in written.rows(data, barred) if not row.is_validation), rng))
+    written_rows = written.rows(data, barred)
+    general = list(_written_examples((row for row in written_rows if not row.is_validation), rng))
     for name, (examples, count) in _corpus_examples(data).items():
         usable = [row for row in examples if len(row.source.split()) <= _MOST_WORDS]
         usable = [row for row in usable if barred.allows([row.source, row.output])]
         general += rng.sample(usable, min(count, len(usable)))
         print(f"{name}: {min(count, len(usable))} rows")
 
-    outputs = [row for row in output_examples() if not is_for_the_head(row.source) and row.source not in barred]
-    outputs = [row for row in outputs if row.same_meaning or row.grammatical]
+    labelled = [row for row in _output_examples() if row.source not in barred]
+    outputs = [row for row in labelled if not _is_for_the_head(row.source) and (row.same_meaning or row.grammatical)]
+    head = [row for row in labelled if _is_for_the_head(row.source)]
+    head += _written_examples((row for row in written_rows if row.is_validation), rng)
     (runs / "judge").mkdir(parents=True, exist_ok=True)
-    for name, examples in (("general", general), ("outputs", outputs)):
+    for name, examples in (("general", general), ("outputs", outputs), ("head", head)):
         lines = ["\t".join(cells) + "\n" for cells in [Example._fields, *examples]]
         (runs / f"judge/{name}.tsv").write_text("".join(lines), encoding="utf-8")
         print(f"{name}.tsv: {len(examples)} rows")
@@ -59,12 +63,12 @@ def is_for_testing(source: str) -> bool:
     return zlib.crc32(gist(source).encode()) % 2 == 0
 
 
-def is_for_the_head(source: str) -> bool:
+def _is_for_the_head(source: str) -> bool:
     """Tells whether a source's outputs are kept from the entailment model, so that the head can be fitted to them."""
     return zlib.crc32(source.encode()) % _HEAD_ONE_IN == 0
 
 
-def written_examples(rows: Iterable[written.Row], rng: random.Random) -> Iterator[Example]:
+def _written_examples(rows: Iterable[written.Row], rng: random.Random) -> Iterator[Example]:
     """Yields each row's sentence with one of its paraphrases, and with its near miss."""
     for row in rows:
         sentence, *paraphrases = row.sentences
@@ -72,10 +76,11 @@ def written_examples(rows: Iterable[written.Row], rng: random.Random) -> Iterato
         yield Example(sentence, row.near_miss, "0", "1")
 
 
-def output_examples() -> Iterator[Example]:
+def _output_examples() -> Iterator[Example]:
     """Yields the labelled outputs of our generators. A doubtful label is an empty one."""
     for row in table(LABELLED_OUTPUTS):
-        yield Example(row["source"], row["output"], _ANSWERS[row["meaning"]], _ANSWERS[row["grammar"]])
+        if row["grammar"]:  # The others have not been read yet.
+            yield Example(row["source"], row["output"], _ANSWERS[row["meaning"]], _ANSWERS[row["grammar"]])
 
 
 def table(path: Path) -> list[dict[str, str]]:

@@ -3,21 +3,18 @@
 import argparse
 import dataclasses
 import json
-import random
 import sys
 from pathlib import Path
 
-import corpora
-import judge_examples
 import numpy as np
 import scipy.optimize
 import scipy.special
-import written
 
 from sgcp_jax.cli.console import run_command
 from sgcp_jax.models.judge.evidence import Examiner
 from sgcp_jax.models.judge.inputs import ordinary
 from sgcp_jax.models.judge.spec import Head, Spec
+from sgcp_jax.models.judge.task import read_examples
 from sgcp_jax.parsers import open_parser
 from sgcp_jax.runtime import model_folder
 from sgcp_jax.runtime.cache import keep_compilations
@@ -26,17 +23,17 @@ from sgcp_jax.runtime.memory import reuse_freed_memory
 _PENALTY = 10.0  # On the squares of the weights. It holds those of the rules that seldom fire near zero.
 
 
-def write(data: Path, judge: Path, out: Path, threshold: float) -> None:
+def write(table: str, judge: Path, out: Path, threshold: float) -> None:
     """Writes the judge with its new head to `out`, and prints the head's weights."""
     reuse_freed_memory()
     keep_compilations()
     export = model_folder.read_model(judge)
     spec = Spec.of(export)
-    examples = _examples(data)
+    examples = list(read_examples(table))
     evidence = Examiner(spec, export.params, open_parser()).evidence(
         [(ordinary(example.source), ordinary(example.output)) for example in examples]
     )
-    is_right = np.array([example.same_meaning == example.grammatical == "1" for example in examples])
+    is_right = np.array([example.same_meaning == example.grammatical == 1 for example in examples])  # Not if unknown.
     head = fitted([item.numbers for item in evidence], is_right, threshold)
     print(f"fitted to {len(examples)} rows, of which {is_right.sum()} are right: {head}")
 
@@ -66,16 +63,9 @@ def fitted(evidence: list[dict[str, float]], is_right: np.ndarray, threshold: fl
     return Head(rounded, round(bias - float(means @ weights), 4), threshold)
 
 
-def _examples(data: Path) -> list[judge_examples.Example]:
-    """Returns the held-out rows. A doubtful one will count as not right, as it does on the panel."""
-    outputs = [row for row in judge_examples.output_examples() if judge_examples.is_for_the_head(row.source)]
-    rows = [row for row in written.rows(data, corpora.held_out(data)) if row.is_validation]
-    return [*outputs, *judge_examples.written_examples(rows, random.Random(0))]
-
-
 def main() -> int:
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
+    arguments.add_argument("table", help="labelled outputs, as for training a judge")
     arguments.add_argument("judge", type=Path, help="a folder from `sgcp export`")
     arguments.add_argument("--out", type=Path, required=True)
     arguments.add_argument("--threshold", type=float, default=0.5, help="a lower probability is rejected")

@@ -71,8 +71,6 @@ class Checker:
 
 def open_checker(judge: str | os.PathLike[str]) -> Checker:
     """Returns the checker with that judge."""
-    if not isinstance(judge, str | os.PathLike):
-        raise InputError(f"`judge` is of type {type(judge).__name__}. Give a judge's name or folder.")
     return Checker(registry.open_judge(judge), open_parser())
 
 

@@ -59,6 +59,8 @@ def measure(
     """Returns each system's measures. Without `metrics`, they are those that the rows and the installation allow."""
     if ted not in names.TED_VARIANTS:
         raise InputError(f"ted is {ted!r}. It must be {' or '.join(map(repr, names.TED_VARIANTS))}.")
+    if judge is not None:
+        registry.check_judge_name(judge)
     rows = [row for system in systems for row in system]  # Together, so that what they share is judged once.
     keys = names.chosen_metrics(metrics, _given_inputs(rows[0], classifier, judge))
     were_named = metrics is not None

@@ -137,13 +137,26 @@ def open_judge(judge: str | os.PathLike[str] = DEFAULT_JUDGE) -> Judge:
     >>> open_judge("rules").verdicts([])
     []
     """
+    check_judge_name(judge)
     if judge in _JUDGES:
         return importlib.import_module(f"{__package__}.{_JUDGES[str(judge)]}").load()
-    if isinstance(judge, str) and judge.isidentifier() and judge != BEST_JUDGE and not Path(judge).exists():
+    return _best_judge() if judge == BEST_JUDGE else _trained_judge(judge)
+
+
+def check_judge_name(judge: object) -> None:
+    """Refuses what can name no judge. It loads nothing, so it can come before slow work.
+
+    >>> check_judge_name("lrage")
+    Traceback (most recent call last):
+    sgcp_jax.errors.InputError: there is no judge called 'lrage'. Give large, rules or an exported one's folder.
+    """
+    if not isinstance(judge, str | os.PathLike):
+        raise InputError(f"`judge` is of type {type(judge).__name__}. Give a judge's name or folder.")
+    is_unknown_name = isinstance(judge, str) and judge.isidentifier() and judge not in (*_JUDGES, BEST_JUDGE)
+    if judge == "" or (is_unknown_name and not Path(judge).exists()):
         raise InputError(
             f"there is no judge called {judge!r:.40}. Give {BEST_JUDGE}, rules or an exported one's folder."
         )
-    return _best_judge() if judge == BEST_JUDGE else _trained_judge(judge)
 
 
 @functools.cache  # It is slow to load, and too large to hold once for each paraphraser.

@@ -71,6 +71,8 @@ class Paraphraser:
 
         >>> model = Paraphraser.load("sgcp")
         """
+        if judge is not None:
+            registry.check_judge_name(judge)
         generator = registry.load(
             registry.DEFAULT_GENERATOR if model is None else model,
             "generator",

@@ -23,9 +23,10 @@ _POLITE_OPENINGS = (
 )
 _POLITE_FRAME = re.compile(rf"^(?:{'|'.join(_POLITE_OPENINGS)}) | for me$")
 _LONGEST_SUBSTITUTION = 3  # In words.
-_CLEFT = re.compile(
-    r"it (?:is|was) (?!\w+ (?:that|to) |\w+ing |.*\b(?:so|such) ).+ (?:that|who) |what (?:\w+ ){2,6}(?:is|was) "
-)
+_IT_CLEFT = r"it (?:is|was) (?!\w+ (?:that|to) |\w+ing |.*\b(?:so|such) ).+ (?:that|who) "
+# Without a final stop, only a pronoun tells "what i need is a taxi" from "what kind of bird is that".
+_WHAT_CLEFT = r"what (?=(?:i|you|we|he|she|it|they) |.*[.!]$)(?:\w+ ){2,6}(?:is|was) "
+_CLEFT = re.compile(f"{_IT_CLEFT}|{_WHAT_CLEFT}")
 
 
 class Change(enum.IntEnum):
@@ -67,7 +68,7 @@ def _telling_words(tokens: Sequence[str]) -> list[str]:
 
 def _is_cleft(tokens: Sequence[str]) -> bool:
     text = " ".join(_IN_FULL.get(token, token) for token in map(str.lower, tokens))
-    return tokens[-1] == "." and _CLEFT.match(text) is not None
+    return tokens[-1] != "?" and _CLEFT.match(text) is not None
 
 
 def _is_reworded(before: list[str], after: list[str]) -> bool:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from sgcp_jax import InputError, check, evaluate
+from sgcp_jax import InputError, Paraphraser, check, evaluate
 
 SOURCES = ["The shop is not open.", "We left because it was late.", "It rains.", ""]
 CANDIDATES = ["The shop is open.", "Because it was late, we left.", " ", "It rains."]
@@ -49,6 +49,7 @@ def test_files_of_different_lengths_are_refused(sgcp, files):
         ((["a b"], []), "1 sources but 0 candidates"),
         (("a b", ["b a"]), "`sources` is of type str"),
         ((["a b"], ["b a"], "lrage"), "no judge called 'lrage'"),
+        ((["a b"], ["b a"], ""), "no judge called ''"),
         ((["a b"], ["b a"], "chart"), "no judge called 'chart'"),
         ((["a b"], ["b a"], None), "`judge` is of type NoneType"),
     ],
@@ -74,3 +75,8 @@ def test_the_rules_notice_a_changed_name_or_number_and_a_copy():
         (),
         ("the output is the source, unchanged.",),
     ]
+
+
+def test_a_mistyped_judge_is_refused_before_any_model_is_read():
+    with pytest.raises(InputError, match="no judge called 'lrage'"):
+        Paraphraser.load("no/such/folder", judge="lrage")

@@ -7,13 +7,14 @@ import shutil
 import huggingface_hub.constants
 import pytest
 
-from sgcp_jax import InputError, Paraphraser, train
+from sgcp_jax import InputError, Paraphraser, check, train
 from sgcp_jax.contracts import Search, Sentence
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.models import registry
 from sgcp_jax.parsers import open_amr_parser, open_expander, open_parser
 from sgcp_jax.syntax.brackets import read_tree, write_tree
 from sgcp_jax.syntax.named import NAMED, read_template
+from sgcp_jax.syntax.tree import flat_parse
 from sgcp_jax.text.tokens import tokenize
 from tests.conftest import FIXTURES
 from tests.stand_ins import best_draft
@@ -86,6 +87,20 @@ def test_classifier():
         registry.load(VERSION_1 / "classifier", "classifier").classes(pairs).tolist() == verdicts
         and len(set(verdicts)) == 2
     )
+
+
+def test_models_on_backbones(monkeypatch):
+    monkeypatch.setenv("SGCP_BACKBONES", str(FIXTURES / "encoders"))
+    recorded = json.loads((VERSION_1 / "on-backbones.json").read_text())
+    source, template, words, score = recorded["sgcp-bart"]
+    generator = registry.load(VERSION_1 / "sgcp-bart", "generator")
+    tokens = source.split()
+    [reading] = generator.read([Sentence(flat_parse(len(tokens)).with_words(tokens), tokens, {})])
+    [[draft, *_]] = generator.generate([(reading, read_tree(template))], Search())
+    assert (draft.words, draft.log_probability) == (words, pytest.approx(score, abs=1e-3))
+    sources, candidates, scores = recorded["judge"]
+    verdicts = check(sources, candidates, judge=VERSION_1 / "judge")
+    assert [verdict.score for verdict in verdicts] == pytest.approx(scores, abs=1e-4)
 
 
 def test_rating_study(sgcp, tmp_path):

@@ -58,6 +58,7 @@ _SENSES = {
     "link": _LINKS,
 }
 _PAST = frozenset(["was", "were", "did", "had"])
+_DIGITS = re.compile(r"\d+(?:[.,:]\d+)*")
 _MOST_QUOTED = 3
 
 
@@ -93,13 +94,29 @@ def findings(source: Tree, output: Tree) -> dict[str, str]:
     return warnings
 
 
+def replaced_numbers(source: str, output: str) -> str:
+    """Returns a warning if the output has other digits in place of some of the source's, and otherwise "".
+
+    >>> replaced_numbers("Send 500 dollars.", "Send 900 dollars."), replaced_numbers("Send 1,000.", "Send 1000.")
+    ("the output has '900' in place of '500'.", '')
+    """
+    before, after = ({digits.replace(",", "") for digits in _DIGITS.findall(text)} for text in (source, output))
+    if before <= after or after <= before:  # One may spell a number out.
+        return ""
+    return f"the output has {_quoted(after - before)} in place of {_quoted(before - after)}."
+
+
 def _warning_if(condition: object, warning: str) -> str:
     return warning if condition else ""
 
 
 def _naming(verb: str, words: Iterable[str]) -> str:
-    quoted = [repr(word[:40]) for word in sorted(words)[:_MOST_QUOTED]]
-    return f"the output {verb} {', '.join(quoted)}." if quoted else ""
+    quoted = _quoted(words)
+    return f"the output {verb} {quoted}." if quoted else ""
+
+
+def _quoted(words: Iterable[str]) -> str:
+    return ", ".join(repr(word[:40]) for word in sorted(words)[:_MOST_QUOTED])
 
 
 def _senses_of(words: Iterable[str], senses: Mapping[str, str]) -> set[str]:
@@ -109,7 +126,7 @@ def _senses_of(words: Iterable[str], senses: Mapping[str, str]) -> set[str]:
 
 def _numbers(words: Iterable[str]) -> set[str]:
     words = list(words)
-    in_digits = re.findall(r"\d+(?:[.,:]\d+)*", " ".join(words))
+    in_digits = _DIGITS.findall(" ".join(words))
     return {*in_digits, *meaning.NUMBERS.intersection(words)}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sgcp_jax.contracts import Attempt, Parser, Verdict
 from sgcp_jax.models.judge import inputs
 from sgcp_jax.models.judge.evidence import Evidence, Examiner
+from sgcp_jax.models.judge.findings import replaced_numbers
 from sgcp_jax.models.judge.rules import CUT_SHORT, UNCHANGED, lacking
 from sgcp_jax.models.judge.spec import Spec
 from sgcp_jax.models.judge.spelling import is_left_tokenised
@@ -67,6 +68,8 @@ def _sure_faults(attempt: Attempt, evidence: Evidence) -> list[str]:
         warnings.append(CUT_SHORT)
     if attempt.lost_phrases:
         warnings.append(lacking(attempt.lost_phrases))
+    elif replaced := replaced_numbers(attempt.source, attempt.output):
+        warnings.append(replaced)
     warnings += [f"{word[:40]!r} does not seem to be a word." for word in evidence.garbled_words]
     if not attempt.is_tokenized and is_left_tokenised(attempt.source, attempt.output):
         warnings.append("the output is split into tokens, and the source is not.")

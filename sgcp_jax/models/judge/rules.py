@@ -1,4 +1,4 @@
-"""The judge called `rules`, which has no weights. docs/paraphrasing.md explains its score."""
+"""The judge called `rules`, which has no weights. docs/judge.md explains its score."""
 
 import itertools
 import math

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from sgcp_jax.text.stems import stem
 
 _SHARED_LETTERS = 4
+_PREFIXES = ("re", "un", "non", "pre", "mis", "over", "under")
+_SUFFIXES = ("less", "ness", "ful", "ly", "able", "ish", "n", "ns", "ian", "ians")
 _DEBRIS = re.compile(r"^x\d+$|\ufffd")  # A code for a protected phrase that stands for none, or half a character.
 _TOKENISED = re.compile(r"\w (?:n't|'(?:s|m|d|re|ve|ll))\b|\w [,.?!](?: |$)")
 
@@ -29,10 +31,17 @@ def garbled_words(source: Sequence[str], output: Sequence[str], is_common: Calla
     garbled = []
     for word in dict.fromkeys(output):
         is_alike = word.isascii() and word.isalpha() and (word.startswith(beginnings) or word.endswith(endings))
-        is_unknown = is_alike and stem(word) not in source_stems and not is_common(word) and not getAllLemmas(word)
+        is_new = is_alike and stem(word) not in source_stems and not _is_derived(word, source_words)
+        is_unknown = is_new and not is_common(word) and not getAllLemmas(word)
         if is_unknown or (_DEBRIS.search(word) and word not in source):
             garbled.append(word)
     return garbled
+
+
+def _is_derived(word: str, source_words: Sequence[str]) -> bool:
+    """Returns whether a word is one of the source's with a usual affix, as "rebook" and "contactless" are."""
+    bases = [*map(word.removeprefix, _PREFIXES), *map(word.removesuffix, _SUFFIXES)]
+    return any(base in source_words for base in bases)
 
 
 def is_left_tokenised(source: str, output: str) -> bool:

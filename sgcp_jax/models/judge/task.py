@@ -34,7 +34,7 @@ _LABELS = {"1": 1, "0": 0, "": UNKNOWN}
 _VALIDATION_ONE_IN = 50
 
 
-class _Example(NamedTuple):
+class Example(NamedTuple):
     """A row of a table."""
 
     source: str
@@ -52,7 +52,7 @@ def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> 
     """Returns the task for tables of labelled outputs. The head of `start` is not kept, since it will no longer fit."""
     if not data:
         raise InputError(f"a judge needs --data: one or more tables with the columns {', '.join(_COLUMNS)}.")
-    examples = [example for table in data for example in _read(table)]
+    examples = [example for table in data for example in read_examples(table)]
     spec = Spec(lasting_name(config.model.entailment), lasting_name(config.model.language_model))
     if start:
         earlier = Spec.of(start)
@@ -60,14 +60,14 @@ def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> 
     pretrained = read_entailment_model(spec.entailment)
     tokenizer = PretrainedTokenizer(pretrained.tokenizer)
 
-    def record(example: _Example) -> Record | None:
+    def record(example: Example) -> Record | None:
         sentences = [inputs.ordinary(text[:MAX_CHARACTERS]) for text in (example.source, example.output)]
         if not all(inputs.fits(tokenizer, sentence) for sentence in sentences):
             return None
         pair = inputs.encode(tokenizer, *sentences)
         return Record([*pair, np.array([example.same_meaning, example.grammatical])], [len(pair.forward)])
 
-    def batches(name: str, split: list[_Example]) -> Batches | None:
+    def batches(name: str, split: list[Example]) -> Batches | None:
         store = Store(repr(("judge", pretrained.tokenizer, split)), lambda: map(record, split))
         _log.info("%s: %d examples (%d left out as too long)", name, len(store), store.left_out)
         limits = [[length] for length in sorted(config.data.buckets)]
@@ -96,7 +96,8 @@ def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> 
     return Task(spec.describe(config.kind), fingerprint, train, val, init, task_losses, frozen=frozen)
 
 
-def _read(path: str) -> Iterator[_Example]:
+def read_examples(path: str) -> Iterator[Example]:
+    """Yields the rows of a table of labelled outputs."""
     table = read_table(path, is_header=lambda cells: set(_COLUMNS) <= set(cells))
     if not set(_COLUMNS) <= set(table.columns):
         raise InputError(f"{path} has {table.describe_columns()}. A judge's table needs {', '.join(_COLUMNS)}.")
@@ -107,7 +108,7 @@ def _read(path: str) -> Iterator[_Example]:
         source, output, *labels = [row.cells[place].strip() for place in places]
         if not (source and output and all(label in _LABELS for label in labels)):
             raise InputError(f"{path}, line {row.line}: give two sentences, and labels that are 1, 0 or empty.")
-        yield _Example(source, output, *(_LABELS[label] for label in labels))
+        yield Example(source, output, *(_LABELS[label] for label in labels))
 
 
 def _build(records: list[list[np.ndarray]], shape: tuple[int, ...], draws: np.ndarray) -> tuple[inputs.Pairs, Labels]:

@@ -35,7 +35,7 @@ def test_words_of_one_sense_are_no_difference():
 
 def test_only_an_unknown_word_made_of_the_sources_is_garbled():
     source = ["plants", "absorb", "carbon", "near", "ouagadougou"]
-    output = ["absoured", "absorbed", "absorption", "ouagadougou", "zyxwv"]
+    output = ["absoured", "absorbed", "absorption", "reabsorb", "carbonless", "ouagadougou", "zyxwv"]
     assert garbled_words(source, output, is_common=lambda word: False) == ["absoured"]
 
 

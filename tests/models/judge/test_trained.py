@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from judge_head import fitted
+from judge_head import fitted, write
 
 from sgcp_jax import InputError, check, cli, train
 from sgcp_jax.contracts import Attempt, Draft
@@ -73,6 +73,9 @@ def test_what_needs_no_model_is_warned_of_however_sure_the_model_is(folder):
         fine._replace(output="in japan , sumo began .", is_tokenized=True): None,
         fine._replace(output="In Japan \udce9, x3 began."): "'x3' does not seem to be a word.",
         fine._replace(lost_phrases=("Japan",)): "the output lacks 'Japan'.",
+        fine._replace(
+            source="It began in 1684.", output="In 1864, it began."
+        ): "the output has '1864' in place of '1684'.",
         fine._replace(draft=Draft((), (), 0.0, False)): "the output reached the model's length limit and is cut short.",
         fine._replace(output="sumo began in japan"): "the output is the source, unchanged.",
         fine._replace(
@@ -81,7 +84,7 @@ def test_what_needs_no_model_is_warned_of_however_sure_the_model_is(folder):
     }
     verdicts = judge.verdicts(list(cases))
     assert [verdict.warnings for verdict in verdicts] == [(warning,) if warning else () for warning in cases.values()]
-    assert [round(verdict.score, 2) for verdict in verdicts] == [1, 0.05, 0.05, 1, 0.05, 0.05, 0.05, 1, 1]
+    assert [round(verdict.score, 2) for verdict in verdicts] == [1, 0.05, 0.05, 1, 0.05, 0.05, 0.05, 0.05, 1, 1]
 
 
 def test_a_fitted_head_is_calibrated():
@@ -91,6 +94,14 @@ def test_a_fitted_head_is_calibrated():
     is_right = rng.random(4000) < list(map(truth.probability, evidence))
     head = fitted(evidence, is_right, threshold=0.4)
     assert np.mean([abs(head.probability(row) - truth.probability(row)) for row in evidence]) < 0.02
+
+
+def test_a_head_is_fitted_to_a_users_table(folder, tmp_path):
+    rows = ["h a b\tb a h e\t1\t1\n"] * 30 + ["h a b\tb a h e\t\t1\n"] * 10
+    (tmp_path / "held-out.tsv").write_text(HEADER + "".join(rows))
+    write(str(tmp_path / "held-out.tsv"), folder / "model", tmp_path / "fitted", threshold=0.8)
+    [verdict] = check(["h a b"], ["b a h e"], judge=tmp_path / "fitted")
+    assert verdict.score == pytest.approx(0.75, abs=0.01) and verdict.warnings
 
 
 @pytest.mark.parametrize(

@@ -138,7 +138,17 @@ def test_it_serves_the_paraphraser(folder, tmp_path):
     assert chosen and all(read_tree(paraphrase.template).height > 0 for paraphrase in chosen)
     assert "over the model's limit of 46" in model.paraphrase("zq " * 40 + "end.").warnings[0]
     (tmp_path / "in.csv").write_text(f"text\n{text}\n")
-    assert augment(tmp_path / "in.csv", column="text", out=tmp_path / "out.csv", model=model)["rows"] == 1
+    counts = augment(tmp_path / "in.csv", column="text", out=tmp_path / "out.csv", model=model, n=20)
+    assert counts["added"] + counts["warned"] == len(chosen)
+
+
+@pytest.mark.parametrize("select", [None, "rouge", "exact"])
+def test_it_follows_an_exemplar_and_draws_the_result(folder, select):
+    model = Paraphraser.load(folder / "model", judge="rules")
+    result = model.paraphrase("We met Tom.", like="She left.", select=select, height=2)
+    assert result[0].template in ("(ROOT (S (NP) (VP) (.)))", "(ROOT (S))")
+    assert "".join(span.text for span in result[0].spans).replace(" ", "") == result[0].text.replace(" ", "")
+    assert all(f">{span.label}<" in result.svg() for span in result[0].spans)
 
 
 def test_all_weights_can_be_trained_on_from_the_adapters(folder, tmp_path):
