@@ -119,7 +119,7 @@ def _training_labels() -> LabelFile:
 
 
 def _outputs(args: argparse.Namespace, sentences: Sequence[str]) -> Iterator[Labelled]:
-    for result in _load(args).paraphrase_batch(sentences, n=args.n, min_score=0):
+    for result in _load(args).paraphrase_batch(sentences, n=args.n, beam=args.beam, min_score=0):
         for paraphrase in result:
             yield Labelled(result.source, paraphrase.text, args.system or args.model)
 
@@ -161,6 +161,7 @@ def main() -> int:
             parser.add_argument("--split", choices=["test", "tuning"], default="test")
         if step is not measure:
             parser.add_argument("--system", help="the name to record (default: the model's)")
+            parser.add_argument("--beam", type=int)
     args = arguments.parse_args()
     return run_command(lambda: args.step(args))
 
