@@ -21,7 +21,7 @@ LABELLED_OUTPUTS = Path(__file__).parent / "labelled/outputs.tsv"
 
 _HEAD_ONE_IN = 6
 _MOST_WORDS = 26  # Of a source from the corpora. Longer ones cost more than they teach.
-_ANSWERS = {"y": "1", "n": "0", "?": ""}
+_ANSWERS = {"y": "1", "n": "0", "?": "0"}  # A doubtful output is one that a user should be warned of.
 _BLIMP_KINDS = ("agreement", "irregular_past", "principle_A_case", "passive_", "transitive", "drop_argument")
 _TPME_MEANING = ("semantic", "slot omission", "slot addition", "wrong slot", "answering")
 
@@ -48,7 +48,7 @@ def write(data: Path, runs: Path) -> None:
         print(f"{name}: {min(count, len(usable))} rows")
 
     labelled = [row for row in _output_examples() if row.source not in barred]
-    outputs = [row for row in labelled if not _is_for_the_head(row.source) and (row.same_meaning or row.grammatical)]
+    outputs = [row for row in labelled if not _is_for_the_head(row.source)]
     head = [row for row in labelled if _is_for_the_head(row.source)]
     head += _written_examples((row for row in written_rows if row.is_validation), rng)
     (runs / "judge").mkdir(parents=True, exist_ok=True)
@@ -77,7 +77,7 @@ def _written_examples(rows: Iterable[written.Row], rng: random.Random) -> Iterat
 
 
 def _output_examples() -> Iterator[Example]:
-    """Yields the labelled outputs of our generators. A doubtful label is an empty one."""
+    """Yields the labelled outputs of our generators."""
     for row in table(LABELLED_OUTPUTS):
         if row["grammar"]:  # The others have not been read yet.
             yield Example(row["source"], row["output"], _ANSWERS[row["meaning"]], _ANSWERS[row["grammar"]])
