@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import json
 import sys
+from collections.abc import Container
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,7 @@ def write(table: str, judge: Path, out: Path, threshold: float) -> None:
         [(ordinary(example.source), ordinary(example.output)) for example in examples]
     )
     is_right = np.array([example.same_meaning == example.grammatical == 1 for example in examples])  # Not if unknown.
-    head = fitted([item.numbers for item in evidence], is_right, threshold)
+    head = fitted([item.numbers for item in evidence], is_right, threshold, faults=evidence[0].findings)
     print(f"fitted to {len(examples)} rows, of which {is_right.sum()} are right: {head}")
 
     manifest = json.loads((judge / "model.json").read_text())
@@ -43,8 +44,11 @@ def write(table: str, judge: Path, out: Path, threshold: float) -> None:
     model_folder.write_model(out, description, stored, manifest["step"], extras={})
 
 
-def fitted(evidence: list[dict[str, float]], is_right: np.ndarray, threshold: float) -> Head:
-    """Returns the logistic regression from each row's evidence to whether it is right."""
+def fitted(evidence: list[dict[str, float]], is_right: np.ndarray, threshold: float, faults: Container[str]) -> Head:
+    """Returns the logistic regression from each row's evidence to whether it is right.
+
+    The evidence named in `faults` can only lower a score, whatever the habits of the generators behind the rows.
+    """
     names = list(evidence[0])
     features = np.array([[row[name] for name in names] for row in evidence])
     means = features.mean(axis=0)
@@ -58,7 +62,8 @@ def fitted(evidence: list[dict[str, float]], is_right: np.ndarray, threshold: fl
         loss = np.logaddexp(0, np.where(is_right, -logits, logits)).sum() + _PENALTY * weights @ weights / 2
         return loss, np.append(errors.sum(), centred.T @ errors + _PENALTY * weights)
 
-    bias, *weights = scipy.optimize.minimize(objective, np.zeros(1 + len(names)), jac=True, method="BFGS").x.tolist()
+    bounds = [(None, None), *((None, 0 if name in faults else None) for name in names)]
+    bias, *weights = scipy.optimize.minimize(objective, np.zeros(len(bounds)), jac=True, bounds=bounds).x.tolist()
     rounded = {name: round(weight, 4) for name, weight in zip(names, weights, strict=True)}
     return Head(rounded, round(bias - float(means @ weights), 4), threshold)
 

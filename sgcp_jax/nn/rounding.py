@@ -1,6 +1,6 @@
 """Matrix products in bfloat16 on a CPU, where XLA ignores a request for that precision.
 
-A processor with AMX runs them about four times as fast as float32's, but only in one form: both factors in bfloat16
+AMX runs them about four times as fast as float32's, and Zen 5 twice, but only in one form: both factors in bfloat16
 and in row-major order, and the result in float32. In any other form XLA turns them back into float32.
 """
 

@@ -92,8 +92,15 @@ def test_a_fitted_head_is_calibrated():
     evidence = [{"telling": telling + 3, "noise": noise} for telling, noise in rng.normal(size=(4000, 2))]
     truth = Head({"telling": 2.0}, bias=-5.0, threshold=0.5)
     is_right = rng.random(4000) < list(map(truth.probability, evidence))
-    head = fitted(evidence, is_right, threshold=0.4)
+    head = fitted(evidence, is_right, threshold=0.4, faults=())
     assert np.mean([abs(head.probability(row) - truth.probability(row)) for row in evidence]) < 0.02
+
+
+def test_a_fault_never_raises_a_fitted_score():
+    evidence = [{"negation": 1.0}, {"negation": 0.0}] * 50
+    is_right = np.array([True, False] * 50)
+    assert fitted(evidence, is_right, threshold=0.5, faults=()).weights["negation"] > 1
+    assert fitted(evidence, is_right, threshold=0.5, faults=["negation"]).weights["negation"] == 0
 
 
 def test_a_head_is_fitted_to_a_users_table(folder, tmp_path):
