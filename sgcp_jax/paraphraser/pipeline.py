@@ -17,6 +17,7 @@ from sgcp_jax.text.tokens import MAX_CHARACTERS
 
 _PROPOSAL_BEAM = 2
 _EXACT_BEAM = 16
+_LOOSE_BEAM = 12  # With no template, the likeliest few outputs are near copies.
 _SHOWN_HEIGHT = 3  # Of the template that is reported for an output which was written without one.
 _LEFT_AS_IT_IS = "It is left as it is."
 
@@ -106,7 +107,7 @@ class Pipeline:
             for choice in job.choices:
                 drafts = itertools.islice(_distinct(next(beams)), most_drafts)
                 job.candidates += [Candidate(choice, draft) for draft in drafts]
-            if job.shape is None and self.judge.is_calibrated:
+            if job.shape is None and (self.judge.is_calibrated or self.options.loose):
                 job.candidates = [
                     candidate for candidate in job.candidates if job.change_in(candidate) > Change.WORDING
                 ]
@@ -155,6 +156,8 @@ class Pipeline:
         beams = max(DEFAULT_BEAM, min(2 * options.n, MOST_BEAMS))
         if options.beam is not None:
             beams = int(options.beam)
+        elif not options.gives_shape and options.loose:
+            beams = max(beams, _LOOSE_BEAM)
         elif not options.gives_shape:
             beams = DEFAULT_BEAM if self.generator.abilities.chooses_shape else _PROPOSAL_BEAM
         elif options.select == "rouge":
@@ -178,6 +181,8 @@ class Pipeline:
         traits = self.generator.traits
         # A judge would pull a loose output back towards its source, but it must choose among an exemplar's cuts.
         is_left_loose = self.options.loose and not shapes.loosens(self.options, traits)
+        if is_left_loose and not self.options.gives_shape:
+            return ranking.Order.NOVELTY
         if self.options.gives_shape and (is_left_loose or not traits.reranks):
             return ranking.Order.SEARCH
         return ranking.Order.MERIT if self.judge.is_calibrated else ranking.Order.SCORE

@@ -15,7 +15,9 @@ from sgcp_jax.text.change import Change
 from sgcp_jax.text.rouge import rouge_n
 from sgcp_jax.text.tokens import gist
 
-_EDIT_COST = 0.5  # In log-probability; chosen on validation data.
+# In log-probability; chosen on validation data.
+_EDIT_COST = 0.5
+_COPYING_COST = 2.0
 # The power of each piece of evidence for an output's merit, beside a calibrated judge's probability.
 _LIKELIHOOD_POWER = 0.3
 _ADHERENCE_POWER = 3.0
@@ -25,6 +27,7 @@ class Order(enum.Enum):
     """What orders a sentence's candidates, unless the option `select` does."""
 
     SEARCH = enum.auto()  # They stay as the search found them.
+    NOVELTY = enum.auto()  # Their probability, less a cost for the source's wording that they keep.
     SCORE = enum.auto()  # The judge's score, which already weighs their likelihood and shape.
     MERIT = enum.auto()  # A calibrated judge's probability, together with their likelihood and shape.
 
@@ -78,6 +81,8 @@ def _ordered(job: Job, options: Options, order: Order, is_calibrated: bool) -> l
         candidates = sorted(job.candidates, key=_cost_of_departing)
     elif order == Order.MERIT:
         candidates = sorted(job.candidates, key=lambda item: _merit(job, item), reverse=True)
+    elif order == Order.NOVELTY:
+        candidates = sorted(job.candidates, key=lambda item: _cost_of_copying(job, item))
     elif order == Order.SCORE:
         candidates = sorted(job.candidates, key=lambda item: -item.verdict.score)
     else:
@@ -103,6 +108,11 @@ def _merit(job: Job, candidate: Candidate) -> _Merit:
         return _Merit(passes, job.change_in(candidate) == Change.SHAPE, odds)
     fit = adherence(candidate.parse, candidate.choice.template)
     return _Merit(passes, is_reshaped=True, odds=odds * fit**_ADHERENCE_POWER)
+
+
+def _cost_of_copying(job: Job, candidate: Candidate) -> float:
+    """Weighs the pairs of words that it shares with the source against the draft's probability."""
+    return _COPYING_COST * rouge_n(candidate.text, job.sentence, 2) - candidate.draft.log_probability
 
 
 def _cost_of_departing(candidate: Candidate) -> float:

@@ -73,8 +73,10 @@ def proposals(parse: Tree, generator: Generator, options: Options) -> list[Choic
     """Returns the likeliest templates for a sentence, or with a seed a draw by their chances.
 
     Where the model has no bank, or the bank knows no such sentence, the named templates stand in for it. A
-    model that can choose a shape itself is asked to, and needs fewer templates beside that.
+    model that can choose a shape itself is asked to, and needs fewer templates beside that, or none if loose.
     """
+    if options.loose and generator.abilities.chooses_shape:
+        return [Choice(NO_TEMPLATE, chance=1.0)]
     traits = generator.traits
     chances = traits.bank.chances(parse) if traits.bank else {}
     if not chances:

@@ -10,7 +10,8 @@ WRONG = "It was late because we left."
 CLEFT = "It was because it was late that we left."
 REWORDED = "We went because it was late."
 FRONTED = "Because it was late, we left."
-SCORES = {WRONG: 0.2, CLEFT: 0.99, REWORDED: 0.98, FRONTED: 0.9}
+SO = "It was late, so we went."
+SCORES = {WRONG: 0.2, CLEFT: 0.99, REWORDED: 0.98, FRONTED: 0.9, SO: 0.6}
 
 
 class Proposer:
@@ -56,7 +57,7 @@ def paraphrase(outputs, **options):
 
 
 def test_rejected_and_merely_reworded_outputs_are_withheld_and_clefts_come_last():
-    result = paraphrase(SCORES)
+    result = paraphrase([WRONG, CLEFT, REWORDED, FRONTED])
     assert [(item.text, item.score) for item in result] == [(FRONTED, 0.9), (CLEFT, 0.99)]
 
 
@@ -97,6 +98,11 @@ def test_in_a_given_shape_following_it_counts_for_more_than_a_slightly_higher_sc
 def test_the_loose_mode_keeps_the_order_of_the_search():
     result = paraphrase([WRONG, FRONTED], template="statement", loose=True)
     assert [(item.text, item.score) for item in result] == [(WRONG, 0.2), (FRONTED, 0.9)]
+
+
+def test_the_loose_mode_without_a_shape_prefers_new_wording_to_a_higher_score():
+    result = paraphrase([REWORDED, FRONTED, WRONG, SO], loose=True)
+    assert [item.text for item in result] == [SO, FRONTED]
 
 
 def test_a_paragraph_keeps_clefts_last_although_they_score_higher():
