@@ -19,7 +19,7 @@ from sgcp_jax.text.tokens import gist
 _EDIT_COST = 0.5
 _COPYING_COST = 2.0
 # The power of each piece of evidence for an output's merit, beside a calibrated judge's probability.
-_LIKELIHOOD_POWER = 0.3
+_LIKELIHOOD_POWER = 1.0
 _ADHERENCE_POWER = 3.0
 
 
