@@ -30,7 +30,7 @@ from sgcp_jax.text.tokens import MAX_CHARACTERS, gist
 
 _log = logging.getLogger(__name__)
 _COLUMNS = ("source", "output", "same_meaning", "grammatical")
-_LABELS = {"1": 1, "0": 0, "": UNKNOWN}
+_LABELS = {"1": 1, "0": 0, "1.0": 1, "0.0": 0, "": UNKNOWN}  # pandas adds the point if a column has an empty cell.
 _VALIDATION_ONE_IN = 50
 
 
@@ -98,10 +98,11 @@ def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> 
 
 def read_examples(path: str) -> Iterator[Example]:
     """Yields the rows of a table of labelled outputs."""
-    table = read_table(path, is_header=lambda cells: set(_COLUMNS) <= set(cells))
-    if not set(_COLUMNS) <= set(table.columns):
+    table = read_table(path, is_header=lambda cells: set(_COLUMNS) <= set(map(str.lower, cells)))
+    names = [column.lower() for column in table.columns]
+    if not set(_COLUMNS) <= set(names):
         raise InputError(f"{path} has {table.describe_columns()}. A judge's table needs {', '.join(_COLUMNS)}.")
-    places = [table.columns.index(column) for column in _COLUMNS]
+    places = [names.index(column) for column in _COLUMNS]
     for row in table.rows:
         if row.problem:
             raise InputError(f"{path}, line {row.line}: {row.problem}")

@@ -11,6 +11,7 @@ from sgcp_jax import InputError, check, cli, train
 from sgcp_jax.contracts import Attempt, Draft
 from sgcp_jax.models import registry
 from sgcp_jax.models.judge.spec import Head, Spec
+from sgcp_jax.models.judge.task import read_examples
 from sgcp_jax.runtime.model_folder import read_model
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.training.settings import read_config
@@ -109,6 +110,11 @@ def test_a_head_is_fitted_to_a_users_table(folder, tmp_path):
     write(str(tmp_path / "held-out.tsv"), folder / "model", tmp_path / "fitted", threshold=0.8)
     [verdict] = check(["h a b"], ["b a h e"], judge=tmp_path / "fitted")
     assert verdict.score == pytest.approx(0.75, abs=0.01) and verdict.warnings
+
+
+def test_a_table_may_have_capitals_in_its_header_and_points_in_its_labels(tmp_path):
+    (tmp_path / "labels.csv").write_text("Source,Output,Same_meaning,Grammatical\na b,b a,1.0,\na b,b c,0.0,1\n")
+    assert list(read_examples(str(tmp_path / "labels.csv"))) == [("a b", "b a", 1, -1), ("a b", "b c", 0, 1)]
 
 
 @pytest.mark.parametrize(
