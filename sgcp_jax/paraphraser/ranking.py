@@ -18,8 +18,9 @@ from sgcp_jax.text.tokens import gist
 # In log-probability; chosen on validation data.
 _EDIT_COST = 0.5
 _COPYING_COST = 2.0
-# The power of each piece of evidence for an output's merit, beside a calibrated judge's probability.
-_LIKELIHOOD_POWER = 1.0
+# On an output's merit under a calibrated judge. The factor, for a cleft or a polite prefix that the user did not ask
+# for, was chosen on the panel's tuning sentences: always putting those last gave more wrong first outputs.
+_FRAME_FACTOR = 0.7
 _ADHERENCE_POWER = 3.0
 
 
@@ -94,20 +95,19 @@ def _ordered(job: Job, options: Options, order: Order, is_calibrated: bool) -> l
 
 
 class _Merit(NamedTuple):
-    """What makes one candidate better than another. Each field counts only where those before it are equal."""
+    """What makes one candidate better than another. The odds count only between two that both pass or both fail."""
 
     passes: bool
-    is_reshaped: bool  # False for a cleft or a polite prefix that the user did not ask for.
     odds: float
 
 
 def _merit(job: Job, candidate: Candidate) -> _Merit:
-    odds = candidate.verdict.score * candidate.draft.likelihood**_LIKELIHOOD_POWER
-    passes = not candidate.verdict.warnings
-    if job.shape is None:
-        return _Merit(passes, job.change_in(candidate) == Change.SHAPE, odds)
-    fit = adherence(candidate.parse, candidate.choice.template)
-    return _Merit(passes, is_reshaped=True, odds=odds * fit**_ADHERENCE_POWER)
+    odds = candidate.verdict.score * candidate.draft.likelihood
+    if job.shape is not None:
+        odds *= adherence(candidate.parse, candidate.choice.template) ** _ADHERENCE_POWER
+    elif job.change_in(candidate) == Change.FRAME:
+        odds *= _FRAME_FACTOR
+    return _Merit(passes=not candidate.verdict.warnings, odds=odds)
 
 
 def _cost_of_copying(job: Job, candidate: Candidate) -> float:

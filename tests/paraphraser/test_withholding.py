@@ -56,9 +56,13 @@ def paraphrase(outputs, **options):
     return model.paraphrase(SOURCE, **{"n": 5, **options})
 
 
-def test_rejected_and_merely_reworded_outputs_are_withheld_and_clefts_come_last():
+def test_rejected_and_merely_reworded_outputs_are_withheld_and_clefts_are_ranked_down():
     result = paraphrase([WRONG, CLEFT, REWORDED, FRONTED])
     assert [(item.text, item.score) for item in result] == [(FRONTED, 0.9), (CLEFT, 0.99)]
+
+
+def test_a_sure_cleft_comes_before_a_doubtful_change_of_shape():
+    assert [item.text for item in paraphrase([SO, CLEFT])] == [CLEFT, SO]
 
 
 def test_an_output_written_without_a_template_reports_its_own_shape():
@@ -105,7 +109,7 @@ def test_the_loose_mode_without_a_shape_prefers_new_wording_to_a_higher_score():
     assert [item.text for item in result] == [SO, FRONTED]
 
 
-def test_a_paragraph_keeps_clefts_last_although_they_score_higher():
+def test_a_paragraph_ranks_clefts_down_although_they_score_higher():
     model = Paraphraser(Proposer([CLEFT, FRONTED]))
     model._judge = Judge()
     assert [item.text for item in model.paraphrase(f"{SOURCE} {SOURCE}", n=2)] == [
