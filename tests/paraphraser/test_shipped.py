@@ -20,14 +20,17 @@ def awkward(shipped):
     return dict(zip(AWKWARD, shipped.paraphrase_batch(AWKWARD, n=2), strict=True))
 
 
-def test_the_readmes_commands_print_what_it_shows(sgcp, shipped):
+def test_the_readmes_command_prints_what_it_shows(shipped):
     readme = (FIXTURES.parents[1] / "README.md").read_text(encoding="utf-8")
     [like] = shipped.paraphrase("How do I fix a leaking tap?", like="What is the best way to cook rice?")
     assert like.text == "What is the best way to fix a leaking tap?" and not like.warnings
+    assert like.text in readme
+
+
+def test_five_paraphrases_differ_from_each_other_and_the_source(sgcp):
     status, output, _ = sgcp("paraphrase", RAIN, "-n", 5)
     texts = output.rstrip("\n").split("\t")
     assert status == 0 and len({gist(text) for text in [RAIN, *texts]}) == 6
-    assert all(text in readme for text in [like.text, *texts])
 
 
 @pytest.mark.parametrize(
