@@ -100,10 +100,15 @@ def replaced_numbers(source: str, output: str) -> str:
     >>> replaced_numbers("Send 500 dollars.", "Send 900 dollars."), replaced_numbers("Send 1,000.", "Send 1000.")
     ("the output has '900' in place of '500'.", '')
     """
-    before, after = ({digits.replace(",", "") for digits in _DIGITS.findall(text)} for text in (source, output))
+    before = _numbers_in_digits(source)
+    after = _numbers_in_digits(output)
     if before <= after or after <= before:  # One may spell a number out.
         return ""
     return f"the output has {_quoted(after - before)} in place of {_quoted(before - after)}."
+
+
+def _numbers_in_digits(text: str) -> set[str]:
+    return {digits.replace(",", "") for digits in _DIGITS.findall(text)}
 
 
 def _warning_if(condition: object, warning: str) -> str:
