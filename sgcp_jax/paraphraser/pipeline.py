@@ -178,13 +178,13 @@ class Pipeline:
         return 2 * options.n - 1  # Some drafts may be written alike.
 
     def _order(self) -> ranking.Order:
+        options = self.options
         traits = self.generator.traits
-        # A judge would pull a loose output back towards its source, but it must choose among an exemplar's cuts.
-        is_left_loose = self.options.loose and not shapes.loosens(self.options, traits)
-        if is_left_loose and not self.options.gives_shape:
-            return ranking.Order.NOVELTY
-        if self.options.gives_shape and (is_left_loose or not traits.reranks):
+        if options.gives_shape and not traits.reranks:
             return ranking.Order.SEARCH
+        # A judge would pull a loose output back towards its source, but it must choose among an exemplar's cuts.
+        if options.loose and not shapes.loosens(options, traits):
+            return ranking.Order.SEARCH if options.gives_shape else ranking.Order.NOVELTY
         return ranking.Order.MERIT if self.judge.is_calibrated else ranking.Order.SCORE
 
     def _parses(self, sentences: list[tuple[Source, Sequence[str]]]) -> list[Tree]:

@@ -98,10 +98,10 @@ def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> 
 
 def read_examples(path: str) -> Iterator[Example]:
     """Yields the rows of a table of labelled outputs."""
-    table = read_table(path, is_header=lambda cells: set(_COLUMNS) <= set(map(str.lower, cells)))
-    names = [column.lower() for column in table.columns]
-    if not set(_COLUMNS) <= set(names):
+    table = read_table(path, _is_header)
+    if not _is_header(table.columns):
         raise InputError(f"{path} has {table.describe_columns()}. A judge's table needs {', '.join(_COLUMNS)}.")
+    names = [column.lower() for column in table.columns]
     places = [names.index(column) for column in _COLUMNS]
     for row in table.rows:
         if row.problem:
@@ -110,6 +110,10 @@ def read_examples(path: str) -> Iterator[Example]:
         if not (source and output and all(label in _LABELS for label in labels)):
             raise InputError(f"{path}, line {row.line}: give two sentences, and labels that are 1, 0 or empty.")
         yield Example(source, output, *(_LABELS[label] for label in labels))
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    return set(_COLUMNS) <= set(map(str.lower, cells))
 
 
 def _build(records: list[list[np.ndarray]], shape: tuple[int, ...], draws: np.ndarray) -> tuple[inputs.Pairs, Labels]:
