@@ -13,13 +13,16 @@ from typing import NamedTuple
 import command
 import corpora
 import written
+from slips import slips
 
+from sgcp_jax.parsers import open_parser
 from sgcp_jax.text.files import TextFile
-from sgcp_jax.text.tokens import gist
+from sgcp_jax.text.tokens import gist, tokenize
 
 LABELLED_OUTPUTS = Path(__file__).parent / "labelled/outputs.tsv"
 
 _HEAD_ONE_IN = 6
+_ROWS_WITH_SLIPS = 5000
 _MOST_WORDS = 26  # Of a source from the corpora. Longer ones cost more than they teach.
 _ANSWERS = {"y": "1", "n": "0", "?": "0"}  # A doubtful output is one that a user should be warned of.
 _BLIMP_KINDS = ("agreement", "irregular_past", "principle_A_case", "passive_", "transitive", "drop_argument")
@@ -40,7 +43,11 @@ def write(data: Path, runs: Path) -> None:
     barred = corpora.held_out(data)
     rng = random.Random(0)
     written_rows = written.rows(data, barred)
-    general = list(_written_examples((row for row in written_rows if not row.is_validation), rng))
+    training_rows = [row for row in written_rows if not row.is_validation]
+    general = list(_written_examples(training_rows, rng))
+    wrong_verbs = list(_slip_examples(rng.sample(training_rows, _ROWS_WITH_SLIPS), rng))
+    general += wrong_verbs
+    print(f"wrong verbs, and the same with right ones: {len(wrong_verbs)} rows")
     for name, (examples, count) in _corpus_examples(data).items():
         usable = [row for row in examples if len(row.source.split()) <= _MOST_WORDS]
         usable = [row for row in usable if barred.allows([row.source, row.output])]
@@ -74,6 +81,16 @@ def _written_examples(rows: Iterable[written.Row], rng: random.Random) -> Iterat
         sentence, *paraphrases = row.sentences
         yield Example(sentence, rng.choice(paraphrases), "1", "1")
         yield Example(sentence, row.near_miss, "0", "1")
+
+
+def _slip_examples(rows: list[written.Row], rng: random.Random) -> Iterator[Example]:
+    """Yields two sentences of each row, as they are and with a wrong form of a verb in the second."""
+    pairs = [rng.sample(row.sentences, 2) for row in rows]
+    parses = open_parser().parse([tokenize(output) for _, output in pairs])
+    for (source, output), parse in zip(pairs, parses, strict=True):
+        if parse and (wrong_outputs := list(slips(output, parse))):
+            yield Example(source, output, "1", "1")
+            yield Example(source, rng.choice(wrong_outputs), "", "0")
 
 
 def _output_examples() -> Iterator[Example]:

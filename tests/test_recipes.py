@@ -4,6 +4,7 @@ import random
 
 import pytest
 from rewrites import rewritten, shuffled
+from slips import slips
 
 from sgcp_jax.syntax.brackets import read_tree
 
@@ -32,6 +33,21 @@ def forms(parse):
 )
 def test_only_safe_rewrites_are_made(parse, expected):
     assert forms(parse) == expected
+
+
+@pytest.mark.parametrize(
+    ("parse", "expected"),
+    [
+        ("(S (NP (DT A) (NN ball)) (VP (VBD broke) (NP (PRP it))))", {"A ball broken it"}),
+        ("(S (NP (PRP She)) (VP (MD can) (VP (VB walk))))", {"She can walks", "She can walked"}),
+        ("(S (NP (PRP She)) (VP (VBD walked)))", set()),
+        ("(S (NP (PRP She)) (VP (VBZ cuts) (NP (PRP it))))", set()),
+        ("(SBAR (IN if) (S (NP (PRP I)) (VP (VBD was) (ADJP (JJ rich)))))", set()),
+    ],
+)
+def test_a_slip_is_never_another_right_sentence(parse, expected):
+    tree = read_tree(parse)
+    assert set(slips(" ".join(tree.tokens()), tree)) == expected
 
 
 def test_a_shuffle_keeps_the_negation_and_never_spells_the_roles_swapped():
