@@ -52,7 +52,7 @@ def result(job: Job, traits: Traits, options: Options, order: Order, is_calibrat
     else:
         accepted = [item for item in eligible if item.score >= (options.min_score or 0)]
 
-    if not ranked and is_calibrated and not options.gives_shape:
+    if not ranked and not options.gives_shape:
         warnings.append("the model found no other shape for this sentence.")
     elif not ranked:
         warnings.append("the model wrote no words for this template.")

@@ -83,6 +83,11 @@ def test_an_empty_result_says_why(outputs, reason):
     assert (len(result), result.warnings) == (0, (reason,))
 
 
+def test_the_loose_mode_under_the_rules_says_that_it_found_no_other_shape():
+    result = Paraphraser(Proposer([REWORDED])).paraphrase(SOURCE, loose=True)
+    assert (len(result), result.warnings) == (0, ("the model found no other shape for this sentence.",))
+
+
 def test_a_least_score_shows_rejected_outputs_with_their_warnings():
     assert [(item.text, item.warnings) for item in paraphrase([WRONG, FRONTED], min_score=0)] == [
         (FRONTED, ()),
