@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from sgcp_jax.contracts import Parser
 from sgcp_jax.syntax.brackets import unescape
+from sgcp_jax.syntax.tree import Tree
+from sgcp_jax.text.dictionary import is_ordinary_word
 from sgcp_jax.text.placeholders import is_placeholder, placeholder
 from sgcp_jax.text.protect import first_word, might_open_with_a_name, protected
 from sgcp_jax.text.restore import Restorer
@@ -85,13 +87,12 @@ class Source:
     def settle_first_words(sources: Sequence["Source"], parser: Parser) -> None:
         """Asks the parser whether a doubtful first word is a name."""
         doubtful = [source for source in sources if source._opens_with_a_name]
-        parses = parser.parse([source._cased_words() for source in doubtful])
-        for source, parse in zip(doubtful, parses, strict=True):
-            if parse:
-                start = first_word(source._tokens) or 0
-                first, *later = parse.leaves()[start:]
-                is_repeated = any(leaf.words == first.words for leaf in later)
-                source._opens_with_a_name = first.label.startswith("NNP") or is_repeated
+        cased = [source._cased_words() for source in doubtful]
+        parses = parser.parse(cased)
+        uncased_parses = parser.parse([[first.lower(), *later] for first, *later in cased])
+        for source, parse, uncased_parse in zip(doubtful, parses, uncased_parses, strict=True):
+            if parse and uncased_parse:
+                source._opens_with_a_name = _is_a_name(first_word(source._tokens) or 0, parse, uncased_parse)
 
     @functools.cached_property
     def _restorer(self) -> Restorer:
@@ -118,6 +119,20 @@ class Source:
             self._tokens[span.start : span.stop] = [Token(symbol, replaced[0].start, replaced[-1].end)]
             longest = max((token.word for token in replaced), key=len)
             self._parser_words[symbol] = longest.lower() if self._is_tokenized else longest
+
+
+def _is_a_name(start: int, parse: Tree, uncased_parse: Tree) -> bool:
+    """Decides on a sentence's first word. The parser alone takes most rare words with a capital for names."""
+    first, *later = parse.tokens()[start:]
+    if first in later:
+        return True
+    if not parse.leaves()[start].label.startswith("NNP"):
+        return False
+    if not is_ordinary_word(first):
+        return True
+    # "New York is big" opens with a name, and "Put Tom on the list" with a verb.
+    is_before_a_capital = bool(later) and later[0][0].isupper() and later[0] != "I"
+    return is_before_a_capital and not uncased_parse.leaves()[start].label.startswith("VB")
 
 
 def _stands_in(text: str, phrase: str) -> bool:

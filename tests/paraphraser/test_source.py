@@ -3,6 +3,7 @@
 import pytest
 
 from sgcp_jax.paraphraser.source import Source
+from sgcp_jax.parsers import open_parser
 from sgcp_jax.text.placeholders import is_placeholder, placeholder
 from tests.conftest import AWKWARD
 
@@ -45,6 +46,25 @@ def source(text, keep=(), placeholders=True, tokenized=False):
 )
 def test_what_is_protected(text, phrases):
     assert source(text).lost_from("") == phrases
+
+
+@pytest.mark.parametrize(
+    ("text", "phrases"),
+    [
+        ("Inflation slowed sharply in October.", ["October"]),
+        ("Switch off the iron whenever you leave.", []),
+        ("Put Priya on the list.", ["Priya"]),
+        ("Tom left early.", ["Tom"]),
+        ("Priya left early.", ["Priya"]),
+        ("New York is big.", ["New York"]),
+        ("Sparrow called, so call Sparrow back.", ["Sparrow"]),
+    ],
+)
+def test_a_first_word_of_the_dictionary_is_no_name(text, phrases):
+    made = Source(text, tokenized=False)
+    Source.settle_first_words([made], open_parser())
+    made.protect([], placeholders=True)
+    assert made.lost_from("") == phrases
 
 
 def test_a_kept_phrase_is_whole_words_in_any_case():
