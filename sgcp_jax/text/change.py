@@ -22,6 +22,15 @@ _POLITE_OPENINGS = (
     r"(?:is it|it is|would it be) (?:possible|okay|advisable)(?: for (?:me|you|us))? to",
 )
 _POLITE_FRAME = re.compile(rf"^(?:{'|'.join(_POLITE_OPENINGS)}) | for me$")
+# A modal in several words, as in "they are going to come" and "are you able to come", is still that modal.
+_LONG_MODAL = re.compile(r"\b(?:am|is|are) ((?:\w+ ){0,3}?)(?:going|able|unable|allowed|required) to ")
+# Each question word, and the one that stands for it and its like.
+_QUESTION_WORDS = {
+    "what": "what", "which": "what", "who": "who", "whom": "who", "why": "why", "how": "how", "when": "when",
+    "where": "where",
+}  # fmt: skip
+_FORMS_OF_DO = frozenset(["do", "does", "did"])
+_FORMS_OF_BE = frozenset(["am", "is", "are", "was", "were"])
 _LONGEST_SUBSTITUTION = 3  # In words.
 _IT_CLEFT = r"it (?:is|was) (?!\w+ (?:that|to) |\w+ing |.*\b(?:so|such) ).+ (?:that|who) "
 # Without a final stop, only a pronoun tells "what i need is a taxi" from "what kind of bird is that".
@@ -53,6 +62,8 @@ def change(source: Sequence[str], output: Sequence[str]) -> Change:
         return Change.FRAME
     if not _is_reworded(bare_before, bare_after):
         return Change.WORDING if _is_reworded(before, after) else Change.SHAPE
+    if bare_before == before and bare_after == after and _is_asked_anew(before, after):
+        return Change.SHAPE
     has_same_frame = len(before) - len(bare_before) == len(after) - len(bare_after)
     return Change.WORDING if has_same_frame else Change.FRAME
 
@@ -63,12 +74,27 @@ def _unframed(words: list[str]) -> list[str]:
 
 def _telling_words(tokens: Sequence[str]) -> list[str]:
     words = (_IN_FULL.get(token, token) for token in map(str.lower, tokens))
-    return [word for word in words if word not in _SLIGHT and (is_placeholder(word) or any(map(str.isalnum, word)))]
+    telling = [word for word in words if word not in _SLIGHT and (is_placeholder(word) or any(map(str.isalnum, word)))]
+    return _LONG_MODAL.sub(r"will \1", " ".join(telling)).split()
 
 
 def _is_cleft(tokens: Sequence[str]) -> bool:
     text = " ".join(_IN_FULL.get(token, token) for token in map(str.lower, tokens))
     return tokens[-1] != "?" and _CLEFT.match(text) is not None
+
+
+def _is_asked_anew(before: list[str], after: list[str]) -> bool:
+    """Returns whether a question is built in another way, for which a few words can be enough.
+
+    "Why do wolves howl?" becomes "What makes wolves howl?", or "What does it cost?" becomes "What is its cost?".
+    """
+    if not before or before[0] not in _QUESTION_WORDS:
+        return False
+    if _QUESTION_WORDS[before[0]] not in map(_QUESTION_WORDS.get, after):
+        return True
+    lost = set(before).difference(after)
+    added = set(after).difference(before)
+    return any(old & _FORMS_OF_DO and new & _FORMS_OF_BE for old, new in ((lost, added), (added, lost)))
 
 
 def _is_reworded(before: list[str], after: list[str]) -> bool:
