@@ -19,5 +19,5 @@ def reuse_freed_memory() -> None:
     if library == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_MAX, 0)
-        mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+        mallopt(_M_TRIM_THRESHOLD, -1)  # Never. The greatest threshold is 2 GB, and a step of BART frees more.
         mallopt(_M_ARENA_MAX, 1)  # Only the main arena can hold large blocks.
