@@ -25,7 +25,7 @@ from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.change import Change, change
 from sgcp_jax.text.files import chunks
 
-LAYOUT = 4  # Raise it whenever the same pairs would give other records, or cached ones will be misread.
+LAYOUT = 5  # Raise it whenever the same pairs would give other records, or cached ones will be misread.
 
 _PAIRS_AT_ONCE = 4096
 
