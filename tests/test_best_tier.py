@@ -36,12 +36,16 @@ WRONG = {
     "My coach wants me to rest.": "I want to rest.",
     "How many guests can the hall seat?": "How many guests does the hall have?",
     "Sumo began in Japan.": "Japanumo began.",
+    "The window was broken by a ball.": "A ball broken the window.",
+    "The dogs chased the van.": "The van were chased by the dogs.",
+    "We must fix the roof.": "The roof must be fix.",
     "i cant find my order": "i ca n't find my order .",
 }
 RIGHT = {
     "The teacher graded the essays.": "The essays were graded by the teacher.",
     "Maria wrote the report yesterday.": "The report was written by Maria yesterday.",
     "Don't sign unless a lawyer agrees.": "Unless a lawyer agrees, don't sign.",
+    "Whom did the coach blame?": "Who was blamed by the coach?",
     "Sumo began in Japan.": "Japan is where sumo began.",
     "How much does a ticket to Rome cost?": "What is the cost of a ticket to Rome?",
 }
@@ -67,17 +71,9 @@ def test_the_judge_rejects_these_kinds_of_fault_and_passes_right_outputs():
 
 
 @pytest.mark.xfail(strict=True, reason="a weakness that the judge's card lists")
-@pytest.mark.parametrize(
-    ("source", "output", "is_right"),
-    [
-        ("The teacher graded the essays.", "The essays was graded by the teacher.", False),
-        ("The window was broken by a ball.", "A ball broken the window.", False),
-        ("Whom did the coach blame?", "Who was blamed by the coach?", True),
-    ],
-)
-def test_the_judge_is_right_about_the_forms_of_verbs(source, output, is_right):
-    [verdict] = check([source], [output])
-    assert is_right == (not verdict.warnings)
+def test_the_judge_sees_a_singular_verb_after_a_plural_subject():
+    [verdict] = check(["The teacher graded the essays."], ["The essays was graded by the teacher."])
+    assert verdict.warnings
 
 
 def test_it_rewrites_in_a_given_template():
