@@ -91,6 +91,7 @@ def test_the_command_gives_right_answers_within_three_gigabytes():
             "What was the place where Anna left the keys?",
             "What is the place where Anna left the keys?",
             "Tell me where Anna left the keys.",
+            "Name the place where Anna left the keys.",
             "Anna left the keys where?",
         ],
         "Send it to bob@example.com by 5 pm.": [
