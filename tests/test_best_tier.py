@@ -99,6 +99,7 @@ def test_the_command_gives_right_answers_within_three_gigabytes():
             "Have it sent to bob@example.com by 5 pm.",
             "It should be sent to bob@example.com by 5 pm.",
             "I want it sent to bob@example.com by 5 pm.",
+            "I'd like it sent to bob@example.com by 5 pm.",
         ],
     }
     command = [sys.executable, "-c", COMMAND, "paraphrase", "--model=sgcp-bart", "--format=jsonl", *acceptable]
