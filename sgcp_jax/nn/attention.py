@@ -31,9 +31,9 @@ def attend(
 
     `bias` is added to the scores. If `scaled`, they are first divided by the square root of a head's size.
     """
-    head_queries = _split_heads(queries, heads)  # [batch, heads, query, head_size]
-    head_keys = _split_heads(keys, heads)  # [batch, heads, key, head_size]
-    head_values = _split_heads(values, heads)  # [batch, heads, key, head_size]
+    head_queries = split_heads(queries, heads)  # [batch, heads, query, head_size]
+    head_keys = split_heads(keys, heads)  # [batch, heads, key, head_size]
+    head_values = split_heads(values, heads)  # [batch, heads, key, head_size]
 
     scale = head_queries.shape[-1] ** -0.5 if scaled else 1
     scores = head_queries @ head_keys.swapaxes(2, 3) * scale  # [batch, heads, query, key]
@@ -45,6 +45,7 @@ def attend(
     return attended.swapaxes(1, 2).reshape(queries.shape)
 
 
-def _split_heads(states: Float[Array, "batch time hidden"], heads: int) -> Float[Array, "batch heads time head_size"]:
+def split_heads(states: Float[Array, "batch time hidden"], heads: int) -> Float[Array, "batch heads time head_size"]:
+    """Gives each head its share of the features."""
     batch, time, _ = states.shape
     return states.reshape(batch, time, heads, -1).swapaxes(1, 2)

@@ -9,7 +9,7 @@ from sgcp_jax.nn.checkpoint import Checkpoint, Pretrained, opened
 _MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
 
 # For each part of a layer, our name and theirs.
-_DENSE = {
+DENSE = {
     "query": "attention.self.query",
     "key": "attention.self.key",
     "value": "attention.self.value",
@@ -17,32 +17,17 @@ _DENSE = {
     "widen": "intermediate.dense",
     "narrow": "output.dense",
 }
-_NORMS = {"attention_norm": "attention.output.LayerNorm", "output_norm": "output.LayerNorm"}
+NORMS = {"attention_norm": "attention.output.LayerNorm", "output_norm": "output.LayerNorm"}
 
 
 def read_pretrained(location: str) -> Pretrained:
     """Reads the encoder in a folder or on the Hub. Raises `InputError` for another kind or a damaged one."""
-    with opened(location, "BERT or RoBERTa", _usual_name) as checkpoint:
-        return _encoder(checkpoint)
+    with opened(location, "BERT or RoBERTa", usual_name) as checkpoint:
+        return bert_of(checkpoint)
 
 
-def read_entailment_model(location: str) -> Pretrained:
-    """Reads a RoBERTa that classifies pairs, as the weights "encoder", "pool" and "logits".
-
-    The first of its classes is made entailment, whichever it was.
-    """
-    with opened(location, "RoBERTa for entailment", _usual_name) as checkpoint:
-        encoder = _encoder(checkpoint)
-        labels = checkpoint.settings["id2label"]
-        classes = [labels[str(index)].lower() for index in range(len(labels))]
-        entailment = classes.index("entailment")
-        order = [entailment, *(index for index in range(len(classes)) if index != entailment)]
-        logits = {name: array[..., order] for name, array in checkpoint.dense("classifier.out_proj").items()}
-        params = {"encoder": encoder.params, "pool": checkpoint.dense("classifier.dense"), "logits": logits}
-        return encoder._replace(params=params)
-
-
-def _encoder(checkpoint: Checkpoint) -> Pretrained:
+def bert_of(checkpoint: Checkpoint) -> Pretrained:
+    """Returns the encoder in a checkpoint that was opened with `usual_name`."""
     settings = checkpoint.settings
     _check_architecture(settings)
     # RoBERTa counts its positions from just after the padding token's id.
@@ -83,15 +68,15 @@ def _params(checkpoint: Checkpoint, config: BertConfig, first_position: int) -> 
         "norm": checkpoint.norm("embeddings.LayerNorm"),
     }
     for index in range(config.layers):
-        params[f"layer_{index + 1}"] = checkpoint.layer(f"encoder.layer.{index}", _DENSE, _NORMS)
+        params[f"layer_{index + 1}"] = checkpoint.layer(f"encoder.layer.{index}", DENSE, NORMS)
     return params
 
 
-def _usual_name(name: str) -> str:
+def usual_name(name: str) -> str:
     """Returns a weight's name as a bare encoder of today has it.
 
-    >>> _usual_name("bert.embeddings.LayerNorm.gamma")
+    >>> usual_name("bert.embeddings.LayerNorm.gamma")
     'embeddings.LayerNorm.weight'
     """
-    name = name.removeprefix("bert.").removeprefix("roberta.")
+    name = name.removeprefix("bert.").removeprefix("roberta.").removeprefix("deberta.")
     return name.replace(".gamma", ".weight").replace(".beta", ".bias")  # The first BERTs' spelling.

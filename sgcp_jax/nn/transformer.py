@@ -37,14 +37,36 @@ def sinusoids(places: Int[Array, "batch time"], size: int) -> Float[Array, "batc
     return jnp.where(places[..., None] < 0, 0, waves)
 
 
-class EncoderLayer(nn.Module):
-    """Self-attention, and then a feed-forward network."""
+class SelfAttendingLayer(nn.Module):
+    """What the layers of encoders share, whatever their attention."""
 
     heads: int
     wide_size: int
     epsilon: float
     dropout_rate: float = 0.0
     activation: Callable[[Array], Array] = exact_gelu
+
+    @nn.nowrap
+    def finish(
+        self,
+        asking: Float[Array, "batch query hidden"],
+        attended: Float[Array, "batch query hidden"],
+        keys: Keys,
+        site: int,
+    ) -> Float[Array, "batch query hidden"]:
+        """Merges what the heads attended to into the states, and applies the feed-forward network."""
+        size = asking.shape[-1]
+        middle = asking + dropout(Dense(size, name="merge")(attended), self.dropout_rate, keys, site)
+        middle = nn.LayerNorm(self.epsilon, name="attention_norm")(middle)
+
+        wide = self.activation(Dense(self.wide_size, name="widen")(middle))  # [batch, query, wide]
+        narrowed = Dense(size, name="narrow")(wide)
+        output = middle + dropout(narrowed, self.dropout_rate, keys, site + 1)
+        return nn.LayerNorm(self.epsilon, name="output_norm")(output)
+
+
+class EncoderLayer(SelfAttendingLayer):
+    """Self-attention, and then a feed-forward network."""
 
     @nn.compact
     def __call__(
@@ -61,14 +83,7 @@ class EncoderLayer(nn.Module):
         key = Dense(size, name="key")(states)
         value = Dense(size, name="value")(states)
         query = Dense(size, name="query")(asking)
-        attended = Dense(size, name="merge")(attend(query, key, value, mask, self.heads, bias))
-        middle = asking + dropout(attended, self.dropout_rate, keys, site)
-        middle = nn.LayerNorm(self.epsilon, name="attention_norm")(middle)
-
-        wide = self.activation(Dense(self.wide_size, name="widen")(middle))  # [batch, query, wide]
-        narrowed = Dense(size, name="narrow")(wide)
-        output = middle + dropout(narrowed, self.dropout_rate, keys, site + 1)
-        return nn.LayerNorm(self.epsilon, name="output_norm")(output)
+        return self.finish(asking, attend(query, key, value, mask, self.heads, bias), keys, site)
 
 
 class DecoderLayer(nn.Module):

@@ -10,12 +10,11 @@ from huggingface_hub import try_to_load_from_cache
 from sgcp_jax import InputError
 from sgcp_jax.nn.bert import Bert
 from sgcp_jax.nn.bert_tokens import BertTokenizer, padded
-from sgcp_jax.nn.bert_weights import read_entailment_model, read_pretrained
+from sgcp_jax.nn.bert_weights import read_pretrained
 from tests.conftest import FIXTURES
 
 ENCODERS = FIXTURES / "encoders"
 RECORDED = json.loads((ENCODERS / "recorded.json").read_text())
-ENTAILMENT = json.loads((ENCODERS / "recorded-entailment.json").read_text())
 
 
 def folder_or_skip(name):
@@ -82,27 +81,3 @@ def test_another_or_a_damaged_model_is_refused(tmp_path, file, change, message):
         path.unlink()
     with pytest.raises(InputError, match=message):
         states(path.parent)
-
-
-@pytest.mark.parity
-@pytest.mark.parametrize("name", ENTAILMENT["models"])
-def test_class_logits_equal_those_of_transformers_with_entailment_first(name):
-    config, params, serialized = read_entailment_model(folder_or_skip(name))
-    tokenizer = BertTokenizer(config, serialized, 128)
-    encoded = [tokenizer.encode(*pair) for pair in ENTAILMENT["pairs"]]
-    tokens = padded(encoded, 3 + max(len(ids) for ids, _ in encoded))
-    first = jax.jit(lambda p: Bert(config).apply({"params": p}, tokens, wanted=1))(params["encoder"])
-    pooled = np.tanh(np.asarray(first)[:, 0] @ params["pool"]["kernel"] + params["pool"]["bias"])
-    computed = pooled @ params["logits"]["kernel"] + params["logits"]["bias"]
-    for (ids, _), logits, expected in zip(encoded, computed, ENTAILMENT["models"][name], strict=True):
-        assert ids.tolist() == expected["ids"]
-        in_order = [expected["logits"][label] for label in ("entailment", "contradiction", "neutral")]
-        np.testing.assert_allclose(logits, in_order, atol=1e-4, rtol=0)
-
-
-def test_a_model_that_does_not_judge_entailment_is_refused(tmp_path):
-    path = shutil.copytree(ENCODERS / "entailment", tmp_path / "sentiment") / "config.json"
-    path.write_text(path.read_text().replace('"entailment"', '"positive"'))
-    for folder in (path.parent, ENCODERS / "roberta"):
-        with pytest.raises(InputError, match="not a whole RoBERTa for entailment"):
-            read_entailment_model(str(folder))

@@ -17,7 +17,7 @@ from sgcp_jax.models.judge.network import Entailment, beliefs
 from sgcp_jax.models.judge.spec import Spec
 from sgcp_jax.models.judge.spelling import garbled_words
 from sgcp_jax.nn import adapters
-from sgcp_jax.nn.bert_weights import read_entailment_model
+from sgcp_jax.nn.entailment_weights import read_entailment_model
 from sgcp_jax.nn.gpt2 import Gpt2, read_gpt2
 from sgcp_jax.nn.rounding import with_rounded_kernels
 from sgcp_jax.runtime import devices

@@ -59,6 +59,6 @@ def padded(pairs: Sequence[Pair], size: int) -> Pairs:
 
     def tokens(rows: Sequence[np.ndarray]) -> Tokens:
         ids, lengths = pad(rows, size)
-        return Tokens(ids, np.zeros_like(ids), lengths)  # RoBERTa has only one segment.
+        return Tokens(ids, np.zeros_like(ids), lengths)  # Neither RoBERTa nor DeBERTa has a second segment.
 
     return Pairs(tokens([pair.forward for pair in pairs]), tokens([pair.backward for pair in pairs]))

@@ -1,5 +1,6 @@
 """The entailment model, which reads each pair in both orders, with a further output for grammar."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import flax.linen as nn
@@ -9,6 +10,7 @@ from jaxtyping import Array, Float
 
 from sgcp_jax.models.judge.inputs import Pairs
 from sgcp_jax.nn.bert import Bert, BertConfig
+from sgcp_jax.nn.deberta import Deberta, DebertaConfig
 from sgcp_jax.nn.dense import Dense, exact_gelu
 from sgcp_jax.nn.dropout import Keys
 
@@ -26,7 +28,7 @@ class Logits(NamedTuple):
 class Entailment(nn.Module):
     """The pretrained part. Its first class is entailment."""
 
-    config: BertConfig
+    config: BertConfig | DebertaConfig
     classes: int
     dropout_rate: float = 0.0
 
@@ -37,8 +39,16 @@ class Entailment(nn.Module):
         """Returns the logit of entailment in each direction, and both directions' first states side by side."""
         tokens = jax.tree.map(lambda *sides: jnp.concatenate(sides), *pairs)  # [2 * batch, ...]
         both_keys = None if keys is None else jnp.concatenate([keys, keys])
-        first = Bert(self.config, self.dropout_rate, name="encoder")(tokens, both_keys, wanted=1)[:, 0]
-        pooled = jnp.tanh(Dense(first.shape[-1], name="pool")(first))
+        encoder: Bert | Deberta
+        activation: Callable[[Array], Array]
+        if isinstance(self.config, DebertaConfig):
+            encoder = Deberta(self.config, self.dropout_rate, name="encoder")
+            activation = exact_gelu
+        else:
+            encoder = Bert(self.config, self.dropout_rate, name="encoder")
+            activation = nn.tanh
+        first = encoder(tokens, both_keys, wanted=1)[:, 0]
+        pooled = activation(Dense(first.shape[-1], name="pool")(first))
         logits = Dense(self.classes, name="logits")(pooled)  # [2 * batch, classes]
         entails = logits[:, 0] - nn.logsumexp(logits[:, 1:], axis=-1)
         return entails.reshape(2, -1), jnp.concatenate(jnp.split(first, 2), axis=-1)

@@ -21,7 +21,7 @@ from sgcp_jax.models.judge.loss import UNKNOWN, Labels, losses
 from sgcp_jax.models.judge.network import Entailment, Grammar, beliefs
 from sgcp_jax.models.judge.spec import Spec
 from sgcp_jax.nn.adapters import adapting, new_adapters
-from sgcp_jax.nn.bert_weights import read_entailment_model
+from sgcp_jax.nn.entailment_weights import read_entailment_model
 from sgcp_jax.runtime.hub import lasting_name
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.text.pretrained_tokens import PretrainedTokenizer

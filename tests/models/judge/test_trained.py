@@ -56,6 +56,16 @@ def test_it_learns_both_faults_and_names_them(folder):
     assert broken.score < 0.1 and broken.warnings[0] == "the output may not be grammatical."
 
 
+def test_a_judge_on_deberta_learns_too(folder, tmp_path):
+    settings = [*SETTINGS, f"--config.model.entailment={FIXTURES / 'encoders/deberta'}"]
+    assert (
+        train.main([f"--config={CONFIG}", *settings, f"--data={folder}/labels.tsv", f"--workdir={tmp_path}/run"]) == 0
+    )
+    assert cli.main(["export", f"{tmp_path}/run", "--out", f"{tmp_path}/model"]) == 0
+    right, changed = check(["h a b"] * 2, ["b a h e", "b a h 7"], judge=tmp_path / "model")
+    assert right.score > 0.9 and changed.score < 0.1
+
+
 def test_a_verdict_does_not_depend_on_the_other_rows(folder):
     [alone] = check(["h a b"], ["b a h e"], judge=folder / "model")
     among, too_long = check(["h a b", "h a b"], ["b a h e", "zq " * 100], judge=folder / "model")
