@@ -1,19 +1,18 @@
-"""Prepares the pairs of one of `sgcp-bart`'s later stages in RUNS/bart-STAGE, with the judge `large` to tag them.
+"""Prepares the pairs of `sgcp-bart`'s later stages in RUNS/bart-judged, with the judge `large` to tag them.
 
 Faithful are the model-written pairs, and those that the judge passes among the corpora's and the model's own earlier
-outputs. Loose are the benchmarks' corpora, since that mode is to write as their references do; each stage has another
-sample of them. Judging resumes where it stopped.
+outputs. Loose are the benchmarks' corpora, since that mode is to write as their references do. Judging resumes where it
+stopped.
 """
 
-import argparse
 import hashlib
 import json
 import random
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import bart_pairs
+import command
 import corpora
 import judge_examples
 import written
@@ -21,7 +20,6 @@ from bart_pairs import TextPair
 from tqdm import tqdm
 
 from sgcp_jax import check
-from sgcp_jax.cli.console import run_command
 from sgcp_jax.models import registry
 from sgcp_jax.models.judge import meaning
 from sgcp_jax.runtime.cache import keep_compilations
@@ -42,14 +40,13 @@ EVERYDAY = {
 }
 OTHERS = {"qqp-pos": 3000, "paranmt": 1200, "own": 8000}
 LEAST_SCORE = 0.7
-LOOSE_QUORA_PAIRS = 36_000
 
 _MOST_WORDS = 36
 _LEAST_OVERLAP = 0.7
 _PAIRS_AT_ONCE = 2000
 
 
-def write(data: Path, runs: Path, stage: int) -> None:
+def write(data: Path, runs: Path) -> None:
     """Prepares both folders, and prints how many pairs of each corpus were judged and passed."""
     reuse_freed_memory()
     keep_compilations()
@@ -68,8 +65,7 @@ def write(data: Path, runs: Path, stage: int) -> None:
         print(f"{name}: {len(pairs)} pairs, {len(judged)} judged, {len(passed)} passed", flush=True)
         faithful += passed
 
-    loose = [*_share_of_stage(quora, stage), *paranmt]
-    bart_pairs.prepare(data, runs / f"bart-{stage}", faithful, loose)
+    bart_pairs.prepare(data, runs / "bart-judged", faithful, loose=quora + paranmt)
 
 
 def is_worth_judging(pair: TextPair) -> bool:
@@ -89,13 +85,6 @@ def _to_judge(pairs: Sequence[TextPair], most: int) -> list[TextPair]:
     distinct = list(dict.fromkeys(pairs))
     random.Random(0).shuffle(distinct)
     return next(chunks(filter(is_worth_judging, distinct), most), [])
-
-
-def _share_of_stage(pairs: Sequence[TextPair], stage: int) -> list[TextPair]:
-    """Returns the next pairs of one shuffled order, so that none comes again before all have been used."""
-    shuffled = random.Random(0).sample(pairs, len(pairs))
-    first = stage * LOOSE_QUORA_PAIRS
-    return [shuffled[index % len(shuffled)] for index in range(first, first + LOOSE_QUORA_PAIRS)]
 
 
 def _own_pairs() -> Iterator[TextPair]:
@@ -124,14 +113,5 @@ def _scores(pairs: Sequence[TextPair], progress_file: Path) -> dict[TextPair, fl
     return scores
 
 
-def main() -> int:
-    arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
-    arguments.add_argument("runs", type=Path)
-    arguments.add_argument("--stage", type=int, required=True, help="from 2")
-    args = arguments.parse_args()
-    return run_command(lambda: write(**vars(args)))
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    command.run(write, __doc__, has_strict=False)
