@@ -184,7 +184,7 @@ class Pipeline:
             return ranking.Order.SEARCH
         # A judge would pull a loose output back towards its source, but it must choose among an exemplar's cuts.
         if options.loose and not shapes.loosens(options, traits):
-            return ranking.Order.SEARCH if options.gives_shape else ranking.Order.NOVELTY
+            return ranking.Order.CONSENSUS
         return ranking.Order.MERIT if self.judge.is_calibrated else ranking.Order.SCORE
 
     def _parses(self, sentences: list[tuple[Source, Sequence[str]]]) -> list[Tree]:

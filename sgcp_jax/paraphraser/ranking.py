@@ -17,7 +17,6 @@ from sgcp_jax.text.tokens import gist
 
 # In log-probability; chosen on validation data.
 _EDIT_COST = 0.5
-_COPYING_COST = 2.0
 # On an output's merit under a calibrated judge. The factor, for a cleft or a polite prefix that the user did not ask
 # for, was chosen on the panel's tuning sentences: always putting those last gave more wrong first outputs.
 _FRAME_FACTOR = 0.7
@@ -28,7 +27,7 @@ class Order(enum.Enum):
     """What orders a sentence's candidates, unless the option `select` does."""
 
     SEARCH = enum.auto()  # They stay as the search found them.
-    NOVELTY = enum.auto()  # Their probability, less a cost for the source's wording that they keep.
+    CONSENSUS = enum.auto()  # The wording that they share with the likely ones, and not with the source.
     SCORE = enum.auto()  # The judge's score, which already weighs their likelihood and shape.
     MERIT = enum.auto()  # A calibrated judge's probability, together with their likelihood and shape.
 
@@ -82,8 +81,8 @@ def _ordered(job: Job, options: Options, order: Order, is_calibrated: bool) -> l
         candidates = sorted(job.candidates, key=_cost_of_departing)
     elif order == Order.MERIT:
         candidates = sorted(job.candidates, key=lambda item: _merit(job, item), reverse=True)
-    elif order == Order.NOVELTY:
-        candidates = sorted(job.candidates, key=lambda item: _cost_of_copying(job, item))
+    elif order == Order.CONSENSUS:
+        candidates = _by_consensus(job)
     elif order == Order.SCORE:
         candidates = sorted(job.candidates, key=lambda item: -item.verdict.score)
     else:
@@ -110,9 +109,14 @@ def _merit(job: Job, candidate: Candidate) -> _Merit:
     return _Merit(passes=not candidate.verdict.warnings, odds=odds)
 
 
-def _cost_of_copying(job: Job, candidate: Candidate) -> float:
-    """Weighs the pairs of words that it shares with the source against the draft's probability."""
-    return _COPYING_COST * rouge_n(candidate.text, job.sentence, 2) - candidate.draft.log_probability
+def _by_consensus(job: Job) -> list[Candidate]:
+    from sgcp_jax.paraphraser import consensus  # Its imports are slow.
+
+    outputs = [" ".join(candidate.draft.words) for candidate in job.candidates]
+    log_probabilities = [candidate.draft.log_probability for candidate in job.candidates]
+    gains = consensus.gains(outputs, log_probabilities, source=" ".join(job.source.words))
+    ranked = sorted(zip(gains, job.candidates, strict=True), key=lambda pair: -pair[0])
+    return [candidate for _, candidate in ranked]
 
 
 def _cost_of_departing(candidate: Candidate) -> float:

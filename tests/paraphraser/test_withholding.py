@@ -104,8 +104,8 @@ def test_in_a_given_shape_following_it_counts_for_more_than_a_slightly_higher_sc
     assert paraphrase([REWORDED, WRONG, FRONTED], template="clause-first")[0].text == FRONTED
 
 
-def test_the_loose_mode_keeps_the_order_of_the_search():
-    result = paraphrase([WRONG, FRONTED], template="statement", loose=True)
+def test_the_loose_mode_ranks_by_wording_and_not_by_the_judge_or_the_search():
+    result = paraphrase([FRONTED, WRONG], template="statement", loose=True)
     assert [(item.text, item.score) for item in result] == [(WRONG, 0.2), (FRONTED, 0.9)]
 
 
