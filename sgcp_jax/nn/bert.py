@@ -10,9 +10,7 @@ from jaxtyping import Array, ArrayLike, Float, Int
 
 from sgcp_jax.nn.attention import length_mask
 from sgcp_jax.nn.dropout import Keys, dropout
-from sgcp_jax.nn.transformer import EncoderLayer
-
-_SITES_OF_A_LAYER = 2  # The dropout sites of an `EncoderLayer`.
+from sgcp_jax.nn.transformer import ENCODER_SITES, EncoderLayer
 
 
 @dataclasses.dataclass(frozen=True)
@@ -67,7 +65,7 @@ class Bert(nn.Module):
             )
             # No layer reads the last one's states, so those that are not wanted need not be computed.
             asking = states[:, :wanted] if number == config.layers else states
-            states = layer(asking, states, mask, keys, _SITES_OF_A_LAYER * number)
+            states = layer(asking, states, mask, keys, ENCODER_SITES * number)
             if number <= self.frozen_layers:
                 states = jax.lax.stop_gradient(states)
         return states

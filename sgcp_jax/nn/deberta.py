@@ -11,9 +11,8 @@ from sgcp_jax.nn.attention import attend, length_mask, split_heads
 from sgcp_jax.nn.bert import Tokens
 from sgcp_jax.nn.dense import Dense
 from sgcp_jax.nn.dropout import Keys, dropout
-from sgcp_jax.nn.transformer import SelfAttendingLayer
+from sgcp_jax.nn.transformer import ENCODER_SITES, SelfAttendingLayer
 
-_SITES_OF_A_LAYER = 2  # The dropout sites of a layer.
 _SCORE_TERMS = 3  # Content with content, content with distance, and distance with content.
 
 
@@ -57,7 +56,7 @@ class Deberta(nn.Module):
             layer = _Layer(config.heads, config.wide_size, config.epsilon, self.dropout_rate, name=f"layer_{number}")
             # No layer reads the last one's states, so those that are not wanted need not be computed.
             asking = states[:, :wanted] if number == config.layers else states
-            states = layer(asking, states, distances, mask, keys, _SITES_OF_A_LAYER * number)
+            states = layer(asking, states, distances, mask, keys, ENCODER_SITES * number)
         return states
 
 

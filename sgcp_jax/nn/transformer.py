@@ -13,6 +13,7 @@ from sgcp_jax.nn.dense import Dense, exact_gelu
 from sgcp_jax.nn.dropout import Keys, dropout
 
 SITES = 3  # The most dropout sites that a layer uses, from the one that it is given.
+ENCODER_SITES = 2  # Those that a `SelfAttendingLayer` uses.
 
 
 class KeysAndValues(NamedTuple):
