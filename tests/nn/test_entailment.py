@@ -4,7 +4,6 @@ import shutil
 import jax
 import numpy as np
 import pytest
-import scipy.special
 
 from sgcp_jax import InputError
 from sgcp_jax.models.judge import inputs
@@ -25,16 +24,17 @@ def batch(serialized, pairs):
 
 @pytest.mark.parity
 @pytest.mark.parametrize("name", RECORDED)
-def test_the_odds_of_entailment_equal_those_of_transformers(name):
+def test_class_logits_equal_those_of_transformers_with_entailment_first(name):
     pairs, recorded = RECORDED[name]
     config, params, serialized = read_entailment_model(folder_or_skip(name))
     encoded, padded = batch(serialized, pairs)
-    (forward, _), _ = jax.jit(lambda p: Entailment(config, classes=3).apply({"params": p}, padded))(params)
-    for pair, computed, expected in zip(encoded, forward, recorded, strict=True):
-        logits = expected["logits"]
-        odds = logits["entailment"] - scipy.special.logsumexp([logits["contradiction"], logits["neutral"]])
+    model = Entailment(config, classes=3)
+    _, captured = jax.jit(lambda p: model.apply({"params": p}, padded, capture_intermediates=True))(params)
+    [both_orders] = captured["intermediates"]["logits"]["__call__"]
+    for pair, logits, expected in zip(encoded, both_orders[: len(pairs)], recorded, strict=True):
         assert pair.forward.tolist() == expected["ids"]
-        np.testing.assert_allclose(computed, odds, atol=1e-4, rtol=0)
+        in_order = [expected["logits"][label] for label in ("entailment", "contradiction", "neutral")]
+        np.testing.assert_allclose(logits, in_order, atol=1e-4, rtol=0)
 
 
 def test_debertas_first_states_can_be_had_alone():
