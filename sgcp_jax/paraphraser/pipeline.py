@@ -4,7 +4,18 @@ import dataclasses
 import itertools
 from collections.abc import Sequence
 
-from sgcp_jax.contracts import DEFAULT_BEAM, NO_TEMPLATE, Attempt, Draft, Generator, Judge, Parser, Search, Sentence
+from sgcp_jax.contracts import (
+    DEFAULT_BEAM,
+    NO_TEMPLATE,
+    Attempt,
+    Draft,
+    Generator,
+    Judge,
+    Parser,
+    Search,
+    Sentence,
+    Verdict,
+)
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser import ranking, shapes
 from sgcp_jax.paraphraser.job import Candidate, Job
@@ -19,6 +30,7 @@ _PROPOSAL_BEAM = 2
 _EXACT_BEAM = 16
 _LOOSE_BEAM = 12  # With no template, the likeliest few outputs are near copies.
 _SHOWN_HEIGHT = 3  # Of the template that is reported for an output which was written without one.
+_SURE_SCORE = 0.8  # Chosen on the panel's tuning sentences, where a higher one only took longer.
 _LEFT_AS_IT_IS = "It is left as it is."
 
 
@@ -40,6 +52,7 @@ class Pipeline:
             self._generate,
             self._restore,
             self._judge,
+            self._try_again,
             self._rank,
         )
         for stage in stages:
@@ -143,6 +156,19 @@ class Pipeline:
         for (_, candidate), verdict in zip(outputs, self.judge.verdicts(attempts), strict=True):
             candidate.verdict = verdict
 
+    def _try_again(self, jobs: list[Job]) -> None:
+        """Tries further templates where the shape is ours to choose, and a calibrated judge is sure of no candidate."""
+        if self.options.gives_shape or self.options.loose or not self.judge.is_calibrated:
+            return
+        unsure = [job for job in jobs if not any(_is_sure(candidate.verdict) for candidate in job.candidates)]
+        earlier = [job.candidates for job in unsure]
+        for job in unsure:
+            job.choices = shapes.further_proposals(job.parse, self.generator, self.options, tried=len(job.choices))
+        for stage in (self._generate, self._restore, self._judge):
+            stage(unsure)
+        for job, candidates in zip(unsure, earlier, strict=True):
+            job.candidates = candidates + job.candidates
+
     def _rank(self, jobs: list[Job]) -> None:
         """Orders the candidates, and keeps those that the user is to see."""
         for job in jobs:
@@ -197,6 +223,10 @@ class Pipeline:
             parse = parse_of[plain] or flat_parse(len(words))
             parses.append(parse.with_words(words))
         return parses
+
+
+def _is_sure(verdict: Verdict) -> bool:
+    return verdict.score >= _SURE_SCORE and not verdict.warnings
 
 
 def _distinct(beam: list[Draft]) -> list[Draft]:

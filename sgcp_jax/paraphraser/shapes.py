@@ -1,7 +1,9 @@
 """Which templates to try on a sentence: the user's, cuts of an exemplar's parse, or those that the bank proposes."""
 
 import functools
+import itertools
 import random
+from collections.abc import Iterator
 
 from sgcp_jax.contracts import MAX_WORDS, NO_TEMPLATE, Generator, Parser, Traits
 from sgcp_jax.errors import InputError
@@ -18,6 +20,7 @@ _LOOSER_HEIGHTS = (5, 4, 3)
 _LEAST_PROPOSALS = 4
 _OUTPUTS_OF_A_TEMPLATE = 3  # About how many a model that chooses shapes can be asked for, with its wider beam.
 _MOST_PROPOSALS = 48
+_FURTHER_PROPOSALS = 4
 
 _read_proposal = functools.lru_cache(maxsize=1 << 14)(read_tree)
 
@@ -72,31 +75,40 @@ def cuts(shape: Tree, traits: Traits, options: Options) -> list[Choice]:
 def proposals(parse: Tree, generator: Generator, options: Options) -> list[Choice]:
     """Returns the likeliest templates for a sentence, or with a seed a draw by their chances.
 
-    Where the model has no bank, or the bank knows no such sentence, the named templates stand in for it. A
-    model that can choose a shape itself is asked to, and needs fewer templates beside that, or none if loose.
+    A model that can choose a shape itself is asked to, and needs fewer templates beside that, or none if loose.
     """
-    if options.loose and generator.abilities.chooses_shape:
-        return [Choice(NO_TEMPLATE, chance=1.0)]
+    if generator.abilities.chooses_shape:
+        wanted = 1 if options.loose else _LEAST_PROPOSALS + options.n // _OUTPUTS_OF_A_TEMPLATE
+    elif generator.traits.bank:
+        wanted = _LEAST_PROPOSALS + 2 * options.n
+    else:
+        wanted = len(NAMED)
+    return list(itertools.islice(_all_proposals(parse, generator, options), min(wanted, _MOST_PROPOSALS)))
+
+
+def further_proposals(parse: Tree, generator: Generator, options: Options, tried: int) -> list[Choice]:
+    """Returns the few templates that come after the first `tried` proposals."""
+    return list(itertools.islice(_all_proposals(parse, generator, options), tried, tried + _FURTHER_PROPOSALS))
+
+
+def _all_proposals(parse: Tree, generator: Generator, options: Options) -> Iterator[Choice]:
+    """Where the model has no bank, or the bank knows no such sentence, the named templates stand in for it."""
+    if generator.abilities.chooses_shape:
+        yield Choice(NO_TEMPLATE, chance=1.0)
     traits = generator.traits
     chances = traits.bank.chances(parse) if traits.bank else {}
     if not chances:
         chances = {named.brackets: 1.0 for named in NAMED.values()}
-    wanted = min(_LEAST_PROPOSALS + 2 * options.n, _MOST_PROPOSALS) if traits.bank else len(NAMED)
     greatest_chance = max(chances.values())
 
-    choices: dict[Tree, Choice] = {}
-    if generator.abilities.chooses_shape:
-        choices[NO_TEMPLATE] = Choice(NO_TEMPLATE, chance=1.0)
-        wanted = min(_LEAST_PROPOSALS + options.n // _OUTPUTS_OF_A_TEMPLATE, _MOST_PROPOSALS)
+    proposed = {NO_TEMPLATE} if generator.abilities.chooses_shape else set()
     for spelling in _in_drawing_order(chances, parse, options.seed):
         template = _read_proposal(spelling)
         if options.height:
             template = template.pruned(options.height)
-        if len(template.leaves()) <= traits.max_leaves:
-            choices.setdefault(template, Choice(template, chances[spelling] / greatest_chance))
-        if len(choices) == wanted:
-            break
-    return list(choices.values())
+        if len(template.leaves()) <= traits.max_leaves and template not in proposed:
+            proposed.add(template)
+            yield Choice(template, chances[spelling] / greatest_chance)
 
 
 def _in_drawing_order(chances: dict[str, float], parse: Tree, seed: int | None) -> list[str]:

@@ -41,6 +41,22 @@ class Proposer:
         return [drafts if template == NO_TEMPLATE or len(requests) == 1 else [] for _, template in requests]
 
 
+class LateProposer(Proposer):
+    """Writes the given outputs in its first search and `FRONTED` in its second, and notes each search's templates."""
+
+    def __init__(self, outputs):
+        super().__init__(outputs)
+        self.searches = []
+
+    def generate(self, requests, search):
+        if not requests:
+            return []
+        self.searches.append([template for _, template in requests])
+        if len(self.searches) == 1:
+            return super().generate(requests, search)
+        return Proposer([FRONTED]).generate(requests[:1], search) * len(requests)
+
+
 class Judge:
     identity = "by heart"
     is_calibrated = True
@@ -50,10 +66,14 @@ class Judge:
         return [Verdict(score, () if score > 0.5 else ("the roles seem swapped.",)) for score in scores]
 
 
-def paraphrase(outputs, **options):
-    model = Paraphraser(Proposer(outputs))
+def judged(generator):
+    model = Paraphraser(generator)
     model._judge = Judge()
-    return model.paraphrase(SOURCE, **{"n": 5, **options})
+    return model
+
+
+def paraphrase(outputs, **options):
+    return judged(Proposer(outputs)).paraphrase(SOURCE, **{"n": 5, **options})
 
 
 def test_rejected_and_merely_reworded_outputs_are_withheld_and_clefts_are_ranked_down():
@@ -63,6 +83,23 @@ def test_rejected_and_merely_reworded_outputs_are_withheld_and_clefts_are_ranked
 
 def test_a_sure_cleft_comes_before_a_doubtful_change_of_shape():
     assert [item.text for item in paraphrase([SO, CLEFT])] == [CLEFT, SO]
+
+
+@pytest.mark.parametrize(("first", "expected"), [(WRONG, [FRONTED]), (REWORDED, [FRONTED]), (SO, [FRONTED, SO])])
+def test_other_templates_are_tried_if_no_candidate_is_sure(first, expected):
+    generator = LateProposer([first])
+    assert [item.text for item in judged(generator).paraphrase(SOURCE, n=2)] == expected
+    earlier, later = generator.searches
+    assert set(earlier).isdisjoint(later)
+
+
+@pytest.mark.parametrize(
+    ("first", "options"), [(CLEFT, {}), (WRONG, {"template": "statement"}), (WRONG, {"loose": True})]
+)
+def test_one_search_is_enough_for_a_sure_candidate_a_given_shape_or_the_loose_mode(first, options):
+    generator = LateProposer([first])
+    judged(generator).paraphrase(SOURCE, **options)
+    assert len(generator.searches) == 1
 
 
 def test_an_output_written_without_a_template_reports_its_own_shape():
@@ -115,8 +152,7 @@ def test_the_loose_mode_without_a_shape_prefers_new_wording_to_a_higher_score():
 
 
 def test_a_paragraph_ranks_clefts_down_although_they_score_higher():
-    model = Paraphraser(Proposer([CLEFT, FRONTED]))
-    model._judge = Judge()
+    model = judged(Proposer([CLEFT, FRONTED]))
     assert [item.text for item in model.paraphrase(f"{SOURCE} {SOURCE}", n=2)] == [
         f"{FRONTED} {FRONTED}",
         f"{CLEFT} {CLEFT}",
