@@ -17,9 +17,10 @@ from sgcp_jax.text.tokens import gist
 
 # In log-probability; chosen on validation data.
 _EDIT_COST = 0.5
-# On an output's merit under a calibrated judge. The factor, for a cleft or a polite prefix that the user did not ask
-# for, was chosen on the panel's tuning sentences: always putting those last gave more wrong first outputs.
-_FRAME_FACTOR = 0.7
+# On an output's merit under a calibrated judge. The first two are for an output whose shape the user left open, and
+# were chosen on the panel's tuning sentences.
+_SCORE_POWER = 3.0
+_FRAME_FACTOR = 0.7  # For a cleft or a polite prefix. Always putting those last gave more wrong first outputs.
 _ADHERENCE_POWER = 3.0
 
 
@@ -101,11 +102,14 @@ class _Merit(NamedTuple):
 
 
 def _merit(job: Job, candidate: Candidate) -> _Merit:
-    odds = candidate.verdict.score * candidate.draft.likelihood
+    score = candidate.verdict.score
+    odds = candidate.draft.likelihood
     if job.shape is not None:
-        odds *= adherence(candidate.parse, candidate.choice.template) ** _ADHERENCE_POWER
-    elif job.change_in(candidate) == Change.FRAME:
-        odds *= _FRAME_FACTOR
+        odds *= score * adherence(candidate.parse, candidate.choice.template) ** _ADHERENCE_POWER
+    else:
+        odds *= score**_SCORE_POWER
+        if job.change_in(candidate) == Change.FRAME:
+            odds *= _FRAME_FACTOR
     return _Merit(passes=not candidate.verdict.warnings, odds=odds)
 
 

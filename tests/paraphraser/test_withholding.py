@@ -21,8 +21,11 @@ class Proposer:
     traits = Traits(max_leaves=20, least_height=1, greatest_height=9, cased=True, reranks=True)
     abilities = Abilities(chooses_shape=True, has_loose_mode=True)
 
-    def __init__(self, outputs):
-        self._words = [text.lower().replace(",", " ,").replace(".", " .").split() for text in outputs]
+    def __init__(self, outputs, log_probabilities=None):
+        self._drafts = []
+        for text, log_probability in zip(outputs, log_probabilities or [-1.0] * len(outputs), strict=True):
+            words = text.lower().replace(",", " ,").replace(".", " .").split()
+            self._drafts.append(Draft(words, [0] * len(words), log_probability, True))
 
     def takes_placeholders(self, template):
         return True
@@ -37,8 +40,7 @@ class Proposer:
         return sentences
 
     def generate(self, requests, search):
-        drafts = [Draft(words, [0] * len(words), -1.0, True) for words in self._words]
-        return [drafts if template == NO_TEMPLATE or len(requests) == 1 else [] for _, template in requests]
+        return [self._drafts if template == NO_TEMPLATE or len(requests) == 1 else [] for _, template in requests]
 
 
 class LateProposer(Proposer):
@@ -83,6 +85,12 @@ def test_rejected_and_merely_reworded_outputs_are_withheld_and_clefts_are_ranked
 
 def test_a_sure_cleft_comes_before_a_doubtful_change_of_shape():
     assert [item.text for item in paraphrase([SO, CLEFT])] == [CLEFT, SO]
+
+
+@pytest.mark.parametrize(("log_probability", "expected"), [(-8.0, FRONTED), (-16.0, SO)])
+def test_a_surer_output_comes_first_unless_it_is_far_less_likely(log_probability, expected):
+    generator = Proposer([SO, FRONTED], [-1.0, log_probability])
+    assert judged(generator).paraphrase(SOURCE)[0].text == expected
 
 
 @pytest.mark.parametrize(("first", "expected"), [(WRONG, [FRONTED]), (REWORDED, [FRONTED]), (SO, [FRONTED, SO])])
