@@ -28,6 +28,7 @@ from judge_examples import is_for_testing, table
 _BIN_EDGES = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 _DEMETR_ROWS = 60  # Of each kind of damage.
 _PAWS_ROWS = 1000
+_UNTUNED = "cross-encoder/nli-MiniLM2-L6-H768@b95119ce93d3e065de6214e38cd4a97b0f2f2c6d"
 
 
 def outputs(args: argparse.Namespace) -> None:
@@ -130,9 +131,10 @@ def _pool(args: argparse.Namespace) -> list[Labelled]:
 
 
 def _passed_untuned(rows: Sequence[Labelled]) -> list[bool]:
-    """Returns whether the entailment model, without its adapters, finds entailment likelier than not both ways."""
+    """Returns whether a small entailment model, as it was published, finds entailment likelier than not both ways."""
     export = read_model("large")
-    examiner = Examiner(Spec.of(export), {**export.params, "adapters": {}}, open_parser())
+    spec = Spec(_UNTUNED, Spec.of(export).language_model)
+    examiner = Examiner(spec, {**export.params, "adapters": {}}, open_parser())
     beliefs = examiner.beliefs([(ordinary(row.source), ordinary(row.output)) for row in rows])
     return [min(logits["forward"], logits["backward"]) > 0 for logits in beliefs]
 
@@ -153,7 +155,7 @@ def main() -> int:
     arguments.add_argument("parts", nargs="+", choices=parts)
     arguments.add_argument("--judge", default="large")
     arguments.add_argument("--split", choices=["test", "tuning"], default="test", help="of the panel")
-    arguments.add_argument("--untuned", action="store_true", help="add the outputs that the untuned model passes")
+    arguments.add_argument("--untuned", action="store_true", help="add the outputs that an untuned MiniLM passes")
     args = arguments.parse_args()
 
     def run() -> None:

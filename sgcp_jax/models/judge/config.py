@@ -13,7 +13,7 @@ def get_config() -> ConfigDict:
 
     # With --init-from, the exported judge's own values stand in for all of these. A backbone may be a folder.
     # The first is a RoBERTa or a DeBERTa V3.
-    config.model.entailment = "cross-encoder/nli-MiniLM2-L6-H768@b95119ce93d3e065de6214e38cd4a97b0f2f2c6d"
+    config.model.entailment = "cross-encoder/nli-deberta-v3-base@6c749ce3425cd33b46d187e45b92bbf96ee12ec7"
     config.model.language_model = "distilbert/distilgpt2@2290a62682d06624634c1f46a6ad5be0f47f38aa"  # A GPT-2.
     config.model.rank = 16  # Of the entailment model's adapters.
 
