@@ -15,9 +15,22 @@ def reuse_freed_memory() -> None:
     XLA allocates a step's working memory anew at every step, and faulting those pages in again can cost a
     third of the time. The setting is for the whole process, so only our own commands make it.
     """
-    library, _ = platform.libc_ver()
-    if library == "glibc":
+    if _has_glibc():
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_MAX, 0)
         mallopt(_M_TRIM_THRESHOLD, -1)  # Never. The greatest threshold is 2 GB, and a step of BART frees more.
         mallopt(_M_ARENA_MAX, 1)  # Only the main arena can hold large blocks.
+
+
+def release_freed_memory() -> None:
+    """Hands the heap's free pages back to the system, which a long run must do now and then.
+
+    Whenever something small and lasting settles in the block that a step has freed, the next step needs a new one.
+    """
+    if _has_glibc():
+        ctypes.CDLL(None).malloc_trim(ctypes.c_size_t(0))
+
+
+def _has_glibc() -> bool:
+    library, _ = platform.libc_ver()
+    return library == "glibc"

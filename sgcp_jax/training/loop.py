@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from sgcp_jax.contracts import Task
 from sgcp_jax.runtime import devices, hosts
+from sgcp_jax.runtime.memory import release_freed_memory
 from sgcp_jax.training import steps
 from sgcp_jax.training.optimizers import learning_rate
 from sgcp_jax.training.work_folder import WorkFolder
@@ -71,6 +72,7 @@ def train(task: Task, config: ConfigDict, work: WorkFolder) -> bool:
                 if is_saving or (bar.disable and time.monotonic() - last_report_time > _QUIET_SECONDS):
                     _log_report(step, scores, val)
                     last_report_time = time.monotonic()
+                release_freed_memory()
                 recent = []
                 recent_start = time.monotonic()
     return True
