@@ -28,7 +28,7 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="M",
-        help="sgcp (the default) or amrpg, which are built in; sgcp-bart, the best, which downloads 1.2 GB; a folder "
+        help="sgcp (the default) or amrpg, which are built in; sgcp-bart, the best, which downloads 1.7 GB; a folder "
         "from `sgcp export`; or a Hugging Face id",
     )
     parser.add_argument(
