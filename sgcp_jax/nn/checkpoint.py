@@ -48,6 +48,14 @@ class Checkpoint:
             stored = file.get_tensor(self._stored_names[name])
         return _aligned_copy(stored.T if transposed else stored)
 
+    def rows(self, name: str, ids: np.ndarray) -> np.ndarray:
+        """Returns `array(name)[ids]`, and reads no other row."""
+        distinct, places = np.unique(ids, return_inverse=True)
+        with safetensors.safe_open(self._path, "numpy") as file:
+            stored = file.get_slice(self._stored_names[name])
+            rows = np.concatenate([stored[row : row + 1] for row in distinct.tolist()])
+        return rows.astype(np.float32)[places]
+
     def table(self, name: str, rows: int, width: int, skipped: int = 0) -> dict[str, np.ndarray]:
         """Returns a table of embeddings without its first `skipped` rows. It must have the config's sizes."""
         table = self.array(name)[skipped:]

@@ -1,7 +1,14 @@
 """Reads a model that classifies pairs by entailment, as Hugging Face stores it."""
 
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
 from sgcp_jax.nn import bert_weights, deberta_weights
 from sgcp_jax.nn.checkpoint import Pretrained, opened
+
+_ARCHITECTURE = "RoBERTa or DeBERTa for entailment"
 
 
 def read_entailment_model(location: str) -> Pretrained:
@@ -9,7 +16,7 @@ def read_entailment_model(location: str) -> Pretrained:
 
     The first of its classes is made entailment, whichever it was.
     """
-    with opened(location, "RoBERTa or DeBERTa for entailment", bert_weights.usual_name) as checkpoint:
+    with opened(location, _ARCHITECTURE, bert_weights.usual_name) as checkpoint:
         labels = checkpoint.settings["id2label"]
         classes = [labels[str(index)].lower() for index in range(len(labels))]
         entailment = classes.index("entailment")
@@ -25,3 +32,9 @@ def read_entailment_model(location: str) -> Pretrained:
             logits = checkpoint.dense("classifier.out_proj")
         logits = {name: array[..., order] for name, array in logits.items()}
         return encoder._replace(params={"encoder": encoder.params, "pool": pool, "logits": logits})
+
+
+def word_vector_reader(location: str) -> Callable[[np.ndarray], np.ndarray]:
+    """Returns a function that reads the vectors of some ids from the file of such a model."""
+    with opened(location, _ARCHITECTURE, bert_weights.usual_name) as checkpoint:
+        return functools.partial(checkpoint.rows, "embeddings.word_embeddings.weight")

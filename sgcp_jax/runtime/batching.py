@@ -9,6 +9,7 @@ import jax
 import numpy as np
 
 from sgcp_jax.runtime import devices
+from sgcp_jax.runtime.memory import release_freed_memory
 from sgcp_jax.text.files import chunks
 
 _SMALL_BATCHES = (1, 8)  # Numbers of rows that run on one device.
@@ -41,7 +42,7 @@ class Batcher:
     """
 
     def __init__(self, function: Callable[..., Any], params: Any, sizing: Sizing, width: int = 0) -> None:
-        self._keeps_to_one_device = width >= devices.WIDE and jax.default_backend() == "cpu"
+        self._is_wide_on_cpu = width >= devices.WIDE and jax.default_backend() == "cpu"
         self._function = function
         self._params = jax.device_put(params)
         self._sizing = sizing
@@ -67,7 +68,7 @@ class Batcher:
             durations: a search runs until its last row ends, so rows that should take equally long go together.
             settings: the function's static arguments.
         """
-        device_count = 1 if self._keeps_to_one_device else jax.local_device_count()
+        device_count = 1 if self._is_wide_on_cpu else jax.local_device_count()
         for size, rows in self._rows_by_size(lengths).items():
             if durations is not None:
                 rows.sort(key=durations.__getitem__)
@@ -79,6 +80,8 @@ class Batcher:
                 inputs = build(np.resize(batch_rows, batch_size).tolist(), size)
                 is_spread = batch_size == full_batch and device_count > 1
                 arrays, structure = jax.tree.flatten(self._call(inputs, is_spread, settings))
+                if self._is_wide_on_cpu:
+                    release_freed_memory()
                 for row, *row_arrays in zip(batch_rows, *arrays, strict=False):
                     yield row, jax.tree.unflatten(structure, row_arrays)
 

@@ -10,14 +10,14 @@ import numpy as np
 from jaxtyping import Array, Float
 
 from sgcp_jax.contracts import Parser
-from sgcp_jax.models.judge import inputs, meaning
+from sgcp_jax.models.judge import embedded, inputs, meaning
 from sgcp_jax.models.judge.findings import findings
 from sgcp_jax.models.judge.loss import both
-from sgcp_jax.models.judge.network import Entailment, beliefs
+from sgcp_jax.models.judge.network import Entailment
 from sgcp_jax.models.judge.spec import Spec
 from sgcp_jax.models.judge.spelling import garbled_words
 from sgcp_jax.nn import adapters
-from sgcp_jax.nn.entailment_weights import read_entailment_model
+from sgcp_jax.nn.entailment_weights import read_entailment_model, word_vector_reader
 from sgcp_jax.nn.gpt2 import Gpt2, read_gpt2
 from sgcp_jax.nn.rounding import with_rounded_kernels
 from sgcp_jax.runtime import devices
@@ -48,6 +48,8 @@ class Examiner:
         self._parser = parser
 
         entailment = read_entailment_model(spec.entailment)
+        del entailment.params["encoder"]["words"]
+        self._vectors_of = word_vector_reader(spec.entailment)
         adapters.merge(entailment.params, trained_params["adapters"])
         self._pair_tokenizer = PretrainedTokenizer(entailment.tokenizer)
         model = Entailment(entailment.config, classes=len(entailment.params["logits"]["bias"]))
@@ -70,8 +72,8 @@ class Examiner:
         """Returns the entailment model's logits for each source and output."""
         encoded = [inputs.encode(self._pair_tokenizer, *pair) for pair in pairs]
 
-        def build(rows: list[int], size: int) -> inputs.Pairs:
-            return inputs.padded([encoded[row] for row in rows], size)
+        def build(rows: list[int], size: int) -> embedded.EmbeddedPairs:
+            return embedded.embed(inputs.padded([encoded[row] for row in rows], size), self._vectors_of)
 
         by_row = dict(self._entailment.run([len(pair.forward) for pair in encoded], build))
         return [{name: float(logit) for name, logit in by_row[row].items()} for row in range(len(pairs))]
@@ -121,9 +123,9 @@ class Examiner:
 
 
 @functools.partial(jax.jit, static_argnames="model")
-def _beliefs(model: Entailment, params: Any, pairs: inputs.Pairs) -> dict[str, Array]:
+def _beliefs(model: Entailment, params: Any, pairs: embedded.EmbeddedPairs) -> dict[str, Array]:
     with jax.default_matmul_precision(_precision()):
-        logits = beliefs(model, params, pairs)
+        logits = embedded.beliefs(model, params, pairs)
     same_meaning = both(logits.forward, logits.backward)
     return {**logits._asdict(), "same_meaning": same_meaning, "right": both(same_meaning, logits.grammar)}
 
