@@ -38,6 +38,8 @@ WRONG = {
     "Sumo began in Japan.": "Japanumo began.",
     "The window was broken by a ball.": "A ball broken the window.",
     "The dogs chased the van.": "The van were chased by the dogs.",
+    "The tutor graded the essays.": "The essays was graded by the tutor.",
+    "When does the shop close?": "At what time do the shop close?",
     "We must fix the roof.": "The roof must be fix.",
     "i cant find my order": "i ca n't find my order .",
 }
@@ -68,12 +70,6 @@ def test_the_judge_rejects_these_kinds_of_fault_and_passes_right_outputs():
     pairs = [*WRONG.items(), *RIGHT.items()]
     verdicts = check(*zip(*pairs, strict=True))
     assert [pair for pair, verdict in zip(pairs, verdicts, strict=True) if not verdict.warnings] == list(RIGHT.items())
-
-
-@pytest.mark.xfail(strict=True, reason="a weakness that the judge's card lists")
-def test_the_judge_sees_a_singular_verb_after_a_plural_subject():
-    [verdict] = check(["The teacher graded the essays."], ["The essays was graded by the teacher."])
-    assert verdict.warnings
 
 
 def test_it_rewrites_in_a_given_template():

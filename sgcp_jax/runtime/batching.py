@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from sgcp_jax.runtime import devices
-from sgcp_jax.runtime.memory import release_freed_memory
+from sgcp_jax.runtime import devices, memory
 from sgcp_jax.text.files import chunks
 
 _SMALL_BATCHES = (1, 8)  # Numbers of rows that run on one device.
@@ -38,11 +37,14 @@ class Batcher:
     """Holds a model's weights on the devices, and feeds it batches.
 
     `function(params, inputs, **settings)` is jitted, and returns arrays with one row for each row of `inputs`. A
-    model of a great `width` keeps to one CPU device, which shares each product among the cores.
+    model of a great `width` keeps to one CPU device, which shares each product among the cores. Its batches take
+    so long that it need not keep their working memory.
     """
 
     def __init__(self, function: Callable[..., Any], params: Any, sizing: Sizing, width: int = 0) -> None:
         self._is_wide_on_cpu = width >= devices.WIDE and jax.default_backend() == "cpu"
+        if self._is_wide_on_cpu:
+            memory.stop_reusing_large_blocks()
         self._function = function
         self._params = jax.device_put(params)
         self._sizing = sizing
@@ -81,7 +83,7 @@ class Batcher:
                 is_spread = batch_size == full_batch and device_count > 1
                 arrays, structure = jax.tree.flatten(self._call(inputs, is_spread, settings))
                 if self._is_wide_on_cpu:
-                    release_freed_memory()
+                    memory.release_freed_memory()
                 for row, *row_arrays in zip(batch_rows, *arrays, strict=False):
                     yield row, jax.tree.unflatten(structure, row_arrays)
 

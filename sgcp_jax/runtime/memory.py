@@ -5,8 +5,11 @@ import platform
 
 # From glibc's malloc.h.
 _M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
 _M_MMAP_MAX = -4
 _M_ARENA_MAX = -8
+_DEFAULT_MMAP_MAX = 65536
+_DEFAULT_MMAP_THRESHOLD_MAX = 32 * 2**20
 
 
 def reuse_freed_memory() -> None:
@@ -18,8 +21,18 @@ def reuse_freed_memory() -> None:
     if _has_glibc():
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_MMAP_THRESHOLD, _DEFAULT_MMAP_THRESHOLD_MAX)  # It counts only after `stop_reusing_large_blocks`.
         mallopt(_M_TRIM_THRESHOLD, -1)  # Never. The greatest threshold is 2 GB, and a step of BART frees more.
         mallopt(_M_ARENA_MAX, 1)  # Only the main arena can hold large blocks.
+
+
+def stop_reusing_large_blocks() -> None:
+    """Lets glibc hand the largest blocks back as soon as they are freed, as it does by default.
+
+    XLA may take a batch's working memory before it has freed the last one's, and the heap would then keep both.
+    """
+    if _has_glibc():
+        ctypes.CDLL(None).mallopt(_M_MMAP_MAX, _DEFAULT_MMAP_MAX)
 
 
 def release_freed_memory() -> None:

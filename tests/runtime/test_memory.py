@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-BLOCK = 200_000_000
-PROGRAM = f"""
+pytestmark = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="it tunes glibc")
+
+PROGRAM = """
 import os
 from pathlib import Path
 from sgcp_jax.runtime import memory
@@ -15,20 +16,23 @@ from sgcp_jax.runtime import memory
 def resident():
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
+size = 200_000_000
 memory.reuse_freed_memory()
+{before}
 start = resident()
-block = b"x" * {BLOCK}
-lasting = b"x" * {BLOCK // 20}  # It keeps the block from the top of the heap.
+block = b"x" * size
+lasting = b"x" * (size // 20)  # It keeps the block from the top of the heap.
 del block
-kept = resident() - start
-memory.release_freed_memory()
-print(kept, resident() - start)
+{after}
+print((resident() - start) / size)
 """
 
 
-@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="it tunes glibc")
-def test_a_freed_block_is_kept_until_it_is_released():
-    done = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True, check=True)
-    kept, left = map(int, done.stdout.split())
-    assert kept > 0.9 * BLOCK
-    assert left < 0.2 * BLOCK
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [("", "", 1), ("", "memory.release_freed_memory()", 0), ("memory.stop_reusing_large_blocks()", "", 0)],
+)
+def test_the_share_of_a_freed_block_that_stays_in_memory(before, after, expected):
+    program = PROGRAM.format(before=before, after=after)
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert float(done.stdout) == pytest.approx(expected, abs=0.2)
