@@ -72,6 +72,12 @@ def test_the_judge_rejects_these_kinds_of_fault_and_passes_right_outputs():
     assert [pair for pair, verdict in zip(pairs, verdicts, strict=True) if not verdict.warnings] == list(RIGHT.items())
 
 
+@pytest.mark.parametrize("tail", ["\N{MELTING FACE}" * 400, "\x01" * 1500], ids=["emoji", "controls"])
+def test_a_run_of_characters_that_only_one_backbone_counts_is_too_long(tail):
+    [verdict] = check(["The shop is open."], [f"The shop is closed. {tail}"])
+    assert verdict.score == 0 and "limit" in verdict.warnings[0]
+
+
 def test_it_rewrites_in_a_given_template():
     floor = 22  # Of 32. The fixture lists few rewordings, so it counts some right outputs as wrong.
     assert count_acceptable(first_outputs(Paraphraser.load("sgcp-bart"))) >= floor

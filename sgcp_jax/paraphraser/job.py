@@ -53,8 +53,8 @@ class Job:
     source: Source = dataclasses.field(init=False)  # protect
     parse: Tree = dataclasses.field(init=False)  # parse
     reading: Any = dataclasses.field(init=False)  # parse: what the generator needs of the source.
-    choices: list[Choice] = dataclasses.field(init=False)  # choose shapes
-    candidates: list[Candidate] = dataclasses.field(init=False)  # generate
+    choices: list[Choice] = dataclasses.field(init=False)  # choose shapes; try again replaces them.
+    candidates: list[Candidate] = dataclasses.field(init=False)  # generate; try again adds to them.
     result: Result | None = None  # rank, or an earlier stage that refuses the sentence.
 
     def change_in(self, candidate: Candidate) -> Change:

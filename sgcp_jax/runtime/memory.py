@@ -11,6 +11,8 @@ _M_ARENA_MAX = -8
 _DEFAULT_MMAP_MAX = 65536
 _DEFAULT_MMAP_THRESHOLD_MAX = 32 * 2**20
 
+_tuned_library: ctypes.CDLL | None = None  # A program that only imports this package keeps its allocator as it is.
+
 
 def reuse_freed_memory() -> None:
     """Keeps glibc from handing large blocks back to the system. Call it before JAX starts its threads.
@@ -18,8 +20,11 @@ def reuse_freed_memory() -> None:
     XLA allocates a step's working memory anew at every step, and faulting those pages in again can cost a
     third of the time. The setting is for the whole process, so only our own commands make it.
     """
-    if _has_glibc():
-        mallopt = ctypes.CDLL(None).mallopt
+    global _tuned_library
+    library, _ = platform.libc_ver()
+    if library == "glibc":
+        _tuned_library = ctypes.CDLL(None)
+        mallopt = _tuned_library.mallopt
         mallopt(_M_MMAP_MAX, 0)
         mallopt(_M_MMAP_THRESHOLD, _DEFAULT_MMAP_THRESHOLD_MAX)  # It counts only after `stop_reusing_large_blocks`.
         mallopt(_M_TRIM_THRESHOLD, -1)  # Never. The greatest threshold is 2 GB, and a step of BART frees more.
@@ -31,8 +36,8 @@ def stop_reusing_large_blocks() -> None:
 
     XLA may take a batch's working memory before it has freed the last one's, and the heap would then keep both.
     """
-    if _has_glibc():
-        ctypes.CDLL(None).mallopt(_M_MMAP_MAX, _DEFAULT_MMAP_MAX)
+    if _tuned_library:
+        _tuned_library.mallopt(_M_MMAP_MAX, _DEFAULT_MMAP_MAX)
 
 
 def release_freed_memory() -> None:
@@ -40,10 +45,5 @@ def release_freed_memory() -> None:
 
     Whenever something small and lasting settles in the block that a step has freed, the next step needs a new one.
     """
-    if _has_glibc():
-        ctypes.CDLL(None).malloc_trim(ctypes.c_size_t(0))
-
-
-def _has_glibc() -> bool:
-    library, _ = platform.libc_ver()
-    return library == "glibc"
+    if _tuned_library:
+        _tuned_library.malloc_trim(ctypes.c_size_t(0))

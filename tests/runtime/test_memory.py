@@ -36,3 +36,9 @@ def test_the_share_of_a_freed_block_that_stays_in_memory(before, after, expected
     program = PROGRAM.format(before=before, after=after)
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert float(done.stdout) == pytest.approx(expected, abs=0.2)
+
+
+def test_a_program_that_only_imports_the_package_keeps_its_allocator():
+    program = "import ctypes; from sgcp_jax.runtime import memory; ctypes.CDLL = None; "
+    program += "memory.stop_reusing_large_blocks(); memory.release_freed_memory()"
+    subprocess.run([sys.executable, "-c", program], check=True)

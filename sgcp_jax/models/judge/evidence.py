@@ -59,6 +59,7 @@ class Examiner:
 
         language_model = read_gpt2(spec.language_model)
         self._sentence_tokenizer = PretrainedTokenizer(language_model.tokenizer)
+        self._most_fluency_pieces = language_model.config.positions // 2  # Padding may nearly double them.
         log_probabilities = functools.partial(_log_probabilities, Gpt2(language_model.config))
         width = language_model.config.hidden_size
         params = with_rounded_kernels(language_model.params)
@@ -66,7 +67,9 @@ class Examiner:
 
     def fits(self, sentence: str) -> bool:
         """Returns whether a sentence is short enough to be examined."""
-        return inputs.fits(self._pair_tokenizer, sentence)
+        # DeBERTa has one piece for any run of characters that it does not know, where GPT-2 has up to one for a byte.
+        ids, _ = self._sentence_tokenizer.encode(sentence, marked=False)
+        return inputs.fits(self._pair_tokenizer, sentence) and len(ids) <= self._most_fluency_pieces
 
     def beliefs(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
         """Returns the entailment model's logits for each source and output."""

@@ -14,6 +14,7 @@ from sgcp_jax.text.pretrained_tokens import PretrainedTokenizer
 from sgcp_jax.text.tokens import tokenize
 
 MAX_PIECES = 126  # Of a source or an output. A pair then has at most 256, with its marks.
+_INVISIBLE = str.maketrans("", "", "\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}\N{WORD JOINER}\N{ZERO WIDTH NO-BREAK SPACE}")
 
 
 class Pair(NamedTuple):
@@ -37,7 +38,7 @@ def ordinary(text: str) -> str:
     "I can't find it (yet)."
     """
     encodable = text.encode(errors="replace").decode()  # The tokenizer refuses half a surrogate pair.
-    sentence = detokenize(tokenize(unescape(encodable)))
+    sentence = detokenize(tokenize(unescape(encodable.translate(_INVISIBLE))))
     return sentence[:1].upper() + sentence[1:]
 
 

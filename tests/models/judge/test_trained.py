@@ -73,6 +73,12 @@ def test_a_verdict_does_not_depend_on_the_other_rows(folder):
     assert too_long == (0, ("the source or the output is over the judge's limit of 126 subword pieces.",))
 
 
+def test_invisible_characters_change_no_verdict(folder):
+    plain, marked, alone = check(["h a b"] * 3, ["b a h e", "b a\u00ad h e\u200b", "\u2060\u00ad"], folder / "model")
+    assert marked.score == pytest.approx(plain.score, abs=1e-5) and marked.warnings == plain.warnings
+    assert alone.score == 0 and alone.warnings
+
+
 def test_what_needs_no_model_is_warned_of_however_sure_the_model_is(folder):
     judge = judge_with(folder, Head({}, bias=20.0, threshold=0.5))
     statement = read_tree("(S (NP (PRP we)) (VP (VBD won)) (. .))")
