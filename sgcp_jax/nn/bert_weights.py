@@ -9,6 +9,7 @@ from sgcp_jax.nn.checkpoint import Checkpoint, Pretrained, opened
 _MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
 
 # For each part of a layer, our name and theirs.
+WORDS = "embeddings.word_embeddings.weight"
 DENSE = {
     "query": "attention.self.query",
     "key": "attention.self.key",
@@ -62,7 +63,7 @@ def _params(checkpoint: Checkpoint, config: BertConfig, first_position: int) -> 
     checkpoint.check_layers("encoder.layer", config.layers)
     width = config.hidden_size
     params: dict[str, Any] = {
-        "words": checkpoint.table("embeddings.word_embeddings.weight", config.vocab_size, width),
+        "words": checkpoint.table(WORDS, config.vocab_size, width),
         "segments": checkpoint.table("embeddings.token_type_embeddings.weight", config.segments, width),
         "positions": checkpoint.table("embeddings.position_embeddings.weight", config.positions, width, first_position),
         "norm": checkpoint.norm("embeddings.LayerNorm"),

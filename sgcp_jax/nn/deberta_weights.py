@@ -26,7 +26,7 @@ def deberta_of(checkpoint: Checkpoint) -> Pretrained:
     config = _config(checkpoint.settings)
     checkpoint.check_layers("encoder.layer", config.layers)
     params: dict[str, Any] = {
-        "words": checkpoint.table("embeddings.word_embeddings.weight", config.vocab_size, config.hidden_size),
+        "words": checkpoint.table(bert_weights.WORDS, config.vocab_size, config.hidden_size),
         "norm": checkpoint.norm("embeddings.LayerNorm"),
         "distances": checkpoint.table("encoder.rel_embeddings.weight", 2 * config.buckets, config.hidden_size),
         "distance_norm": checkpoint.norm("encoder.LayerNorm"),

@@ -37,4 +37,4 @@ def read_entailment_model(location: str) -> Pretrained:
 def word_vector_reader(location: str) -> Callable[[np.ndarray], np.ndarray]:
     """Returns a function that reads the vectors of some ids from the file of such a model."""
     with opened(location, _ARCHITECTURE, bert_weights.usual_name) as checkpoint:
-        return functools.partial(checkpoint.rows, "embeddings.word_embeddings.weight")
+        return functools.partial(checkpoint.rows, bert_weights.WORDS)
