@@ -38,7 +38,7 @@ WRONG = {
     "Sumo began in Japan.": "Japanumo began.",
     "The window was broken by a ball.": "A ball broken the window.",
     "The dogs chased the van.": "The van were chased by the dogs.",
-    "The tutor graded the essays.": "The essays was graded by the tutor.",
+    "The teacher graded the essays.": "The essays was graded by the teacher.",
     "When does the shop close?": "At what time do the shop close?",
     "We must fix the roof.": "The roof must be fix.",
     "i cant find my order": "i ca n't find my order .",
