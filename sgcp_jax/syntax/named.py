@@ -1,4 +1,4 @@
-"""The ten templates of SCPN (Iyyer et al. 2018), by readable names."""
+"""The shapes that have names: the ten templates of SCPN (Iyyer et al. 2018), and four rewrites that are no tree."""
 
 import difflib
 import re
@@ -28,6 +28,35 @@ NAMED = {
     "adverb-first": Named("(S (ADVP) (NP) (VP) (.))", "Sometimes the shop closes early."),
     "clause-first": Named("(S (SBAR) (,) (NP) (VP) (.))", "Because it was late, we left."),
 }
+# Each with a sentence that it has made.
+REWRITES = {
+    "passive": "The onions were chopped by the chef.",
+    "active": "The chef chopped the onions.",
+    "clause-last": "We left because it was late.",
+    "split": "It was late. So we left.",
+}
+NAMES = (*NAMED, *REWRITES)
+
+
+def as_a_name(text: str) -> str:
+    """Returns a text as a name is spelt: in lower case, with hyphens between its words."""
+    return "-".join(text.lower().replace("_", " ").split())
+
+
+def read_name(text: str) -> str | None:
+    """Returns the name that a text spells, in any case, or None if the text is more like a tree than a name.
+
+    >>> read_name("Clause_last"), read_name("(S (VP) (.))")
+    ('clause-last', None)
+    """
+    name = as_a_name(text)
+    if name in NAMES:
+        return name
+    if not re.fullmatch(r"[a-z-]{1,40}", name):
+        return None
+    similar = difflib.get_close_matches(name, NAMES, n=1)
+    guess = f" Did you mean {similar[0]!r}?" if similar else ""
+    raise InputError(f"there is no template called {name!r}.{guess} `sgcp templates` lists the names.")
 
 
 def read_template(text: str) -> Tree:
@@ -36,11 +65,7 @@ def read_template(text: str) -> Tree:
     >>> read_template("command") == read_template("(S (VP) (.))")
     True
     """
-    name = text.strip().lower().replace("_", "-")
-    if name in NAMED:
-        return read_tree(NAMED[name].brackets)
-    if re.fullmatch(r"[a-z-]{1,40}", name):
-        similar = difflib.get_close_matches(name, NAMED, n=1)
-        guess = f" Did you mean {similar[0]!r}?" if similar else ""
-        raise InputError(f"there is no template called {name!r}.{guess} `sgcp templates` lists the names.")
-    return read_tree(text)
+    name = read_name(text)
+    if name in REWRITES:
+        raise InputError(f"{name!r} is a rewrite by rule, and stands for no one tree. Give a tree in brackets.")
+    return read_tree(NAMED[name].brackets if name else text)

@@ -9,6 +9,8 @@ _SPACE = re.compile(r"[^\S\n]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 # The library has no option to drop these from its abbreviations ("Me." for Maine). They often end a sentence.
 _ORDINARY_LAST_WORD = re.compile(r"(?:\b(?:me|ill|no|art|ok|fed|may|miss)|['’][dmst])(?=\.\s+\D)")
+# Nor to add these, which it takes for the end of a sentence.
+_TITLE = re.compile(r"\bM[sx](?=\.)")
 
 
 def split_sentences(text: str) -> list[str]:
@@ -38,5 +40,6 @@ def _boundaries(text: str) -> set[int]:
     # It sees a copy of the same length, since it raises on half of a surrogate pair and on some wide spaces.
     plain = _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", _SPACE.sub(" ", text))
     plain = _ORDINARY_LAST_WORD.sub(lambda word: "z" * len(word.group()), plain)
+    plain = _TITLE.sub("Mr", plain)
     plain = plain.replace("[", "(").replace("]", ")")  # It takes "et al. [2011]" for a footnote after a sentence.
     return {sentence["end_index"] for sentence in sentencex.get_sentence_boundaries("en", plain)}

@@ -64,6 +64,15 @@ def gist(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())
 
 
+def is_copy(source: str, output: str) -> bool:
+    """Tells whether an output is its source but for case, spacing and punctuation, unless it splits a sentence.
+
+    >>> is_copy("It's late, so we left.", "it's late so we left"), is_copy("It's late, so go.", "It's late. So go.")
+    (True, False)
+    """
+    return gist(output) == gist(source) and output.count(". ") <= source.count(". ")
+
+
 def locate_tokens(sentence: str) -> list[Token]:
     """Returns the tokens of a sentence, which between them cover all of it but the white space.
 

@@ -61,8 +61,8 @@ def test_a_sentence_may_end_in_a_single_capital(marked):
     assert_splits_at_the_bars(marked)
 
 
-@pytest.mark.parametrize("name", ["J. K. Rowling", "George W. Bush", "J. Smith", "Dr. A. Jones"])
-def test_an_initial_ends_no_sentence(name):
+@pytest.mark.parametrize("name", ["J. K. Rowling", "George W. Bush", "J. Smith", "Dr. A. Jones", "Ms. Ito", "Mx. Ito"])
+def test_an_initial_or_a_title_ends_no_sentence(name):
     assert_splits_at_the_bars(f"{name} spoke.| We met {name} today.")
 
 

@@ -1,0 +1,1 @@
+"""Rewrites by rule, on a parse. They have no weights; docs/rewrites.md explains them."""

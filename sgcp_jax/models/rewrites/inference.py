@@ -1,0 +1,120 @@
+"""The rules as a `Rewriter`: by name, or all that are safe to try unasked."""
+
+import contextlib
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+
+from sgcp_jax.contracts import MAX_WORDS, Parser, Rewrite
+from sgcp_jax.models.rewrites import adjuncts, links, objects, questions, subordinate
+from sgcp_jax.models.rewrites.active import active
+from sgcp_jax.models.rewrites.extraposition import extraposition
+from sgcp_jax.models.rewrites.passive import natural_passive, passive
+from sgcp_jax.models.rewrites.reparsing import with_verbs_found
+from sgcp_jax.models.rewrites.requests import wish
+from sgcp_jax.models.rewrites.sentence import STOPS, Rule, Sentence
+from sgcp_jax.models.rewrites.splitting import split
+from sgcp_jax.syntax.english.clause import NotApplicableError
+from sgcp_jax.syntax.english.phrases import Words, is_verb, text, word_set
+from sgcp_jax.syntax.english.reading import UNCLEAR
+from sgcp_jax.text.stems import stem
+from sgcp_jax.text.typed import tidied
+
+_NAMED: dict[str, Rule] = {
+    "passive": passive,
+    "active": active,
+    "clause-first": subordinate.clause_first,
+    "clause-last": subordinate.clause_last,
+    "phrase-first": adjuncts.phrase_first,
+    "split": split,
+}
+# What is tried where the user gives no shape, with how welcome each result is beside a model's likelihood.
+_UNASKED: dict[Rule, float] = {
+    subordinate.clause_first: 1.0,
+    subordinate.clause_last: 1.0,
+    active: 1.0,
+    questions.direct_question: 1.0,
+    extraposition: 0.9,
+    links.subordinated: 0.9,
+    links.coordinated: 0.8,
+    links.speaker_moved: 0.8,
+    adjuncts.time_first: 0.8,
+    adjuncts.phrase_last: 0.8,
+    objects.particle_shift: 0.8,
+    questions.how_come: 0.7,
+    objects.dative_shift: 0.7,
+    adjuncts.adverb_first: 0.6,
+    questions.indirect_question: 0.5,
+    wish: 0.5,
+    natural_passive: 0.5,
+}
+# The words other than verbs that a rule may drop or replace.
+_DISPENSABLE = word_set(
+    """i me he him she her we us they them it a an any anyone anybody anything by to for that which who whom whose
+    where why and but so then because although though if whether not please you"""
+)
+_ENCLOSED = re.compile(r"`` .*? ''|` .*? '|\( .*? \)|\[ .*? \]")
+
+
+def load(parser: Parser) -> "RuleRewriter":
+    """Returns the rewriter."""
+    return RuleRewriter(parser)
+
+
+class RuleRewriter:
+    """The rules and the parser that they stand on."""
+
+    names = frozenset(_NAMED)
+
+    def __init__(self, parser: Parser) -> None:
+        self._parser = parser
+
+    def rewrites(self, requests: Sequence[tuple[Sequence[str], str | None]]) -> list[list[Rewrite] | str]:
+        """Returns the named rewrite of each sentence or the reason why it has none, or else all that apply."""
+        tidy_sentences = [tidied(words) for words, _ in requests]
+        parses = self._parser.parse(tidy_sentences)
+        # Unasked, a text without a verb is more likely a heading, unless it is a question.
+        clauses = [row for row, (_, name) in enumerate(requests) if name or tidy_sentences[row][-1] == "?"]
+        for row, parse in zip(clauses, with_verbs_found([parses[row] for row in clauses], self._parser), strict=True):
+            parses[row] = parse
+
+        outcomes: list[list[Rewrite] | str] = []
+        for (words, name), tidy_words, parse in zip(requests, tidy_sentences, parses, strict=True):
+            try:
+                if parse is None:
+                    raise NotApplicableError(f"it is over the limit of {MAX_WORDS} words")
+                added_stop = tidy_words[len(words) :]
+                rewrites = _rewrites(Sentence.of(parse.with_words([*words, *added_stop])), name)
+                outcomes.append([item._replace(words=item.words[:-1]) if added_stop else item for item in rewrites])
+            except NotApplicableError as reason:
+                outcomes.append(str(reason))
+        return outcomes
+
+
+def _rewrites(sentence: Sentence, name: str | None) -> list[Rewrite]:
+    if name:
+        return [Rewrite(_applied(_NAMED[name], sentence), name, appeal=1.0)]
+    rewrites = []
+    for rule, appeal in _UNASKED.items():
+        with contextlib.suppress(NotApplicableError):
+            rewrites.append(Rewrite(_applied(rule, sentence), rule.__name__, appeal))
+    return rewrites
+
+
+def _applied(rule: Rule, sentence: Sentence) -> Words:
+    words = list(_without_stray_commas(" ".join(rule(sentence)).split()))
+    kept = {stem(word.lower()) for word in words}
+    needed = [leaf for leaf in sentence.body.leaves() if not is_verb(leaf) and text(leaf) not in _DISPENSABLE]
+    if any(stem(text(leaf)) not in kept for leaf in needed if text(leaf).isalnum()):
+        raise NotApplicableError(UNCLEAR)  # The parse was wrong, and so some words had no place.
+    for enclosed in _ENCLOSED.findall(" ".join(sentence.body.tokens())):
+        if enclosed not in " ".join(words):
+            raise NotApplicableError("it would change what stands in quotation marks or brackets")
+    return words
+
+
+def _without_stray_commas(words: Sequence[str]) -> Iterator[str]:
+    """Drops a comma that a move has left at the start, or before another mark."""
+    for place, (word, following) in enumerate(itertools.pairwise([*words, "."])):
+        if word != "," or not (place == 0 or following in (",", ";", *STOPS)):
+            yield word

@@ -1,0 +1,51 @@
+"""Says a command as a wish for its result."""
+
+from sgcp_jax.models.rewrites.passive import patient_and_rest
+from sgcp_jax.models.rewrites.sentence import Sentence
+from sgcp_jax.syntax.english import nouns
+from sgcp_jax.syntax.english.clause import NotApplicableError
+from sgcp_jax.syntax.english.nouns import Agreement
+from sgcp_jax.syntax.english.phrases import Words, first_word, has_clause, labels, lowered, text, word_set, words_of
+from sgcp_jax.syntax.english.verbs import Form, spelt
+from sgcp_jax.syntax.tree import Tree
+
+# What one asks to have done to a thing. Advice such as "enjoy your meal" is no such request.
+_SERVICES = word_set(
+    """add remove delete cancel change set reset update put move transfer send book reserve schedule turn switch close
+    open lock unlock block unblock freeze activate deactivate replace refund renew print play rate pay order deliver
+    fix repair clean wash rename save clear raise lower increase reduce stop start restart pause resume translate
+    convert check confirm forward email mail ship pack wrap sign copy upload download install erase disable enable mute
+    connect disconnect create include place list note read skip shuffle charge return share sort empty fill write"""
+)
+_LONGEST_OBJECT = 7  # In words. After a longer one, the participle is hard to find.
+
+
+def wish(sentence: Sentence) -> Words:
+    """Turns "Add milk to my list." into "I'd like milk added to my list."."""
+    clause = sentence.clause()
+    verb = clause.verb.lemma
+    is_plain = not clause.negation and not clause.adverbs and text(clause.opening) in ("", "please", "please ,")
+    if clause.mood != "command" or not is_plain or len(clause.verbs) > 1 or verb not in _SERVICES:
+        raise NotApplicableError("it does not ask for something to be done")
+    patient, rest = patient_and_rest(clause)
+    while rest and _describes_the_object(rest[0], verb):
+        patient = Tree("NP", (patient, rest.pop(0)))
+
+    is_about_hearer = not {"you", "your", "yourself"}.isdisjoint(lowered(clause.rest))
+    is_heavy = len(patient.tokens()) > _LONGEST_OBJECT or has_clause(patient)
+    holds_the_rating = verb == "rate" and "CD" in labels(patient.leaves())
+    is_light = text(patient) in ("me", "us") or nouns.head(patient).label == "DT"
+    may_cut_a_title = bool(rest) and patient.tokens()[-1].istitle() and rest[0].tokens()[-1].istitle()
+    if is_about_hearer or is_heavy or holds_the_rating or is_light or may_cut_a_title:
+        raise NotApplicableError("its object cannot come before the verb")
+    participle = spelt(clause.verb.as_form(Form.PARTICIPLE), Agreement.SINGULAR)
+    closing = [",", "please"] if clause.opening or sentence.closing else []
+    return words_of("I", "'d", "like", patient, participle, rest, closing, sentence.stop or None)
+
+
+def _describes_the_object(part: Tree, verb: str) -> bool:
+    """In "play the song by Adele" the phrase says which song, and behind the participle it would say who plays."""
+    preposition = first_word(part) if part.label == "PP" else ""
+    if verb in ("cancel", "confirm", "check", "change"):
+        return preposition in ("at", "for", "on", "with", "of")
+    return preposition == "by" or (preposition == "from" and verb in ("play", "add"))
