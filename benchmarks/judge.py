@@ -14,7 +14,7 @@ from panel import members, panel_labels
 from sgcp_jax import check
 from sgcp_jax.cli.console import print_table, run_command
 from sgcp_jax.contracts import Verdict
-from sgcp_jax.models.judge.evidence import Examiner
+from sgcp_jax.models.judge.examiner import PretrainedExaminer
 from sgcp_jax.models.judge.inputs import ordinary
 from sgcp_jax.models.judge.spec import Spec
 from sgcp_jax.parsers import open_parser
@@ -134,7 +134,7 @@ def _passed_untuned(rows: Sequence[Labelled]) -> list[bool]:
     """Returns whether a small entailment model, as it was published, finds entailment likelier than not both ways."""
     export = read_model("large")
     spec = Spec(_UNTUNED, Spec.of(export).language_model)
-    examiner = Examiner(spec, {**export.params, "adapters": {}}, open_parser())
+    examiner = PretrainedExaminer(spec, {**export.params, "adapters": {}}, open_parser())
     beliefs = examiner.beliefs([(ordinary(row.source), ordinary(row.output)) for row in rows])
     return [min(logits["forward"], logits["backward"]) > 0 for logits in beliefs]
 

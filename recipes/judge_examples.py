@@ -36,6 +36,9 @@ class Example(NamedTuple):
     output: str
     same_meaning: str
     grammatical: str
+    score: str = ""
+    by_rule: str = ""
+    by_name: str = ""
 
 
 def write(data: Path, runs: Path) -> None:
@@ -55,14 +58,18 @@ def write(data: Path, runs: Path) -> None:
         print(f"{name}: {min(count, len(usable))} rows")
 
     labelled = [row for row in _output_examples() if row.source not in barred]
-    outputs = [row for row in labelled if not _is_for_the_head(row.source)]
-    head = [row for row in labelled if _is_for_the_head(row.source)]
+    outputs = [row for row in labelled if not is_for_the_head(row.source)]
+    head = [row for row in labelled if is_for_the_head(row.source)]
     head += _written_examples((row for row in written_rows if row.is_validation), rng)
-    (runs / "judge").mkdir(parents=True, exist_ok=True)
     for name, examples in (("general", general), ("outputs", outputs), ("head", head)):
-        lines = ["\t".join(cells) + "\n" for cells in [Example._fields, *examples]]
-        (runs / f"judge/{name}.tsv").write_text("".join(lines), encoding="utf-8")
-        print(f"{name}.tsv: {len(examples)} rows")
+        write_table(runs / f"judge/{name}.tsv", examples)
+
+
+def write_table(path: Path, examples: list[Example]) -> None:
+    """Writes a judge's table, and prints how many rows it has."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join("\t".join(cells) + "\n" for cells in [Example._fields, *examples]), encoding="utf-8")
+    print(f"{path.name}: {len(examples)} rows")
 
 
 def is_for_testing(source: str) -> bool:
@@ -70,8 +77,8 @@ def is_for_testing(source: str) -> bool:
     return zlib.crc32(gist(source).encode()) % 2 == 0
 
 
-def _is_for_the_head(source: str) -> bool:
-    """Tells whether a source's outputs are kept from the entailment model, so that the head can be fitted to them."""
+def is_for_the_head(source: str) -> bool:
+    """Tells whether a source's outputs are kept from the network, so that the head can be fitted to them."""
     return zlib.crc32(source.encode()) % _HEAD_ONE_IN == 0
 
 
@@ -94,10 +101,20 @@ def _slip_examples(rows: list[written.Row], rng: random.Random) -> Iterator[Exam
 
 
 def _output_examples() -> Iterator[Example]:
-    """Yields the labelled outputs of our generators."""
+    """Yields the labelled outputs of our generators.
+
+    A user who asks for a passive accepts a stiff one. The head is to learn that, but not the network, which cannot see
+    what was asked for.
+    """
     for row in table(LABELLED_OUTPUTS):
-        if row["grammar"]:  # The others have not been read yet.
-            yield Example(row["source"], row["output"], _ANSWERS[row["meaning"]], _ANSWERS[row["grammar"]])
+        if not row["grammar"]:  # It has not been read yet.
+            continue
+        by_rule = "1" if row["system"] in ("rules", "named") else ""
+        by_name = "1" if row["system"] == "named" else ""
+        grammatical = _ANSWERS[row["grammar"]]
+        if by_name and row["grammar"] == "?":
+            grammatical = "1" if is_for_the_head(row["source"]) else ""
+        yield Example(row["source"], row["output"], _ANSWERS[row["meaning"]], grammatical, "", by_rule, by_name)
 
 
 def table(path: Path) -> list[dict[str, str]]:

@@ -1,8 +1,6 @@
-"""Fits the head of an exported judge to labelled rows that its entailment model has not seen, and exports it again."""
+"""Fits the head of an exported judge to labelled rows that its network has not seen, and exports it again."""
 
 import argparse
-import dataclasses
-import json
 import sys
 from collections.abc import Container
 from pathlib import Path
@@ -10,12 +8,13 @@ from pathlib import Path
 import numpy as np
 import scipy.optimize
 import scipy.special
+from exports import write_again
 
 from sgcp_jax.cli.console import run_command
-from sgcp_jax.models.judge.evidence import Examiner
+from sgcp_jax.models import registry
+from sgcp_jax.models.judge.examples import read_examples
 from sgcp_jax.models.judge.inputs import ordinary
-from sgcp_jax.models.judge.spec import Head, Spec
-from sgcp_jax.models.judge.task import read_examples
+from sgcp_jax.models.judge.spec import Head, origin
 from sgcp_jax.parsers import open_parser
 from sgcp_jax.runtime import model_folder
 from sgcp_jax.runtime.cache import keep_compilations
@@ -29,19 +28,16 @@ def write(table: str, judge: Path, out: Path, threshold: float) -> None:
     reuse_freed_memory()
     keep_compilations()
     export = model_folder.read_model(judge)
-    spec = Spec.of(export)
+    examiner = registry.load(export, "judge", parser=open_parser()).examiner
     examples = list(read_examples(table))
-    evidence = Examiner(spec, export.params, open_parser()).evidence(
-        [(ordinary(example.source), ordinary(example.output)) for example in examples]
-    )
+    evidence = examiner.evidence([(ordinary(example.source), ordinary(example.output)) for example in examples])
+    numbers = [item.numbers | origin(row.by_rule, row.by_name) for item, row in zip(evidence, examples, strict=True)]
     is_right = np.array([example.same_meaning == example.grammatical == 1 for example in examples])  # Not if unknown.
-    head = fitted([item.numbers for item in evidence], is_right, threshold, faults=evidence[0].findings)
+    head = fitted(numbers, is_right, threshold, faults=evidence[0].findings)
     print(f"fitted to {len(examples)} rows, of which {is_right.sum()} are right: {head}")
 
-    manifest = json.loads((judge / "model.json").read_text())
-    description = dataclasses.replace(spec, head=head).describe(export.kind)
-    stored = model_folder.as_stored(export.params, manifest["dtype"])
-    model_folder.write_model(out, description, stored, manifest["step"], extras={})
+    description = export.description._replace(settings={**export.description.settings, "head": head._asdict()})
+    write_again(export, judge, description, out)
 
 
 def fitted(evidence: list[dict[str, float]], is_right: np.ndarray, threshold: float, faults: Container[str]) -> Head:

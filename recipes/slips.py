@@ -4,8 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-import grammar
-from lemminflect import getInflection
+from lemminflect import getInflection, getLemma
 
 from sgcp_jax.syntax.tree import Tree
 
@@ -25,13 +24,14 @@ _UNSURE_PLACES = {"VBN": ("NN", "DT", ",", "CC"), "VB": (",", "CC")}
 def slips(sentence: str, parse: Tree) -> Iterator[str]:
     """Yields the sentence with each wrong form in turn.
 
-    >>> parse = grammar.phrase("S", "(NP (PRP It))", "(VP (VBD was) (VP (VBN broken)))")
+    >>> from sgcp_jax.syntax.brackets import read_tree
+    >>> parse = read_tree("(S (NP (PRP It)) (VP (VBD was) (VP (VBN broken))))")
     >>> list(slips("It was broken", parse))
     ['It were broken', 'It was broke', 'It was break']
     """
     words = [word.lower() for word in parse.tokens()]
     for before, verb in itertools.pairwise(parse.leaves()):
-        spelling = grammar.text(verb)
+        spelling = verb.words[0]
         whole_word = rf"(?<![\w'’-]){re.escape(spelling)}(?![\w'’-])"
         if verb.label not in _WRONG_TAGS or not spelling.islower() or len(re.findall(whole_word, sentence)) != 1:
             continue
@@ -43,10 +43,10 @@ def slips(sentence: str, parse: Tree) -> Iterator[str]:
 
 
 def _wrong_forms(verb: Tree) -> list[str]:
-    spelling = grammar.text(verb)
+    spelling = verb.words[0]
     if spelling in _OTHER_NUMBER:
         return [_OTHER_NUMBER[spelling]]
-    base = grammar.lemma(verb)
+    base = getLemma(spelling, "VERB")[0]
     if spelling not in getInflection(base, verb.label, inflect_oov=False):  # The parser or the dictionary is astray.
         return []
     right_forms = {spelling}

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from sgcp_jax.models.judge import meaning
+from sgcp_jax.models.judge import meaning, structure
 from sgcp_jax.models.judge.roles import are_swapped
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text import stems
@@ -57,6 +57,15 @@ _SENSES = {
     "particle": _PARTICLES,
     "link": _LINKS,
 }
+_STRUCTURAL = {
+    "agreement": structure.disagreement,
+    "case": structure.wrong_case,
+    "main_tense": structure.changed_tense,
+    "possessive": structure.changed_owner,
+    "attachment": structure.moved_time,
+    "lost_phrase": structure.dropped_phrase,
+    "verb_form": structure.unreadable,
+}
 _PAST = frozenset(["was", "were", "did", "had"])
 _DIGITS = re.compile(r"\d+(?:[.,:]\d+)*")
 _MOST_QUOTED = 3
@@ -69,8 +78,11 @@ def findings(source: Tree, output: Tree) -> dict[str, str]:
 
     >>> from sgcp_jax.syntax.brackets import read_tree
     >>> source = read_tree("(S (NP (PRP we)) (VP (MD may) (VP (VB stay))) (. .))")
-    >>> list(filter(None, findings(source, source.with_words(["we", "must", "stay", "."])).values()))
-    ["the output lacks the sense of 'may'.", "the output adds the sense of 'must'."]
+    >>> for warning in filter(None, findings(source, source.with_words(["we", "must", "stay", "."])).values()):
+    ...     print(warning)
+    the output lacks the sense of 'may'.
+    the output adds the sense of 'must'.
+    the tense or the modal has changed.
     """
     source_words = source.tokens()
     output_words = output.tokens()
@@ -89,6 +101,8 @@ def findings(source: Tree, output: Tree) -> dict[str, str]:
         after = _senses_of(output_words, senses)
         warnings[f"lost_{name}"] = _naming("lacks the sense of", before - after)
         warnings[f"added_{name}"] = _naming("adds the sense of", after - before)
+    for name, check in _STRUCTURAL.items():
+        warnings[name] = check(source, output)
     warnings["lost_word"] = _naming("lacks", _unmatched(source_words, output_words))
     warnings["added_word"] = _naming("adds", _unmatched(output_words, source_words))
     return warnings

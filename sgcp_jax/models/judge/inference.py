@@ -1,107 +1,14 @@
-"""A trained judge, such as the shipped one called `large`. docs/judge.md explains it."""
+"""A judge that stands on pretrained models, such as the shipped one called `large`."""
 
-from collections.abc import Sequence
-
-from sgcp_jax.contracts import Attempt, Parser, Verdict
-from sgcp_jax.models.judge import inputs
-from sgcp_jax.models.judge.evidence import Evidence, Examiner
-from sgcp_jax.models.judge.findings import replaced_numbers
-from sgcp_jax.models.judge.rules import CUT_SHORT, UNCHANGED, lacking
+from sgcp_jax.contracts import Parser
+from sgcp_jax.models.judge.examiner import PretrainedExaminer
 from sgcp_jax.models.judge.spec import Spec
-from sgcp_jax.models.judge.spelling import is_left_tokenised
+from sgcp_jax.models.judge.verdicts import TrainedJudge
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.runtime.weights import digest
-from sgcp_jax.syntax.adherence import adherence
-from sgcp_jax.text.tokens import gist
-
-_TOO_LONG = f"the source or the output is over the judge's limit of {inputs.MAX_PIECES} subword pieces."
-_UNGRAMMATICAL = "the output may not be grammatical."
-_SURE_FAULT_FACTOR = 0.05  # On the probability of an output with a fault that needs no model to see.
-_LEAST_ADHERENCE = 0.6
-_MOST_FINDINGS = 2
 
 
-def load(export: Export, parser: Parser) -> "TrainedJudge":
+def load(export: Export, parser: Parser) -> TrainedJudge:
     """Returns the judge of an exported model, whose backbones may have to be downloaded."""
-    return TrainedJudge(export, parser)
-
-
-class TrainedJudge:
-    """A `Judge` whose score is the probability that an output is grammatical and means what its source does."""
-
-    is_calibrated = True
-
-    def __init__(self, export: Export, parser: Parser) -> None:
-        self._spec = Spec.of(export)
-        self._trained_params = export.params
-        self._examiner = Examiner(self._spec, export.params, parser)
-
-    @property
-    def identity(self) -> str:
-        """Differs between judges whose weights or heads differ."""
-        return f"{self._spec} {digest(self._trained_params)}"
-
-    def verdicts(self, attempts: Sequence[Attempt]) -> list[Verdict]:
-        """Returns the score and the warnings of each attempt."""
-        pairs = [(inputs.ordinary(attempt.source), inputs.ordinary(attempt.output)) for attempt in attempts]
-        distinct = [pair for pair in dict.fromkeys(pairs) if all(map(self._examiner.fits, pair))]
-        evidence = dict(zip(distinct, self._examiner.evidence(distinct), strict=True))
-        return [
-            self._verdict(attempt, evidence[pair]) if pair in evidence else Verdict(0.0, (_TOO_LONG,))
-            for attempt, pair in zip(attempts, pairs, strict=True)
-        ]
-
-    def _verdict(self, attempt: Attempt, evidence: Evidence) -> Verdict:
-        head = self._spec.head
-        score = head.probability(evidence.numbers)
-        warnings = _sure_faults(attempt, evidence)
-        if warnings:
-            score *= _SURE_FAULT_FACTOR
-        elif score < head.threshold:
-            warnings = _likely_faults(evidence)
-        return Verdict(score, (*warnings, *_faults_of_shape(attempt)))
-
-
-def _sure_faults(attempt: Attempt, evidence: Evidence) -> list[str]:
-    warnings = []
-    if attempt.draft and not attempt.draft.finished:
-        warnings.append(CUT_SHORT)
-    if attempt.lost_phrases:
-        warnings.append(lacking(attempt.lost_phrases))
-    elif replaced := replaced_numbers(attempt.source, attempt.output):
-        warnings.append(replaced)
-    warnings += [f"{word[:40]!r} does not seem to be a word." for word in evidence.garbled_words]
-    if not attempt.is_tokenized and is_left_tokenised(attempt.source, attempt.output):
-        warnings.append("the output is split into tokens, and the source is not.")
-    return warnings
-
-
-def _likely_faults(evidence: Evidence) -> list[str]:
-    """Says why an output was rejected: by the greater of the network's two doubts, and by the other if it is grave."""
-    numbers = evidence.numbers
-    warnings = []
-    if numbers["grammar"] < max(0, numbers["same_meaning"]):
-        warnings.append(_UNGRAMMATICAL)
-    if numbers["same_meaning"] < 0 or not warnings:
-        warnings += _changes_of_meaning(evidence)
-    return warnings
-
-
-def _changes_of_meaning(evidence: Evidence) -> list[str]:
-    if seen := list(filter(None, evidence.findings.values())):
-        return seen[:_MOST_FINDINGS]
-    if evidence.numbers["forward"] > 0 > evidence.numbers["backward"]:
-        return ["the output may leave out something that the source says."]
-    if evidence.numbers["backward"] > 0 > evidence.numbers["forward"]:
-        return ["the output may say something that the source does not."]
-    return ["the output may not mean the same."]
-
-
-def _faults_of_shape(attempt: Attempt) -> list[str]:
-    """Returns what is wrong with an output that may well be grammatical and mean the same."""
-    if gist(attempt.output) == gist(attempt.source):
-        return [UNCHANGED]
-    template = attempt.template
-    if template and attempt.is_shape_given and adherence(attempt.output_parse, template) < _LEAST_ADHERENCE:
-        return ["the output does not seem to follow the template."]
-    return []
+    spec = Spec.of(export)
+    return TrainedJudge(PretrainedExaminer(spec, export.params, parser), spec.head, f"{spec} {digest(export.params)}")

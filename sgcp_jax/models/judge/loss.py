@@ -5,7 +5,7 @@ from typing import NamedTuple
 import flax.linen as nn
 import jax.numpy as jnp
 import optax
-from jaxtyping import Array, ArrayLike, Float, Int
+from jaxtyping import Array, ArrayLike, Float, Int, Real
 
 from sgcp_jax.models.judge.network import Logits
 
@@ -33,10 +33,11 @@ def losses(logits: Logits, labels: Labels) -> dict[str, Float[Array, " batch"]]:
 
     The meaning is the same if entailment holds both ways, so a label need not say which way it fails.
     """
-    meaning_loss = _cross_entropy(both(logits.forward, logits.backward), jnp.asarray(labels.same_meaning))
-    grammar_loss = _cross_entropy(logits.grammar, jnp.asarray(labels.grammatical))
+    meaning_loss = cross_entropy(both(logits.forward, logits.backward), jnp.asarray(labels.same_meaning))
+    grammar_loss = cross_entropy(logits.grammar, jnp.asarray(labels.grammatical))
     return {"loss": meaning_loss + grammar_loss, "meaning_loss": meaning_loss, "grammar_loss": grammar_loss}
 
 
-def _cross_entropy(logits: Float[Array, " batch"], labels: Int[Array, " batch"]) -> Float[Array, " batch"]:
+def cross_entropy(logits: Float[Array, " batch"], labels: Real[Array, " batch"]) -> Float[Array, " batch"]:
+    """Returns the loss against each label or probability, and 0 where that is `UNKNOWN`."""
     return jnp.where(labels == UNKNOWN, 0, optax.sigmoid_binary_cross_entropy(logits, labels.astype(logits.dtype)))

@@ -8,7 +8,7 @@ from sgcp_jax.contracts import Attempt, Verdict
 from sgcp_jax.models.judge import meaning
 from sgcp_jax.models.judge.roles import are_swapped
 from sgcp_jax.syntax.adherence import adherence
-from sgcp_jax.text.tokens import gist
+from sgcp_jax.text.tokens import is_copy
 
 # The power of each piece of evidence, chosen on validation data. Likelihood best tells a sentence's outputs apart, but
 # it varies too much between sentences to say whether one is poor.
@@ -93,7 +93,7 @@ def _faults(attempt: Attempt) -> list[str]:
     if change := meaning.change_of_mood(source, output):
         warnings.append(_blaming_the_template(attempt, f"{change}."))
 
-    if attempt.template is None and gist(attempt.output) == gist(attempt.source):
+    if attempt.template is None and is_copy(attempt.source, attempt.output):
         warnings.append(UNCHANGED)
     return warnings
 

@@ -9,6 +9,11 @@ import numpy as np
 from sgcp_jax.runtime.model_folder import Description, Export
 
 
+def origin(is_by_rule: bool, is_by_name: bool) -> dict[str, float]:
+    """Returns the evidence that one of our rules made an output, and that the user asked for that rule by name."""
+    return {"by_rule": float(is_by_rule), "by_name": float(is_by_name)}
+
+
 class Head(NamedTuple):
     """A logistic regression from the evidence to the probability that an output is right.
 
@@ -26,7 +31,7 @@ class Head(NamedTuple):
         return float(np.exp(-np.logaddexp(0, -logit)))
 
 
-# Until a head is fitted to its judge, the entailment model decides alone.
+# Until a head is fitted to its judge, the network decides alone.
 UNFITTED = Head(weights={"right": 1.0}, bias=0.0, threshold=0.5)
 
 

@@ -2,9 +2,8 @@
 
 import hashlib
 import logging
-import zlib
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -17,7 +16,8 @@ from sgcp_jax.data.batches import Batches
 from sgcp_jax.data.store import Record, Store
 from sgcp_jax.errors import InputError
 from sgcp_jax.models.judge import inputs
-from sgcp_jax.models.judge.loss import UNKNOWN, Labels, losses
+from sgcp_jax.models.judge.examples import Example, read_tables
+from sgcp_jax.models.judge.loss import Labels, losses
 from sgcp_jax.models.judge.network import Entailment, Grammar, beliefs
 from sgcp_jax.models.judge.spec import Spec
 from sgcp_jax.nn.adapters import adapting, new_adapters
@@ -25,34 +25,14 @@ from sgcp_jax.nn.entailment_weights import read_entailment_model
 from sgcp_jax.runtime.hub import lasting_name
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.text.pretrained_tokens import PretrainedTokenizer
-from sgcp_jax.text.tables import read_table
-from sgcp_jax.text.tokens import MAX_CHARACTERS, gist
+from sgcp_jax.text.tokens import MAX_CHARACTERS
 
 _log = logging.getLogger(__name__)
-_COLUMNS = ("source", "output", "same_meaning", "grammatical")
-_LABELS = {"1": 1, "0": 0, "1.0": 1, "0.0": 0, "": UNKNOWN}  # pandas adds the point if a column has an empty cell.
-_VALIDATION_ONE_IN = 50
-
-
-class Example(NamedTuple):
-    """A row of a table."""
-
-    source: str
-    output: str
-    same_meaning: int
-    grammatical: int
-
-    @property
-    def is_validation(self) -> bool:
-        """Tells whether the row is held out. All the outputs of one source are on one side."""
-        return zlib.crc32(gist(self.source).encode()) % _VALIDATION_ONE_IN == 0
 
 
 def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> Task:
     """Returns the task for tables of labelled outputs. The head of `start` is not kept, since it will no longer fit."""
-    if not data:
-        raise InputError(f"a judge needs --data: one or more tables with the columns {', '.join(_COLUMNS)}.")
-    examples = [example for table in data for example in read_examples(table)]
+    examples = read_tables(data)
     spec = Spec(lasting_name(config.model.entailment), lasting_name(config.model.language_model))
     if start:
         earlier = Spec.of(start)
@@ -94,26 +74,6 @@ def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> 
     fingerprint = hashlib.sha256(repr(examples).encode()).hexdigest()
     frozen = {"pretrained": pretrained.params}
     return Task(spec.describe(config.kind), fingerprint, train, val, init, task_losses, frozen=frozen)
-
-
-def read_examples(path: str) -> Iterator[Example]:
-    """Yields the rows of a table of labelled outputs."""
-    table = read_table(path, _is_header)
-    if not _is_header(table.columns):
-        raise InputError(f"{path} has {table.describe_columns()}. A judge's table needs {', '.join(_COLUMNS)}.")
-    names = [column.lower() for column in table.columns]
-    places = [names.index(column) for column in _COLUMNS]
-    for row in table.rows:
-        if row.problem:
-            raise InputError(f"{path}, line {row.line}: {row.problem}")
-        source, output, *labels = [row.cells[place].strip() for place in places]
-        if not (source and output and all(label in _LABELS for label in labels)):
-            raise InputError(f"{path}, line {row.line}: give two sentences, and labels that are 1, 0 or empty.")
-        yield Example(source, output, *(_LABELS[label] for label in labels))
-
-
-def _is_header(cells: Sequence[str]) -> bool:
-    return set(_COLUMNS) <= set(map(str.lower, cells))
 
 
 def _build(records: list[list[np.ndarray]], shape: tuple[int, ...], draws: np.ndarray) -> tuple[inputs.Pairs, Labels]:

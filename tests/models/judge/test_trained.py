@@ -10,8 +10,8 @@ from judge_head import fitted, write
 from sgcp_jax import InputError, check, cli, train
 from sgcp_jax.contracts import Attempt, Draft
 from sgcp_jax.models import registry
+from sgcp_jax.models.judge.examples import read_examples
 from sgcp_jax.models.judge.spec import Head, Spec
-from sgcp_jax.models.judge.task import read_examples
 from sgcp_jax.runtime.model_folder import read_model
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.training.settings import read_config
@@ -130,7 +130,10 @@ def test_a_head_is_fitted_to_a_users_table(folder, tmp_path):
 
 def test_a_table_may_have_capitals_in_its_header_and_points_in_its_labels(tmp_path):
     (tmp_path / "labels.csv").write_text("Source,Output,Same_meaning,Grammatical\na b,b a,1.0,\na b,b c,0.0,1\n")
-    assert list(read_examples(str(tmp_path / "labels.csv"))) == [("a b", "b a", 1, -1), ("a b", "b c", 0, 1)]
+    assert list(read_examples(str(tmp_path / "labels.csv"))) == [
+        ("a b", "b a", 1, -1, -1, False, False),
+        ("a b", "b c", 0, 1, -1, False, False),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,16 @@
-"""Gathers all that a trained judge knows of a pair: entailment, fluency, and what the rules see."""
+"""Gathers all that the judge `large` knows of a pair: entailment, fluency, and what the rules see."""
 
 import functools
-import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import numpy as np
 from jaxtyping import Array, Float
 
 from sgcp_jax.contracts import Parser
-from sgcp_jax.models.judge import embedded, inputs, meaning
-from sgcp_jax.models.judge.findings import findings
+from sgcp_jax.models.judge import embedded, inputs
+from sgcp_jax.models.judge.comparison import Evidence, compared, parses_of
 from sgcp_jax.models.judge.loss import both
 from sgcp_jax.models.judge.network import Entailment
 from sgcp_jax.models.judge.spec import Spec
@@ -23,9 +22,7 @@ from sgcp_jax.nn.rounding import with_rounded_kernels
 from sgcp_jax.runtime import devices
 from sgcp_jax.runtime.batching import Batcher, Sizing
 from sgcp_jax.runtime.padding import pad
-from sgcp_jax.syntax.tree import Tree, flat_parse
 from sgcp_jax.text.pretrained_tokens import PretrainedTokenizer
-from sgcp_jax.text.tokens import tokenize
 
 _PAIR_SIZING = Sizing(sizes=(20, 26, 34, 48, 72, 128), budget=512, least_size_of_few=34)
 _SENTENCE_SIZING = Sizing(sizes=(8, 12, 16, 24, 40), budget=384, least_size_of_few=16)
@@ -33,16 +30,10 @@ _STOPS = ".?! "
 _MOST_NATS = 20  # A greater difference in fluency says no more.
 
 
-class Evidence(NamedTuple):
-    """What is known of one pair."""
+class PretrainedExaminer:
+    """The two backbones and the parser, as an `Examiner`."""
 
-    numbers: dict[str, float]  # What a head may weigh, by name.
-    findings: dict[str, str]  # The rules' warnings, by name. Each is also among the numbers, as 1 or 0.
-    garbled_words: list[str]
-
-
-class Examiner:
-    """The two backbones and the parser. It takes sentences from `inputs.ordinary` that fit."""
+    limit = f"{inputs.MAX_PIECES} subword pieces"
 
     def __init__(self, spec: Spec, trained_params: Any, parser: Parser) -> None:
         self._parser = parser
@@ -85,19 +76,14 @@ class Examiner:
         """Returns the evidence for each source and output."""
         sentences = list(dict.fromkeys(sentence for pair in pairs for sentence in pair))
         log_probabilities = dict(zip(sentences, self._fluency(sentences), strict=True))
-        parses = dict(zip(sentences, self._parses(sentences), strict=True))
+        parses = parses_of(pairs, self._parser)
 
         all_evidence = []
         for (source, output), logits in zip(pairs, self.beliefs(pairs), strict=True):
-            warnings = findings(parses[source], parses[output])
-            numbers = {
-                **logits,
-                **_fluency_against(log_probabilities[source], log_probabilities[output]),
-                **_overlap(parses[source], parses[output]),
-                **{name: 1.0 if warning else 0.0 for name, warning in warnings.items()},
-            }
+            by_rules = compared(parses[source], parses[output])
+            fluency = _fluency_against(log_probabilities[source], log_probabilities[output])
             garbled = garbled_words(parses[source].tokens(), parses[output].tokens(), self._is_common)
-            all_evidence.append(Evidence(numbers, warnings, garbled))
+            all_evidence.append(Evidence(logits | fluency | by_rules.numbers, by_rules.findings, garbled))
         return all_evidence
 
     def _fluency(self, sentences: Sequence[str]) -> list[Float[np.ndarray, " pieces"]]:
@@ -110,14 +96,6 @@ class Examiner:
 
         by_row = dict(self._language_model.run(list(map(len, ids)), build))
         return [by_row[row][: len(pieces)] for row, pieces in enumerate(ids)]
-
-    def _parses(self, sentences: Sequence[str]) -> list[Tree]:
-        """Returns the parses, with the words in lower case."""
-        all_words = list(map(tokenize, sentences))
-        parses = []
-        for words, parse in zip(all_words, self._parser.parse(all_words), strict=True):
-            parses.append((parse or flat_parse(len(words))).with_words([word.lower() for word in words]))
-        return parses
 
     def _is_common(self, word: str) -> bool:
         """Returns whether the tokenizer has a word as one piece, in either case."""
@@ -150,15 +128,4 @@ def _fluency_against(source: np.ndarray, output: np.ndarray) -> dict[str, float]
         "fluency": float(np.clip(output.sum() - source.sum(), -_MOST_NATS, _MOST_NATS / 2)),
         "mean_fluency": float(output.mean() - source.mean()),
         "least_fluency": float(min(0, output.min() - source.min())),
-    }
-
-
-def _overlap(source: Tree, output: Tree) -> dict[str, float]:
-    content = meaning.content(source, output)
-    growth = math.log(len(output.tokens()) / len(source.tokens()))
-    return {
-        **content._asdict(),
-        "linked": meaning.linked(source, output),
-        "shortening": max(0, -growth),
-        "lengthening": max(0, growth),
     }

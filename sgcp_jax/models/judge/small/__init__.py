@@ -1,0 +1,1 @@
+"""A judge that needs no download: a small network that reads both sentences, their parses and what the rules see."""
