@@ -5,8 +5,6 @@ outputs. Loose are the benchmarks' corpora, since that mode is to write as their
 stopped.
 """
 
-import hashlib
-import json
 import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,17 +13,15 @@ import bart_pairs
 import command
 import corpora
 import judge_examples
+import scoring
 import written
-from bart_pairs import TextPair
-from tqdm import tqdm
+from scoring import TextPair
 
-from sgcp_jax import check
-from sgcp_jax.models import registry
 from sgcp_jax.models.judge import meaning
 from sgcp_jax.runtime.cache import keep_compilations
 from sgcp_jax.runtime.memory import reuse_freed_memory
 from sgcp_jax.text.change import Change, change
-from sgcp_jax.text.files import TextFile, chunks
+from sgcp_jax.text.files import chunks
 from sgcp_jax.text.tokens import tokenize
 
 # The most pairs of each corpus to judge. Judging a pair costs about as much as learning from it.
@@ -43,7 +39,6 @@ LEAST_SCORE = 0.7
 
 _MOST_WORDS = 36
 _LEAST_OVERLAP = 0.7
-_PAIRS_AT_ONCE = 2000
 
 
 def write(data: Path, runs: Path) -> None:
@@ -53,19 +48,27 @@ def write(data: Path, runs: Path) -> None:
     barred = corpora.held_out(data)
     quora = bart_pairs.quora_pairs(data, barred)
     paranmt = bart_pairs.paranmt_pairs(data, barred)
-    everyday = {name: list(filter(barred.allows, _pairs(data / f"pairs/{name}.tsv"))) for name in EVERYDAY}
-
     faithful = bart_pairs.written_pairs(row for row in written.rows(data, barred) if not row.is_validation)
-    judge_digest = hashlib.sha256(registry.open_judge(registry.BEST_JUDGE).identity.encode()).hexdigest()[:8]
+    faithful += everyday_pairs(data, runs, barred)
     others = {"qqp-pos": quora, "paranmt": paranmt, "own": list(filter(barred.allows, _own_pairs()))}
-    for name, pairs in (everyday | others).items():
-        judged = _to_judge(pairs, most=(EVERYDAY | OTHERS)[name])
-        scores = _scores(judged, runs / f"judged/{name}.{judge_digest}.jsonl")
-        passed = [pair for pair in judged if scores[pair] >= LEAST_SCORE]
-        print(f"{name}: {len(pairs)} pairs, {len(judged)} judged, {len(passed)} passed", flush=True)
-        faithful += passed
-
+    for name, pairs in others.items():
+        faithful += _passed(pairs, OTHERS[name], runs, name)
     bart_pairs.prepare(data, runs / "bart-judged", faithful, loose=quora + paranmt)
+
+
+def everyday_pairs(data: Path, runs: Path, barred: corpora.Guard) -> list[TextPair]:
+    """Returns the pairs of the everyday corpora that the judge passes."""
+    passed = []
+    for name, most in EVERYDAY.items():
+        passed += _passed(list(filter(barred.allows, _pairs(data / f"pairs/{name}.tsv"))), most, runs, name)
+    return passed
+
+
+def _passed(pairs: Sequence[TextPair], most: int, runs: Path, name: str) -> list[TextPair]:
+    scores = scoring.scores(_to_judge(pairs, most), runs, name)
+    passed = [pair for pair, score in scores.items() if score >= LEAST_SCORE]
+    print(f"{name}: {len(pairs)} pairs, {len(scores)} judged, {len(passed)} passed", flush=True)
+    return passed
 
 
 def is_worth_judging(pair: TextPair) -> bool:
@@ -96,21 +99,6 @@ def _own_pairs() -> Iterator[TextPair]:
 
 def _pairs(path: Path) -> Iterator[TextPair]:
     return (pair.sentences for pair in corpora.pairs_of(path))
-
-
-def _scores(pairs: Sequence[TextPair], progress_file: Path) -> dict[TextPair, float]:
-    """Returns the judge's score of each pair, and notes them in a file as it goes."""
-    progress_file.parent.mkdir(parents=True, exist_ok=True)
-    progress_file.touch()
-    scores = {(first, second): score for first, second, score in map(json.loads, TextFile(progress_file))}
-    missing = [pair for pair in pairs if pair not in scores]
-    for chunk in chunks(tqdm(missing, progress_file.stem, disable=None), _PAIRS_AT_ONCE):
-        verdicts = check([first for first, _ in chunk], [second for _, second in chunk])
-        new_scores = {pair: verdict.score for pair, verdict in zip(chunk, verdicts, strict=True)}
-        with progress_file.open("a", encoding="utf-8") as file:
-            file.write("".join(json.dumps([*pair, score]) + "\n" for pair, score in new_scores.items()))
-        scores |= new_scores
-    return scores
 
 
 if __name__ == "__main__":

@@ -11,12 +11,10 @@ from pathlib import Path
 import command
 import corpora
 import written
-from parsed_pairs import write_pairs
+from parsed_pairs import prepare_modes, write_pairs
+from scoring import TextPair
 
-from sgcp_jax import cli
 from sgcp_jax.text.files import TextFile
-
-TextPair = tuple[str, str]
 
 QUORA_PAIRS = 8000
 PARANMT_PAIRS = 2000
@@ -62,11 +60,8 @@ def prepare(data: Path, out: Path, faithful: list[TextPair], loose: list[TextPai
     progress_file.parent.mkdir(parents=True, exist_ok=True)
     out.mkdir(exist_ok=True)
     for name, pairs in tables.items():
-        write_pairs(out / f"{name}.tsv", pairs, progress_file)
-    for mode in ("faithful", "loose"):
-        flags = [f"--out={out / mode}", f"--val={out / mode}-val.tsv", "--test=0", "--tokenized"]
-        if status := cli.main(["prepare", f"{out / mode}-train.tsv", *flags]):
-            raise SystemExit(status)
+        write_pairs(out / f"{name}.tsv", pairs, progress_file, "corenlp")
+    prepare_modes(out)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,6 @@ _EVERYDAY_FILES = (
     _Files("utterances/*/test.tsv", 2),
     _Files("trees/mctb-*.trees", 4),
 )
-_PARANMT_SMALL_FILES = (_Files("paranmt-small/*/*.txt", 4),)
 
 
 class LabelledPair(NamedTuple):
@@ -103,11 +102,6 @@ def held_out_as_shipped(data: Path) -> Guard:
     return guard
 
 
-def paranmt_small(data: Path) -> Guard:
-    """Returns a guard like `held_out_as_shipped` against the sentences of ParaNMT-small alone."""
-    return Guard(_held_out_sentences(data, _PARANMT_SMALL_FILES), key=gist)
-
-
 def _held_out_sentences(data: Path, groups: Iterable[_Files]) -> Iterator[str]:
     for group in groups:
         paths = sorted(data.glob(group.pattern))
@@ -144,14 +138,6 @@ def pairs_of(path: Path) -> list[LabelledPair]:
     """Returns the rows of a table that has a header, two columns of sentences and perhaps a third of labels."""
     _header, *rows = TextFile(path)
     return [LabelledPair(*row.split("\t")[: len(LabelledPair._fields)]) for row in rows]
-
-
-def statement_pairs(data: Path) -> list[LabelledPair]:
-    """Returns the pairs of statements that are paraphrases."""
-    paraphrases = []
-    for name in _LABELLED:
-        paraphrases += [pair for pair in pairs_of(data / name) if pair.label == "1"]
-    return paraphrases + pairs_of(data / _UNLABELLED)
 
 
 def statements(data: Path) -> Iterator[str]:

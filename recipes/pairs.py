@@ -1,88 +1,88 @@
-"""Writes RUNS/mixture.tsv, the shipped paraphraser's pairs with their parses. Run treebank.py first."""
+"""Prepares the shipped paraphraser's pairs in RUNS/sgcp/faithful and loose. Run taught.py first.
 
-import random
-from collections.abc import Iterable, Iterator
+RUNS/qqp-pos must be QQP-Pos, prepared with `--parser corenlp`. Judging and parsing resume where they stopped.
+"""
+
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 
+import bart_judged
+import bart_pairs
 import command
 import corpora
-import made_up
-from grammar import text
-from rewrites import TreePair, rewritten, shuffled
+import judge_examples
+import ruled
+import taught
+import written
+from parsed_pairs import prepare_modes, write_pairs
+from scoring import TextPair
 
-from sgcp_jax.data.pairs import Pair, Sentence
 from sgcp_jax.data.prepared import PreparedData
-from sgcp_jax.syntax.brackets import read_tree, write_tree
-from sgcp_jax.syntax.tree import Tree
-from sgcp_jax.text.files import TextFile
+from sgcp_jax.runtime.cache import keep_compilations
+from sgcp_jax.runtime.memory import reuse_freed_memory
 
-SHUFFLED = 55_000
-REQUESTS = 12_000
-JOINED = 22_000
-REWRITES_OF_EACH = 2
-# Of a sentence that is shuffled or rewritten. Longer ones cost more than they teach.
-LEAST_WORDS = 4
-MOST_WORDS = 26
+PAIRS_OF_A_RULE = 3000
+LOOSE_VALIDATION_PAIRS = 400
 
 
-def write(data: Path, runs: Path, strict: bool = False) -> None:
-    """Writes the mixture, and prints how many pairs of each kind it has."""
-    # QQP-Pos's training set shares sentences with its other splits, and with AMRPG's Quora test set. Every published
-    # figure on QQP-Pos is of a model that learnt from the whole of it, and so did the shipped model.
-    barred = corpora.held_out(data) if strict else corpora.paranmt_small(data)
-    groups = {name: _as_pairs(tree_pairs) for name, tree_pairs in _tree_pairs(data, runs / "treebank").items()}
-    groups["questions"] = list(PreparedData(runs / "qqp-pos").pairs("train"))
-
-    with (runs / "mixture.tsv").open("w", encoding="utf-8") as out:
-        out.write("source\tsource_parse\ttarget\ttarget_parse\n")
-        for name, pairs in groups.items():
-            allowed = [pair for pair in pairs if barred.allows([pair.source.text, pair.target.text])]
-            for pair in allowed:
-                out.write(f"{pair.source.text}\t{pair.source.parse}\t{pair.target.text}\t{pair.target.parse}\n")
-            print(f"{name}: {len(allowed)} pairs")
+def write(data: Path, runs: Path) -> None:
+    """Prepares both folders, and prints how many faithful pairs of each kind there are."""
+    reuse_freed_memory()
+    keep_compilations()
+    barred = corpora.held_out(data)
+    out = runs / "sgcp"
+    out.mkdir(parents=True, exist_ok=True)
+    write_faithful(data, runs, barred)
+    write_loose(data, runs, barred)
+    prepare_modes(out)
 
 
-def _tree_pairs(data: Path, treebank: Path) -> dict[str, Iterable[TreePair | None]]:
-    """Returns the pairs that are made from the treebank, by their kind. An attempt that failed is None."""
-    statements = [read_tree(line) for line in TextFile(treebank / "statements.trees")]
-    short_statements = [tree for tree in statements if LEAST_WORDS <= len(tree.tokens()) <= MOST_WORDS]
-    how_questions = (read_tree(line) for line in TextFile(treebank / "questions.trees") if "(WRB how)" in line)
-    actions = list(made_up.actions_of(how_questions))
-    clauses = list(made_up.short_clauses(statements))
-
-    # These steps draw from one generator, so another order would give other pairs.
-    rng = random.Random(0)
-    to_shuffle = rng.sample(short_statements, min(SHUFFLED, len(short_statements)))
-    rewrites = [rewritten(tree, rng) for tree in short_statements * REWRITES_OF_EACH]
-    shuffles = [TreePair(shuffled(tree, rng), tree) for tree in to_shuffle]
-    requests = [made_up.request(actions, rng) for _ in range(REQUESTS)]
-    joined_clauses = [made_up.joined(clauses, actions, rng) for _ in range(JOINED)]
-    return {
-        "real": _real_pairs(data, statements),
-        "shuffled": shuffles,
-        "rewritten": dict.fromkeys(rewrites),
-        "made up": requests + joined_clauses,
+def write_faithful(data: Path, runs: Path, barred: corpora.Guard) -> None:
+    """Writes the tables of pairs that keep their meaning, with the shipped parser's trees."""
+    rows = written.rows(data, barred)
+    groups = {
+        "model-written": bart_pairs.written_pairs(row for row in rows if not row.is_validation),
+        "model-labelled": list(_good_outputs()),
+        "everyday": bart_judged.everyday_pairs(data, runs, barred),
+        "taught": [pair for pair, score in taught.read(runs).items() if score >= bart_judged.LEAST_SCORE],
+        "by rule": [pair for pairs in ruled.pairs_by_rule(data, barred).values() for pair in pairs[:PAIRS_OF_A_RULE]],
     }
+    train = []
+    for name, pairs in groups.items():
+        allowed = list(filter(barred.allows, pairs))
+        print(f"{name}: {len(allowed)} pairs", flush=True)
+        train += allowed
+    val = bart_pairs.written_pairs(row for row in rows if row.is_validation)
+    for split, pairs in (("train", train), ("val", val)):
+        write_pairs(
+            runs / f"sgcp/faithful-{split}.tsv", list(dict.fromkeys(pairs)), runs / "sgcp/parses.sqlite", "chart"
+        )
 
 
-def _real_pairs(data: Path, statements: list[Tree]) -> Iterator[TreePair]:
-    """Yields the corpora's pairs in both directions. A pair with a barred sentence has no parse, and so is left out."""
-    parses = {text(tree): tree for tree in statements}
-    for pair in corpora.statement_pairs(data):
-        first = parses.get(corpora.lower_tokens(pair.first))
-        second = parses.get(corpora.lower_tokens(pair.second))
-        if first and second and first != second:
-            yield TreePair(first, second)
-            yield TreePair(second, first)
+def write_loose(data: Path, runs: Path, barred: corpora.Guard) -> None:
+    """Writes the tables of the benchmarks' pairs, with CoreNLP's trees, as the benchmarks' templates are.
+
+    QQP-Pos's training set shares sentences with its other splits. Every published figure on it is of a model that
+    learnt from the whole of that set, and so does this one.
+    """
+    quora = PreparedData(runs / "qqp-pos")
+    paranmt = bart_pairs.paranmt_pairs(data, barred)
+    write_pairs(runs / "sgcp/loose-train.tsv", paranmt, runs / "sgcp/parses.sqlite", "corenlp")
+    write_pairs(runs / "sgcp/loose-val.tsv", [], runs / "sgcp/parses.sqlite", "corenlp")
+    splits = {"train": quora.pairs("train"), "val": itertools.islice(quora.pairs("val"), LOOSE_VALIDATION_PAIRS)}
+    for split, pairs in splits.items():
+        with (runs / f"sgcp/loose-{split}.tsv").open("a", encoding="utf-8") as table:
+            for source, target, _exemplar in pairs:
+                table.write(f"{source.text}\t{source.parse}\t{target.text}\t{target.parse}\n")
 
 
-def _as_pairs(tree_pairs: Iterable[TreePair | None]) -> list[Pair]:
-    return [Pair(_as_sentence(pair.source), _as_sentence(pair.target)) for pair in tree_pairs if pair is not None]
-
-
-def _as_sentence(parse: Tree) -> Sentence:
-    return Sentence(text(parse), write_tree(parse))
+def _good_outputs() -> Iterator[TextPair]:
+    """Yields the outputs of our generators that a reader found right, and really in another shape."""
+    for row in judge_examples.table(judge_examples.LABELLED_OUTPUTS):
+        if (row["grammar"], row["meaning"], row["shape"]) == ("y", "y", "r"):
+            yield row["source"], row["output"]
 
 
 if __name__ == "__main__":
-    command.run(write, __doc__, has_strict=True)
+    command.run(write, __doc__, has_strict=False)

@@ -11,8 +11,11 @@ import corpora
 import everyday
 import graphs
 import pairs
+import parser_trees
 import parsing
 import pytest
+import ruled
+import small_judge_examples
 import treebank
 
 from sgcp_jax import InputError
@@ -115,10 +118,8 @@ def markers_in(path, kind):
 
 @pytest.fixture
 def run_recipes(tmp_path, monkeypatch):
-    """A function that runs every recipe on corpora that all hold these sentences, and returns the files written."""
+    """A function that runs the recipes of trees and graphs on corpora with these sentences, and returns the files."""
     monkeypatch.setattr(parsing, "open_parser", lambda name: FlatParser())
-    monkeypatch.setattr(pairs, "REQUESTS", 0)  # Flat parses have no clauses to make them from.
-    monkeypatch.setattr(pairs, "JOINED", 0)
     monkeypatch.setattr(graphs, "PAIRS_OF_EACH", 0)
     monkeypatch.setattr(graphs, "TEST_GRAPHS", 0)
     monkeypatch.setattr(graphs, "VAL_GRAPHS", 0)
@@ -142,8 +143,7 @@ def run_recipes(tmp_path, monkeypatch):
                 return [pair for other in others for pair in (Pair(other, partner), Pair(partner, other))]
 
         monkeypatch.setattr(treebank, "PreparedData", PreparedQuestions)
-        monkeypatch.setattr(pairs, "PreparedData", PreparedQuestions)
-        for recipe in (treebank, pairs, graphs):
+        for recipe in (treebank, graphs):
             recipe.write(data, runs, strict)
         everyday.write(data, runs)
         return {str(path.relative_to(runs)): path for path in runs.rglob("*.*") if path.suffix != ".sqlite"}
@@ -153,7 +153,7 @@ def run_recipes(tmp_path, monkeypatch):
 
 def training_files(outputs):
     names = outputs.keys() - {"graphs/val.tsv", "graphs/val.amr", "graphs/test.amr"}
-    assert len(names) == 4 + 1 + 5 + len(everyday.CORPORA)
+    assert len(names) == 4 + 5 + len(everyday.CORPORA)
     return {name: outputs[name] for name in names}
 
 
@@ -179,13 +179,13 @@ def test_without_the_guard_every_held_out_sentence_reaches_every_output(tmp_path
         assert markers_in(path, "held") == set().union(*markers.values()), name
 
 
-def test_the_shipped_models_data_has_no_benchmark_sentence_but_from_qqp_pos_itself(tmp_path, run_recipes):
+def test_the_shipped_models_data_has_no_benchmark_sentence(tmp_path, run_recipes):
     markers = write_held_out(tmp_path / "data")
     sentences = respelt(markers, BENCHMARKS, [*RESPELT, TOKENISED])
     questions = respelt(markers, ["qqp-pos/test/ref.txt", "paranmt-small/test/ref.txt"], [TOKENISED])
     outputs = run_recipes(sentences, strict=False, questions=questions)
     for name, path in training_files(outputs).items():
-        assert markers_in(path, "held") == (markers["qqp-pos/test/ref.txt"] if name == "mixture.tsv" else set()), name
+        assert markers_in(path, "held") == set(), name
         assert len(markers_in(path, "free")) >= 3, name
 
 
@@ -229,7 +229,7 @@ def test_a_held_out_file_that_is_empty_or_missing_is_refused(tmp_path, name):
         corpora.held_out(tmp_path)
 
 
-@pytest.mark.parametrize("recipe", [treebank, pairs, graphs, everyday])
+@pytest.mark.parametrize("recipe", [treebank, pairs, graphs, everyday, parser_trees, ruled, small_judge_examples])
 def test_no_recipe_writes_anything_without_the_held_out_files(tmp_path, recipe):
     with pytest.raises(InputError, match="has 0 of the 4 held-out files"):
         recipe.write(tmp_path, tmp_path)

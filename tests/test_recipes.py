@@ -1,38 +1,13 @@
-"""The rewrites behind the shipped paraphraser's made-up pairs."""
+"""The sentences that the recipes make up for the judges and the parser."""
 
 import random
 
+import parser_trees
 import pytest
-from rewrites import rewritten, shuffled
+from damage import Damager
 from slips import slips
 
 from sgcp_jax.syntax.brackets import read_tree
-
-
-def forms(parse):
-    pairs = (rewritten(read_tree(parse), random.Random(seed)) for seed in range(150))
-    return {" ".join(tree.tokens()).rstrip(" .") for pair in pairs if pair for tree in pair}
-
-
-@pytest.mark.parametrize(
-    ("parse", "expected"),
-    [
-        ("(S (NP (PRP she)) (VP (VBD saw) (NP (PRP them))) (. .))", {"she saw them", "they were seen by her"}),
-        (
-            "(S (NP (PRP we)) (VP (VBP do) (RB n't) (VP (VB write) (NP (NN code)))) (. .))",
-            {"we do n't write code", "code is not written by us"},
-        ),
-        (
-            "(S (SBAR (IN if) (S (NP (PRP it)) (VP (VBZ rains)))) (, ,) (NP (PRP we)) (VP (VBP stay)) (. .))",
-            {"if it rains , we stay", "we stay if it rains"},
-        ),
-        ("(S (NP (PRP she)) (VP (VBZ has) (NP (NNS dogs))) (. .))", set()),
-        ("(S (NP (PRP he)) (VP (VBD washed) (NP (PRP$ his) (NN car))) (. .))", set()),
-        ("(S (NP (PRP i)) (VP (VBP wonder) (SBAR (IN if) (S (NP (PRP it)) (VP (VBZ rains))))) (. .))", set()),
-    ],
-)
-def test_only_safe_rewrites_are_made(parse, expected):
-    assert forms(parse) == expected
 
 
 @pytest.mark.parametrize(
@@ -50,10 +25,22 @@ def test_a_slip_is_never_another_right_sentence(parse, expected):
     assert set(slips(" ".join(tree.tokens()), tree)) == expected
 
 
-def test_a_shuffle_keeps_the_negation_and_never_spells_the_roles_swapped():
-    parse = read_tree("(S (NP (DT no) (NN dog)) (VP (VBD bit) (NP (DT a) (NN cat))))")
-    orders = {shuffled(parse, random.Random(seed)).tokens() for seed in range(300)}
-    assert len(orders) > 5
-    for words in orders:
-        assert "no" in words
-        assert words.index("bit") < words.index("cat")
+def test_a_spoilt_copy_always_differs_and_has_one_kind_of_fault():
+    parse = read_tree(
+        "(S (NP (PRP She)) (VP (MD must) (VP (VB send) (NP (PRP$ my) (JJ red) (NN file))"
+        " (PP (TO to) (NP (NNP Ann))))) (. .))"
+    )
+    damager = Damager([parse], random.Random(0))
+    labels = {text: (meaning, grammar) for text, meaning, grammar in (damager.damaged(parse) for _ in range(600))}
+    assert "She must send my red file to Ann." not in labels
+    assert labels["She can send my red file to Ann."] == ("0", "")
+    assert labels["She must send my red file."] == ("0", "")
+    assert labels["She must send your red file to Ann."] == ("0", "")
+    assert labels["Her must send my red file to Ann."] == ("", "0")
+    assert labels["She must sends my red file to Ann."] == ("", "0")
+
+
+def test_a_command_is_cut_from_what_follows_a_modal():
+    parse = read_tree("(S (NP (PRP We)) (VP (MD must) (VP (VB melt) (NP (DT the) (NN butter)))) (. .))")
+    [command] = parser_trees._commands_within([parse])
+    assert command == read_tree("(S (VP (VB Melt) (NP (DT the) (NN butter))) (. .))")

@@ -1,8 +1,9 @@
 """The prepared data set on disk: pairs in TFDS's ArrayRecord form, their vocabulary and a manifest."""
 
+import contextlib
 import hashlib
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from tqdm import tqdm
 from sgcp_jax.data.pairs import Pair, Sentence
 from sgcp_jax.data.sample import sample
 from sgcp_jax.data.spool import Spool
+from sgcp_jax.errors import InputError
+from sgcp_jax.runtime import buckets
 from sgcp_jax.runtime.folders import FolderFormat
 from sgcp_jax.syntax.brackets import unescape
 from sgcp_jax.text.subwords import Subwords
@@ -136,3 +139,14 @@ def _pair(record: bytes) -> Pair:
         return Sentence(text(role), text(f"{role}_parse"), text(f"{role}_graph"))
 
     return Pair(sentence("source"), sentence("target"), sentence("exemplar"))
+
+
+@contextlib.contextmanager
+def paired(places: Sequence[str], model: str) -> Iterator[list[PreparedData]]:
+    """Opens folders or buckets of prepared pairs, and refuses one that has single sentences."""
+    with contextlib.ExitStack() as stack:
+        corpora = [PreparedData(stack.enter_context(buckets.reading(place, FORMAT))) for place in places]
+        for place, corpus in zip(places, corpora, strict=True):
+            if corpus.has_graphs:
+                raise InputError(f"{place} has single sentences, and {model} needs pairs. Give an AMRPG --config.")
+        yield corpora

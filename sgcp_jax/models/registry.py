@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from sgcp_jax.contracts import Judge, ModelKind, Role, Task
+from sgcp_jax.contracts import Judge, ModelKind, Parser, Rewriter, Role, Task
 from sgcp_jax.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,12 +31,14 @@ class _Folder(ModelKind):
 
     name: str
     role: Role
+    trains_on_parses: bool = False  # Whether its task is given the built-in parser.
 
     def default_config(self) -> ConfigDict:
         return self._module("config").get_config()
 
     def make_task(self, config: ConfigDict, data: Any, start: Export | None) -> Task:
-        return self._module("task").make_task(config, data, start)
+        collaborators = {"parser": load(DEFAULT_PARSER, "parser")} if self.trains_on_parses else {}
+        return self._module("task").make_task(config, data, start, **collaborators)
 
     def load(self, export: Export, **collaborators: Any) -> Any:
         return self._module("inference").load(export, **collaborators)
@@ -69,18 +71,20 @@ KINDS: dict[str, ModelKind] = {
     "amr-parser": _Folder("amr_parser", "graph parser"),
     "parse-generator": _Folder("parse_generator", "expander"),
     "judge": _Folder("judge", "judge"),
+    "small-judge": _Folder("judge.small", "judge", trains_on_parses=True),
 }
 # The judges that have no weights, by their modules.
 _JUDGES = {"rules": "judge.rules"}
 
-# What is used where the user names nothing. All but the judge `rules` are exports in `pretrained/`.
+# What is used where the user names nothing. All are exports in `pretrained/`.
 DEFAULT_GENERATOR = "sgcp"
 DEFAULT_AUGMENTER = "amrpg"  # Of a robustness study, whose attacker must be another model.
 DEFAULT_PARSER = "chart"
 DEFAULT_GRAPH_PARSER = "amr"
 DEFAULT_EXPANDER = "parse-generator"
-DEFAULT_JUDGE = "rules"
+DEFAULT_JUDGE = "small"
 BEST_JUDGE = "large"  # Of a command whose whole work is to judge.
+_SHIPPED_JUDGES = (DEFAULT_JUDGE, BEST_JUDGE)
 
 _ROLE_WORDINGS: dict[Role, str] = {
     "generator": "a model that paraphrases",
@@ -140,7 +144,12 @@ def open_judge(judge: str | os.PathLike[str] = DEFAULT_JUDGE) -> Judge:
     check_judge_name(judge)
     if judge in _JUDGES:
         return importlib.import_module(f"{__package__}.{_JUDGES[str(judge)]}").load()
-    return _best_judge() if judge == BEST_JUDGE else _trained_judge(judge)
+    return _shipped_judge(judge) if judge in _SHIPPED_JUDGES else _trained_judge(judge)
+
+
+def open_rewriter(parser: Parser) -> Rewriter:
+    """Returns the rules that rewrite by a parser's trees."""
+    return importlib.import_module(f"{__package__}.rewrites.inference").load(parser)
 
 
 def check_judge_name(judge: object) -> None:
@@ -148,20 +157,20 @@ def check_judge_name(judge: object) -> None:
 
     >>> check_judge_name("lrage")
     Traceback (most recent call last):
-    sgcp_jax.errors.InputError: there is no judge called 'lrage'. Give large, rules or an exported one's folder.
+    sgcp_jax.errors.InputError: there is no judge called 'lrage'. Give small, large, rules or an exported one's folder.
     """
     if not isinstance(judge, str | os.PathLike):
         raise InputError(f"`judge` is of type {type(judge).__name__}. Give a judge's name or folder.")
-    is_unknown_name = isinstance(judge, str) and judge.isidentifier() and judge not in (*_JUDGES, BEST_JUDGE)
+    is_unknown_name = isinstance(judge, str) and judge.isidentifier() and judge not in (*_JUDGES, *_SHIPPED_JUDGES)
     if judge == "" or (is_unknown_name and not Path(judge).exists()):
         raise InputError(
-            f"there is no judge called {judge!r:.40}. Give {BEST_JUDGE}, rules or an exported one's folder."
+            f"there is no judge called {judge!r:.40}. Give small, large, rules or an exported one's folder."
         )
 
 
-@functools.cache  # It is slow to load, and too large to hold once for each paraphraser.
-def _best_judge() -> Judge:
-    return _trained_judge(BEST_JUDGE)
+@functools.cache  # One is slow to load, and too large to hold once for each paraphraser.
+def _shipped_judge(name: str) -> Judge:
+    return _trained_judge(name)
 
 
 def _trained_judge(judge: str | os.PathLike[str]) -> Judge:

@@ -11,6 +11,7 @@ from sgcp_jax.models.amrpg import config as _amrpg
 from sgcp_jax.models.chart_parser import config as _chart_parser
 from sgcp_jax.models.classifier import config as _classifier
 from sgcp_jax.models.judge import config as _judge
+from sgcp_jax.models.judge.small import config as _small_judge
 from sgcp_jax.models.parse_generator import config as _parse_generator
 from sgcp_jax.models.sgcp import config as _sgcp
 from sgcp_jax.models.sgcp_bart import config as _sgcp_bart
@@ -43,6 +44,15 @@ def judge_config() -> ConfigDict:
     'judge'
     """
     return _judge.get_config()
+
+
+def small_judge_config() -> ConfigDict:
+    """Returns the settings of a judge that needs no pretrained model.
+
+    >>> small_judge_config().kind
+    'small-judge'
+    """
+    return _small_judge.get_config()
 
 
 def classifier_config() -> ConfigDict:

@@ -97,7 +97,7 @@ def test_a_new_model_trains_exports_and_paraphrases(registered, tmp_path, sgcp):
 
     text = "Yesterday Anna bought a big house in Rome."
     expected = "Yesterday Anna purchased a large house in Rome."
-    assert Paraphraser.load(tmp_path / "model").paraphrase(text)[0].text == expected
+    assert Paraphraser.load(tmp_path / "model", judge="rules").paraphrase(text)[0].text == expected
     assert sgcp("paraphrase", text, "--model", tmp_path / "model", "--template=statement")[:2] == (0, f"{expected}\n")
     assert "Give a parser" in sgcp("parse", text, "--parser", tmp_path / "model")[2]
     assert "no StableHLO decoder" in sgcp("export", tmp_path / "run", "--out", tmp_path / "other", "--stablehlo")[2]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sgcp_jax.contracts import Abilities, Draft, Expander, GraphParser, Search, Sentence, Traits
+from sgcp_jax.data.bank import BANK_FILE, Bank
 from sgcp_jax.errors import InputError
 from sgcp_jax.models.amrpg.inputs import Meaning, Reader
 from sgcp_jax.nn.seq2seq.inference import Writer, Written
@@ -55,6 +56,7 @@ class AmrpgGenerator:
             greatest_height=self._reader.max_words,
             cased=spec.settings["cased"],
             reranks=spec.settings["steering"]["rerank"],
+            bank=Bank(spec.files[BANK_FILE]) if BANK_FILE in spec.files else None,
         )
 
     @property

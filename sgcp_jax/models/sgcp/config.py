@@ -7,10 +7,11 @@ from ml_collections import ConfigDict
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.runtime.model_folder import Export
-from sgcp_jax.runtime.run_config import LENGTHS, SHARE, STEERING, base_config, one_of
+from sgcp_jax.runtime.run_config import COUNT, LENGTHS, SHARE, STEERING, base_config, one_of
 
 RULES = {
     "model.wiring": one_of(["paper", "released"]),
+    "data.least_height": COUNT,
     "data.borrowed": SHARE,
     "data.ragged": SHARE,
     "data.masked": SHARE,
@@ -43,7 +44,8 @@ def get_config() -> ConfigDict:
     config.model.joint_gate = False  # The gate sees the step's token, and the search chooses both together.
 
     config.data.max_length = 60  # In pieces. Longer pairs are left out, and the model refuses longer sources.
-    config.data.least_height = 1  # Each epoch, each tree is cut at a random height from this to its own.
+    # Each epoch, each tree is cut at a random height from this to its own. At 0, the model learns to choose shapes too.
+    config.data.least_height = 1
     config.data.borrowed = 0.0  # The share of cut templates that come from a like sentence, as an exemplar's does.
     config.data.ragged = 0.0  # The share of templates with phrases left closed, like those written by hand or proposed.
     config.data.masked = 0.0  # The share of examples with placeholders. Above 0, the model copies names whole.

@@ -25,6 +25,8 @@ from sgcp_jax.text.files import chunks
 if TYPE_CHECKING:
     from sgcp_jax.data.borrowing import Lenders
 
+PairSource = Callable[[], Iterable[Pair]]
+
 _PAIRS_AT_ONCE = 4096
 _LAYOUT = 2  # Raise it whenever the same pairs would give other records, or cached ones will be misread.
 
@@ -59,7 +61,7 @@ class Examples:
     ragged: float = 0.0  # The share of templates with some phrases closed above the cut.
     masked: float = 0.0  # The share of examples with placeholders.
 
-    def store(self, identity: str, pairs: Callable[[], Iterable[Pair]]) -> Store:
+    def store(self, identity: str, pairs: PairSource, loose_pairs: PairSource | None = None) -> Store:
         """Returns the records of the pairs, from the cache if possible. `identity` must differ for different pairs."""
         vocabulary = (hashlib.sha256(self.encoder.subwords.serialized).hexdigest(), self.encoder.vocab_size)
         settings = (
@@ -71,7 +73,13 @@ class Examples:
             self.masked,
         )
         key = repr(("sgcp", _LAYOUT, identity, vocabulary, settings))
-        return Store(key, lambda: self._records(pairs))
+
+        def records() -> Iterator[Record | None]:
+            yield from self._records(pairs, is_loose=False)
+            if loose_pairs is not None:
+                yield from self._records(loose_pairs, is_loose=True)
+
+        return Store(key, records)
 
     def build(
         self, records: list[list[np.ndarray]], shape: tuple[int, ...], draws: Float[np.ndarray, " batch"]
@@ -107,7 +115,7 @@ class Examples:
         trees[(second_draws < self.borrowed) & cuts_borrowed_tree] = _BORROWED_TREE
         return trees, heights
 
-    def _records(self, pairs: Callable[[], Iterable[Pair]]) -> Iterator[Record | None]:
+    def _records(self, pairs: PairSource, is_loose: bool) -> Iterator[Record | None]:
         """Yields the record of each example, and None for each pair that is too long."""
         lenders = _lenders(pairs()) if self.borrowed else None
         for chunk in chunks(pairs(), _PAIRS_AT_ONCE):
@@ -125,7 +133,7 @@ class Examples:
             borrowed_trees = [None] * len(parses) if lenders is None else lenders.nearest(parses)
             for (source, target), borrowed_tree in zip(parses, borrowed_trees, strict=True):
                 source, trees = self._varied(source, target, borrowed_tree)
-                yield self._record(source, trees)
+                yield self._record(source, trees, is_loose)
 
     def _is_too_long(self, parse: Tree) -> bool:
         return len(self.encoder.pieces(parse.tokens()).ids) > self.max_length
@@ -146,10 +154,10 @@ class Examples:
             trees.insert(_RAGGED_TREE, ragged(trees[_OWN_TREE], rng))
         return source, trees
 
-    def _record(self, source_tree: Tree, trees: list[Tree]) -> Record:
+    def _record(self, source_tree: Tree, trees: list[Tree], is_loose: bool) -> Record:
         source = self.encoder.pieces(source_tree.tokens())
         target = self.encoder.pieces(trees[_OWN_TREE].tokens())
-        source_ids = self.encoder.extended(source, source)
+        source_ids = self.encoder.source(source, is_loose)
         target_ids = self.encoder.extended(target, source)
 
         encoded_trees = [self.encoder.nodes(tree) for tree in trees]

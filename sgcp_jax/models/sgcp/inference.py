@@ -24,6 +24,8 @@ from sgcp_jax.text.subwords import END, join_pieces
 
 _SIZING = Sizing(sizes=(16,), budget=4096)
 _LEAST_BUDGETED_BEAMS = 2
+_COPYING_COST = 0.0
+_LEAST_LIKELIHOOD = 0.75  # Chosen on the panel's tuning sentences, for a model that chooses shapes.
 _LEAVES_PER_POSITION = 2  # The queue is cheap, so it is padded to this many times the size of the other axes.
 _SHALLOW = 6  # Levels that hold the usual cut templates, whose padding would otherwise cost as much as the search.
 
@@ -36,8 +38,6 @@ def load(export: Export, **_collaborators: object) -> "SgcpGenerator":
 class SgcpGenerator:
     """A trained SGCP model as a `Generator`. `steps` overrides the length limit of its search."""
 
-    abilities = Abilities()
-
     def __init__(self, spec: Spec, params: Any, steps: int | None = None) -> None:
         self._spec = spec
         self._params = params
@@ -46,9 +46,15 @@ class SgcpGenerator:
             search_batch, SGCP(spec.config), pieces=len(spec.subwords.pieces), steps=steps or spec.max_length + 1
         )
         self._batcher = Batcher(search, params, _SIZING)
+        self.abilities = Abilities(
+            chooses_shape=spec.least_height == 0,
+            has_loose_mode=spec.has_loose_mode,
+            copying_cost=_COPYING_COST,
+            least_likelihood=_LEAST_LIKELIHOOD if spec.least_height == 0 else 0.0,
+        )
         self.traits = Traits(
             max_leaves=spec.max_length,
-            least_height=spec.least_height,
+            least_height=max(1, spec.least_height),
             greatest_height=spec.greatest_height,
             cased=spec.cased,
             reranks=bool(spec.steering and spec.steering.rerank),
@@ -91,10 +97,9 @@ class SgcpGenerator:
             nodes = self._encoder.nodes(template)
             leaves = len(template.leaves())
             sources.append(source)
-            examples.append(Example(self._encoder.extended(source, source), nodes.table, nodes.height))
-            lengths.append(
-                max(len(source.ids), nodes.height + 1, nodes.width, math.ceil(leaves / _LEAVES_PER_POSITION))
-            )
+            ids = self._encoder.source(source, search.loose)
+            examples.append(Example(ids, nodes.table, nodes.height))
+            lengths.append(max(len(ids), nodes.height + 1, nodes.width, math.ceil(leaves / _LEAVES_PER_POSITION)))
             durations.append(len(source.ids) + leaves)
         is_shallow = all(example.height < _SHALLOW for example in examples)
 
@@ -102,7 +107,7 @@ class SgcpGenerator:
             limit = self._spec.max_length
             return self._encoder.inputs(
                 [examples[row] for row in rows],
-                source=min(size, limit),
+                source=min(size, limit + 1 if search.loose else limit),
                 depth=_SHALLOW if is_shallow else size,
                 width=min(size, limit),
                 leaves=min(_LEAVES_PER_POSITION * size, limit),

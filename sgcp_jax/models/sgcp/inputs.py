@@ -10,7 +10,7 @@ from sgcp_jax.data.templates import CutTrees, Nodes, cut, tabulated
 from sgcp_jax.models.sgcp.arrays import Inputs, Targets
 from sgcp_jax.runtime.padding import pad
 from sgcp_jax.syntax.tree import Tree
-from sgcp_jax.text.subwords import END, UNKNOWN, Subwords
+from sgcp_jax.text.subwords import END, START, UNKNOWN, Subwords
 
 
 class Pieces(NamedTuple):
@@ -23,7 +23,7 @@ class Pieces(NamedTuple):
 class Example(NamedTuple):
     """A source, and a tree with the height at which it is cut to make the template."""
 
-    source: Int[np.ndarray, " pieces"]  # From `Encoder.extended`.
+    source: Int[np.ndarray, " pieces"]  # From `Encoder.source`.
     template: Int[np.ndarray, " numbers"]  # The table of its `Nodes`.
     height: int
 
@@ -51,6 +51,11 @@ class Encoder:
         ids = sentence.ids.copy()
         ids[ids == UNKNOWN] = [extra_ids.get(piece, UNKNOWN) for piece in sentence.unknown]
         return ids
+
+    def source(self, source: Pieces, is_loose: bool = False) -> Int[np.ndarray, " pieces"]:
+        """Returns a source as the model reads it. The start token, which no text can spell, marks a loose pair."""
+        ids = self.extended(source, source)
+        return np.insert(ids, 0, START) if is_loose else ids
 
     def spell(self, ids: Sequence[int], source: Pieces) -> list[str]:
         """Returns the piece of each id, in the vocabulary as `source` extends it."""

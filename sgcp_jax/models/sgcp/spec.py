@@ -24,6 +24,7 @@ class Spec:
     cased: bool  # Whether those templates were parsed from text with capitals.
     steering: Steering | None = None
     bank: Bank | None = None
+    has_loose_mode: bool = False  # Whether it was also trained on pairs that keep only their gist.
 
     def describe(self, kind: str) -> Description:
         """Returns the form in which it is stored."""
@@ -35,6 +36,8 @@ class Spec:
             "cased": self.cased,
             "steering": self.steering._asdict() if self.steering else None,
         }
+        if self.has_loose_mode:
+            settings["has_loose_mode"] = True
         files = {_SUBWORDS_FILE: self.subwords.serialized}
         if self.bank:
             files[BANK_FILE] = self.bank.serialized
@@ -56,6 +59,7 @@ class Spec:
                 cased=settings["cased"],
                 steering=Steering(**settings["steering"]) if settings.get("steering") else None,
                 bank=Bank(files[BANK_FILE]) if BANK_FILE in files else None,
+                has_loose_mode=settings.get("has_loose_mode", False),
             )
 
 

@@ -19,38 +19,38 @@ from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.store import Store
 from sgcp_jax.errors import InputError
 from sgcp_jax.models.sgcp.config import SGCPConfig, Steering
-from sgcp_jax.models.sgcp.examples import Examples, bucket_sizes, greatest_height
+from sgcp_jax.models.sgcp.examples import Examples, PairSource, bucket_sizes, greatest_height
 from sgcp_jax.models.sgcp.inputs import Encoder
 from sgcp_jax.models.sgcp.loss import losses
 from sgcp_jax.models.sgcp.network import SGCP
 from sgcp_jax.models.sgcp.spec import Spec, model_config
-from sgcp_jax.runtime import buckets
+from sgcp_jax.runtime.cache import remembered
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.text.subwords import Subwords
 
 _log = logging.getLogger(__name__)
 # What a fine-tuned model inherits. A run that began without any of it goes on with it.
-_INHERITED = ("config.placeholders", "max_length", "least_height", "greatest_height", "cased")
+_INHERITED = ("config.placeholders", "max_length", "least_height", "greatest_height", "cased", "has_loose_mode")
+_LEAST_LEARNT_PIECES = 2000  # SentencePiece refuses a size that has no room for every character.
 
 Corpus = PreparedData | DemoCorpus
 
 
 def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> Task:
-    """Returns the task for one folder of prepared pairs, or without any for the demo corpus."""
+    """Returns the task for a folder of prepared pairs and perhaps a second of loose ones, or for the demo corpus."""
     if not data:
         _log.info("no --data given: training on the generated demo corpus")
         return corpus_task(config, DemoCorpus(), start)
-    location, *surplus = data
-    if surplus:
-        raise InputError(f"unexpected argument {surplus[0]!r}. SGCP trains on one folder from `sgcp prepare`.")
-    with buckets.reading(location, prepared.FORMAT) as folder:
-        corpus = PreparedData(folder)
-        if corpus.has_graphs:
-            raise InputError(f"{location} has single sentences, and SGCP needs pairs. Give an AMRPG --config.")
-        return corpus_task(config, corpus, start)
+    if len(data) > 2:
+        raise InputError(
+            f"unexpected argument {data[2]!r}. SGCP trains on one folder from `sgcp prepare`, and perhaps a second of "
+            "loose pairs."
+        )
+    with prepared.paired(data, "SGCP") as (corpus, *loose):
+        return corpus_task(config, corpus, start, *loose)
 
 
-def corpus_task(config: ConfigDict, corpus: Corpus, start: Export | None = None) -> Task:
+def corpus_task(config: ConfigDict, corpus: Corpus, start: Export | None = None, loose: Corpus | None = None) -> Task:
     """Returns the task for an open corpus. With `start`, the sizes, vocabulary and first weights are that model's."""
     earlier = Spec.of(start) if start else None
     if earlier:
@@ -58,12 +58,13 @@ def corpus_task(config: ConfigDict, corpus: Corpus, start: Export | None = None)
         network = earlier.config
     else:
         sizes = config.model.to_dict()
-        subwords = corpus.subwords.limited(sizes.pop("vocab_size"))
+        vocab_size = sizes.pop("vocab_size")
+        subwords = _shared_subwords([corpus, loose], vocab_size) if loose else corpus.subwords.limited(vocab_size)
         network = model_config(subwords, **sizes)
     network = dataclasses.replace(network, placeholders=config.data.masked > 0)
 
-    train_store, train = _encode_split("train", corpus, config, network, subwords)
-    _, val = _encode_split("val", corpus, config, network, subwords)
+    train_store, train = _encode_split("train", corpus, loose, config, network, subwords)
+    _, val = _encode_split("val", corpus, loose, config, network, subwords)
     if train is None:
         raise InputError("every training pair is longer than config.data.max_length. Raise it.")
 
@@ -77,6 +78,7 @@ def corpus_task(config: ConfigDict, corpus: Corpus, start: Export | None = None)
         cased=corpus.cased,
         steering=Steering(**config.search) if any(config.search.values()) else None,
         bank=learn_bank(corpus, examples=len(train_store)),
+        has_loose_mode=loose is not None,
     )
     if earlier:
         spec = _with_what_was_learnt(spec, earlier)
@@ -93,11 +95,26 @@ def corpus_task(config: ConfigDict, corpus: Corpus, start: Export | None = None)
         return losses(model, params, inputs, targets, keys, config.train.teacher_forcing)
 
     revisable = ("steering", BANK_FILE, *(_INHERITED if start else ()))
-    return Task(spec.describe(config.kind), corpus.fingerprint, train, val, init, task_losses, revisable)
+    return Task(spec.describe(config.kind), _fingerprint(corpus, loose), train, val, init, task_losses, revisable)
+
+
+def _fingerprint(corpus: Corpus, loose: Corpus | None) -> str:
+    return f"{corpus.fingerprint} {loose.fingerprint}" if loose else corpus.fingerprint
+
+
+def _shared_subwords(corpora: list[Corpus], size: int) -> Subwords:
+    """Learns a vocabulary for several corpora, since the one that each comes with knows only its own words."""
+
+    def learn() -> bytes:
+        pairs = (pair for corpus in corpora for pair in corpus.pairs("train"))
+        texts = dict.fromkeys(sentence.text for pair in pairs for sentence in (pair.source, pair.target))
+        return Subwords.learn(map(str.split, texts), max(size, _LEAST_LEARNT_PIECES)).limited(size).serialized
+
+    return Subwords(remembered("vocabularies", ("subwords", [corpus.fingerprint for corpus in corpora], size), learn))
 
 
 def _encode_split(
-    split: str, corpus: Corpus, config: ConfigDict, network: SGCPConfig, subwords: Subwords
+    split: str, corpus: Corpus, loose: Corpus | None, config: ConfigDict, network: SGCPConfig, subwords: Subwords
 ) -> tuple[Store, Batches | None]:
     examples = Examples(
         Encoder(subwords, network.vocab_size),
@@ -109,10 +126,12 @@ def _encode_split(
         masked=config.data.masked,
         fixed_steps=network.released,
     )
-    store = examples.store(
-        f"{corpus.fingerprint} {split}",
-        lambda: tqdm(corpus.pairs(split), desc=f"encoding {split}", unit=" pairs", leave=False, disable=None),
-    )
+
+    def pairs_of(part: Corpus) -> PairSource:
+        return lambda: tqdm(part.pairs(split), desc=f"encoding {split}", unit=" pairs", leave=False, disable=None)
+
+    identity = f"{_fingerprint(corpus, loose)} {split}"
+    store = examples.store(identity, pairs_of(corpus), pairs_of(loose) if loose else None)
     left_out = f" ({store.left_out} pairs left out as too long)" if store.left_out else ""
     _log.info("%s: %d examples%s", split, len(store), left_out)
     if not store:
@@ -129,4 +148,5 @@ def _with_what_was_learnt(spec: Spec, earlier: Spec) -> Spec:
         greatest_height=max(spec.greatest_height, earlier.greatest_height),
         cased=earlier.cased,
         bank=bank,
+        has_loose_mode=spec.has_loose_mode or earlier.has_loose_mode,
     )

@@ -1,6 +1,5 @@
 """SGCP on BART as a task for the training loop."""
 
-import contextlib
 import functools
 import hashlib
 import itertools
@@ -29,7 +28,6 @@ from sgcp_jax.nn.adapters import new_adapters
 from sgcp_jax.nn.bart import Bart
 from sgcp_jax.nn.bart_weights import read_bart
 from sgcp_jax.nn.checkpoint import Pretrained
-from sgcp_jax.runtime import buckets
 from sgcp_jax.runtime.hub import lasting_name
 from sgcp_jax.runtime.model_folder import Export
 
@@ -43,11 +41,7 @@ def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> 
             "sgcp-bart needs --data: a folder from `sgcp prepare` of pairs that keep their meaning, and perhaps a "
             "second of loose pairs."
         )
-    with contextlib.ExitStack() as stack:
-        corpora = [PreparedData(stack.enter_context(buckets.reading(place, prepared.FORMAT))) for place in data]
-        for place, corpus in zip(data, corpora, strict=True):
-            if corpus.has_graphs:
-                raise InputError(f"{place} has single sentences, and sgcp-bart needs pairs. Give an AMRPG --config.")
+    with prepared.paired(data, "sgcp-bart") as corpora:
         return _task(config, corpora, start)
 
 
