@@ -1,10 +1,13 @@
 """Try the paraphraser in a browser, on this machine only."""
 
 import argparse
+import contextlib
 import importlib.util
 
 from sgcp_jax.cli import options, rewriting
 from sgcp_jax.errors import InputError
+from sgcp_jax.models import registry
+from sgcp_jax.paraphraser import Paraphraser
 
 _PORT_LIMIT = 2**16
 
@@ -24,8 +27,12 @@ def run(args: argparse.Namespace) -> None:
     if args.port >= _PORT_LIMIT:
         raise InputError(f"--port is {args.port}. It must be below {_PORT_LIMIT}.")
 
-    from sgcp_jax.playground import serve
+    from sgcp_jax.playground.page import serve
 
     options.start_alone(1)
-    with rewriting.load(args, args.model, args.judge) as model:
-        serve(model, args.port)
+    with contextlib.ExitStack() as stack:
+
+        def load(model: str) -> Paraphraser:
+            return stack.enter_context(rewriting.load(args, model, args.judge))
+
+        serve(load, args.model or registry.DEFAULT_GENERATOR, args.port)

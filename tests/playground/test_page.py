@@ -12,6 +12,7 @@ import pytest
 from tests.conftest import free_port
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PHONE = {"width": 375, "height": 800}
 NO_OTHER_HOST = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
@@ -38,26 +39,46 @@ def test_a_visit(server, tmp_path):
     expect.set_options(timeout=120_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[*QUIET, NO_OTHER_HOST])
-        page, hosts = browser.new_page(viewport={"width": 1100, "height": 900}), set()
+        context = browser.new_context(viewport=PHONE, permissions=["clipboard-read", "clipboard-write"])
+        page, hosts = context.new_page(), set()
         page.on("request", lambda request: hosts.add(urlparse(request.url).hostname))
         page.goto(f"http://127.0.0.1:{port}", timeout=120_000)
         results = page.locator("#results")
+        typed = page.get_by_label("Example or tree")
+        picker = page.get_by_label("Shape", exact=True)
 
-        def ask(name, source, shape, expected):
-            page.get_by_label("Source").fill(source)
-            page.get_by_label("Exemplar or template").fill(shape)
+        def ask(name, source, expected):
+            page.get_by_label("Your text").fill(source)
             page.get_by_role("button", name="Paraphrase", exact=True).click()
             expect(results).to_contain_text(expected)
             page.screenshot(path=f"{os.environ.get('SGCP_SCREENSHOTS', tmp_path)}/{name}.png", full_page=True)
 
-        ask(
-            "like", "How do I fix a leaking tap?", "What is the best way to cook rice?", "best way to fix a leaking tap"
-        )
-        expect(results.locator("svg").first).to_contain_text("SBARQ")
-        page.get_by_label("number input for Height").fill("2")
-        expect(results.locator(".tree").first).not_to_contain_text("VBZ")
-        ask("tag", "We saw the <b>tag</b> because it was late.", "", "<b>tag</b>")
-        assert results.locator("b b").count() == 0
-        ask("mistake", "It rains today.", "(S (NOUN))", "'NOUN' is not a Penn Treebank label")
+        expect(typed).to_have_value("")
+        expect(picker).to_have_value("Any shape that suits it")
+        expect(page.get_by_label("Model")).to_have_value("sgcp: built in")
+        ask("tag", 'We saw the <b>tag</b> because it said "hi".', "<b>tag</b>")
+        assert results.locator("b").count() == 0
+        expect(results).to_contain_text("likely to be grammatical and to mean the same")
+        results.get_by_role("button", name="Copy").first.click()
+        expect(results).to_contain_text("Copied")
+        assert page.evaluate("navigator.clipboard.readText()") == results.locator(".text").first.inner_text()
+
+        expect(results.locator("svg").first).to_be_hidden()
+        results.get_by_text("Show its shape").first.click()
+        tree = results.locator("svg").first.bounding_box()
+        assert tree["x"] + tree["width"] <= PHONE["width"]
+
+        picker.click()
+        page.get_by_role("option", name="passive").click()
+        expect(results).not_to_contain_text("tag")
+        ask("paragraph", "The chef chopped the onions. It rained.", "The onions were chopped by the chef. It rained.")
+
+        page.get_by_role("button", name="My uncle").click()
+        expect(results).to_contain_text("My uncle drives a bus. He lives in Cardiff.")
+        expect(results).not_to_contain_text("onions")
+
+        typed.fill("(S (NP) (VP)")
+        expect(picker).to_have_value("Any shape that suits it")
+        ask("mistake", "It rains today.", "bracket")
     assert hosts <= {"127.0.0.1", None}
     assert {connection.laddr.ip for connection in psutil.Process(process.pid).net_connections()} == {"127.0.0.1"}
