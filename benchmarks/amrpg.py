@@ -76,7 +76,7 @@ def roles(study: Study, args: argparse.Namespace) -> None:
     templates = [passive.format(f" (PP (IN) {noun})" * bool(place)) for *_, place in cases]
     rows = {}
     for name in [*args.models, "sgcp"]:
-        model, counts = Paraphraser.load(name if name == "sgcp" else _model(study, name)), Counter[str]()
+        model, counts = Paraphraser.load(name if name == "sgcp" else _model(study, name), judge="rules"), Counter[str]()
         results = model.paraphrase_batch(sources, template=templates, tokenized=True, beam=1)
         for ((agent, patient), *_), result in zip(cases, results, strict=True):
             match = re.match(r"\w+ (\w+) was .* by \w+ (\w+)", result[0].text if result else "")

@@ -107,6 +107,13 @@ def examples(args: argparse.Namespace) -> None:
     _ask_for_labels(labels, args.sheet)
 
 
+def ruled(args: argparse.Namespace) -> None:
+    """Adds the outputs that recipes/ruled.py wrote to the training data."""
+    labels = _training_labels()
+    labels.add(Labelled(*line.split("\t")) for line in TextFile(args.table))
+    _ask_for_labels(labels, args.sheet)
+
+
 def answers(args: argparse.Namespace) -> None:
     """Takes a reader's answers to a sheet."""
     labels = _training_labels() if args.for_examples else panel_labels(members(args.data))
@@ -119,7 +126,9 @@ def _training_labels() -> LabelFile:
 
 
 def _outputs(args: argparse.Namespace, sentences: Sequence[str]) -> Iterator[Labelled]:
-    for result in _load(args).paraphrase_batch(sentences, n=args.n, beam=args.beam, min_score=0):
+    for result in _load(args).paraphrase_batch(
+        sentences, n=args.n, beam=args.beam, min_score=None if args.passed else 0
+    ):
         for paraphrase in result:
             yield Labelled(result.source, paraphrase.text, args.system or args.model)
 
@@ -142,14 +151,17 @@ def _ask_for_labels(labels: LabelFile, sheet: Path) -> bool:
 def main() -> int:
     arguments = argparse.ArgumentParser(description=__doc__)
     steps = arguments.add_subparsers(required=True)
-    for step in (measure, pool, examples, answers):
+    for step in (measure, pool, examples, ruled, answers):
         parser = steps.add_parser(step.__name__, help=step.__doc__)
         parser.set_defaults(step=step)
         parser.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
         parser.add_argument("--sheet", type=Path, default=Path("sheet.txt"))
+        if step is ruled:
+            parser.add_argument("table", type=Path)
+            continue
         if step is answers:
             parser.add_argument("answers", type=Path)
-            parser.add_argument("--for-examples", action="store_true", help="the sheet came from `examples`")
+            parser.add_argument("--for-examples", action="store_true", help="the sheet came from `examples` or `ruled`")
             continue
         parser.add_argument("--model", default="sgcp")
         parser.add_argument("--judge", default=None if step is measure else "rules")
@@ -162,6 +174,7 @@ def main() -> int:
         if step is not measure:
             parser.add_argument("--system", help="the name to record (default: the model's)")
             parser.add_argument("--beam", type=int)
+            parser.add_argument("--passed", action="store_true", help="only outputs that the judge passes")
     args = arguments.parse_args()
     return run_command(lambda: args.step(args))
 

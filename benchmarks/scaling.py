@@ -101,7 +101,7 @@ def main() -> None:
                 *(f"--data={data}", f"--workdir={run}"),
             ],
             "paraphrase": [
-                *(sgcp, "paraphrase", "--model", args.model, "--tokenized", "--beam", "1"),
+                *(sgcp, "paraphrase", "--model", args.model, "--tokenized", "--beam", "1", "--judge", "rules"),
                 *("--input", folder / "sources.txt", "--templates", folder / "templates.txt"),
             ],
         }

@@ -1,4 +1,4 @@
-"""Measures the shipped models, for their cards. Only `parser` needs CoreNLP."""
+"""Measures the shipped models, for their cards. Only `parser` and `treebank` need CoreNLP."""
 
 import argparse
 import contextlib
@@ -21,11 +21,13 @@ from sgcp_jax.parsers import open_parser
 from sgcp_jax.runtime.cache import keep_compilations
 from sgcp_jax.runtime.devices import split_cpu_into_devices
 from sgcp_jax.runtime.memory import reuse_freed_memory
+from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.files import TextFile
 from sgcp_jax.text.tokens import gist, tokenize
 
 SAMPLE = 1000
+PUNCTUATION = (",", ":", "``", "''", ".")
 # Defined here, and not by the package's own detector: a capitalised word after the first, or any run of digits.
 NAME_OR_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*|(?<=[\w,;] )(?!I\b)[A-Z]\w+(?<!n(?=['’]t))")
 
@@ -47,6 +49,21 @@ def parser(args: argparse.Namespace) -> None:
             ours, theirs = (Counter(_brackets(judge.parse(sentences))) for judge in (student, teacher))
             f1 = 200 * (ours & theirs).total() / (ours.total() + theirs.total())
             print(f"{name}: {len(texts)} sentences of {np.mean(list(map(len, sentences))):.1f} words, F1 {f1:.1f}")
+
+
+def treebank(args: argparse.Namespace) -> None:
+    """Labelled bracket F1 against the trees that people made for MCTB, without punctuation, beside CoreNLP's."""
+    parsers = {name: open_parser(name) for name in dict.fromkeys([args.parser, "corenlp"])}
+    for domain in ("dialogue", "forum", "law", "literature"):
+        gold = [read_tree(line) for line in _lines(args, f"trees/mctb-{domain}.trees")]
+        sentences = [[_as_tokenised(leaf) for leaf in tree.leaves()] for tree in gold]
+        right = _brackets_over_words(gold, gold)
+        scores = []
+        for name, a_parser in parsers.items():
+            found = _brackets_over_words(a_parser.parse(sentences), gold)
+            scores.append(f"{name} {200 * (found & right).total() / (found.total() + right.total()):.1f}")
+        print(f"{domain}: {len(gold)} sentences of {np.mean(list(map(len, sentences))):.1f} words, F1 of", *scores)
+    parsers["corenlp"].close()
 
 
 def templates(args: argparse.Namespace) -> None:
@@ -122,6 +139,21 @@ def _brackets(trees: list[Tree | None]) -> list[tuple[int, tuple[int, int], str]
     return [(row, span, label) for row, own in enumerate(spans) for span, chain in own.items() for label in chain]
 
 
+def _as_tokenised(leaf: Tree) -> str:
+    return leaf.label if leaf.words == ('"',) and leaf.label in PUNCTUATION else "".join(leaf.words)
+
+
+def _brackets_over_words(trees: list[Tree | None], gold: list[Tree]) -> Counter[tuple[int, int, int, str]]:
+    """Counts brackets as EVALB does: the gold tree's punctuation is no word, and PRT is ADVP."""
+    brackets: Counter[tuple[int, int, int, str]] = Counter()
+    words_before = [np.cumsum([0, *(leaf.label not in PUNCTUATION for leaf in tree.leaves())]) for tree in gold]
+    for row, span, label in _brackets(trees):
+        start, end = words_before[row][list(span)]
+        if start < end:
+            brackets[row, start, end, "ADVP" if label == "PRT" else label] += 1
+    return brackets
+
+
 def _load(args: argparse.Namespace) -> Paraphraser:
     return Paraphraser.load(args.model, parser=args.parser, judge=args.judge)
 
@@ -148,7 +180,7 @@ def _report(name: str, outputs: list[str], references: list[str], sources: list[
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (parser, templates, unaided, separation, names, augment)}
+    parts = {part.__name__: part for part in (parser, treebank, templates, unaided, separation, names, augment)}
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
     arguments.add_argument("parts", nargs="+", choices=parts)

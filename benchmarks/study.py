@@ -44,7 +44,7 @@ class Study:
 
     def outputs(self, name: str, model: Path, sources: Path, templates: Path, *options: str) -> Path:
         arguments = ["--model", model, "--input", sources, "--templates", templates, "--tokenized", *options]
-        return self._kept(f"outputs/{name}.txt", lambda: sgcp("paraphrase", *arguments))
+        return self._kept(f"outputs/{name}.txt", lambda: sgcp("paraphrase", "--judge=rules", *arguments))
 
     def scores(self, systems: dict[str, Path], metrics: str, label: str, **files: Path) -> dict[str, Scores]:
         """As `sgcp evaluate` gives them, but in one pass, which parses and classifies what systems share only once."""

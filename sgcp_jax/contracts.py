@@ -120,6 +120,11 @@ class Abilities(NamedTuple):
     chooses_shape: bool = False  # Whether it takes `NO_TEMPLATE`.
     has_loose_mode: bool = False
     judge: str | None = None  # The judge that suits it, if that is not the default one.
+    # What the loose mode's ranking charges for the source's n-grams, as a share of their worth. Each model's was chosen
+    # on QQP-Pos's validation pairs.
+    copying_cost: float = 0.45
+    # A draft with a lower likelihood is so seldom right that it is not offered unasked, whatever a judge would say.
+    least_likelihood: float = 0.0
 
 
 class Sentence(NamedTuple):
@@ -179,6 +184,26 @@ class Generator(Protocol):
         """Returns the drafts, best first, for each pair of a source from `read` and a checked template."""
 
 
+class Rewrite(NamedTuple):
+    """What a rule made of a sentence."""
+
+    words: list[str]  # Those of the source keep their case.
+    rule: str
+    appeal: float  # From 0 to 1: how welcome its kind is where the user gave no shape.
+
+
+class Rewriter(Protocol):
+    """Rewrites by rule."""
+
+    names: frozenset[str]
+
+    def rewrites(self, requests: Sequence[tuple[Sequence[str], str | None]]) -> list[list[Rewrite] | str]:
+        """Rewrites each sentence, given as tokens in their own case with one of `names` or None.
+
+        With None, it returns the rewrites that are worth offering unasked. A string is the reason why there is none.
+        """
+
+
 class Attempt(NamedTuple):
     """An output, and all that a judge may hold it against. The parses have the lower-cased tokens at their leaves."""
 
@@ -192,6 +217,8 @@ class Attempt(NamedTuple):
     template_chance: float | None = None  # Against the likeliest template's, if the paraphraser chose it.
     is_shape_given: bool = False  # Whether the template is the user's, or a cut of their exemplar's parse.
     is_tokenized: bool = False  # Whether the user asked for tokenised text.
+    is_by_rule: bool = False  # Whether a `Rewriter` made it.
+    is_by_name: bool = False  # Whether the user asked for that very rewrite, and so for any stiffness that it brings.
 
 
 class Verdict(NamedTuple):

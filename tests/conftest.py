@@ -45,6 +45,7 @@ _SHAPE_CHECKED = {
     "models.sgcp": "context encoders loss network readout steering",
     "models.sgcp_bart": "loss network",
     "models.judge": "loss network",
+    "models.judge.small": "loss network",
     "models.chart_parser": "loss network",
     "models.classifier": "loss network",
 }
@@ -104,7 +105,7 @@ _SLOW_PATHS = """
     models/sgcp/test_improved.py models/sgcp/test_independence.py nn/test_bert.py nn/test_t5.py nn/test_transformer.py
     pins/test_behaviour.py robustness runtime/test_buckets.py runtime/test_formats.py test_quality.py training
     nn/test_adapters.py nn/test_bart.py nn/test_gpt2.py models/sgcp_bart/test_training.py models/judge/test_trained.py
-    test_best_tier.py
+    test_best_tier.py models/sgcp/test_modes.py models/judge/test_small.py
 """.split()  # noqa: SIM905
 
 

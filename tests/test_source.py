@@ -34,7 +34,8 @@ def test_no_code_outside_the_models_names_a_kind():
 
 def test_every_trained_model_has_the_same_files():
     for kind in registry.KINDS.values():
-        assert {f"models/{kind.name}/{file}.py" for file in ("config", "task", "inference")} <= SOURCES.keys()
+        folder = kind.name.replace(".", "/")
+        assert {f"models/{folder}/{file}.py" for file in ("config", "task", "inference")} <= SOURCES.keys()
 
 
 def test_a_statement_makes_one_assignment():

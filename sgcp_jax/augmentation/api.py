@@ -26,7 +26,7 @@ from sgcp_jax.paraphraser.options import ABOUT, DEFAULTS
 from sgcp_jax.text.arguments import strings
 from sgcp_jax.text.dialects import Row
 from sgcp_jax.text.files import chunks, user_path
-from sgcp_jax.text.tokens import gist
+from sgcp_jax.text.tokens import gist, is_copy
 
 _log = logging.getLogger(__name__)
 _ROWS_AT_ONCE = 1000  # The most work that a kill can lose.
@@ -175,7 +175,7 @@ class _Augmenter:
         for paraphrase in result:
             if paraphrase.warnings:
                 counts["warned"] += 1
-            elif gist(paraphrase.text) == gist(result.source):
+            elif is_copy(result.source, paraphrase.text):
                 counts["unchanged"] += 1
             elif self._is_of_another_class(paraphrase.text, row):
                 counts["other_class"] += 1

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--judge",
         default=registry.BEST_JUDGE,
         metavar="J",
-        help="large (the default, which downloads 1.1 GB), rules, or the folder of an exported judge",
+        help="large (the default, which downloads 1.1 GB), small, rules, or the folder of an exported judge",
     )
     parser.add_argument("--format", choices=list(_FORMATS), default="text", help="(default: text)")
 

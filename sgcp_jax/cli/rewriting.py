@@ -9,7 +9,8 @@ from sgcp_jax.errors import InputError
 from sgcp_jax.models import registry
 from sgcp_jax.paraphraser import Paraphraser
 from sgcp_jax.paraphraser.options import ABOUT, DEFAULTS
-from sgcp_jax.syntax.named import read_template
+from sgcp_jax.syntax.brackets import read_tree
+from sgcp_jax.syntax.named import read_name
 
 # How argparse reads each kind of value that a rewriting option takes.
 _READERS: dict[str, dict[str, Any]] = {
@@ -32,7 +33,9 @@ def add_model(parser: argparse.ArgumentParser) -> None:
         "from `sgcp export`; or a Hugging Face id",
     )
     parser.add_argument(
-        "--judge", metavar="J", help="large (the default for sgcp-bart), rules (for the others), or an exported one"
+        "--judge",
+        metavar="J",
+        help="large (the default for sgcp-bart), small (for the others), rules, or an exported one",
     )
     add_parsers(parser)
 
@@ -84,7 +87,8 @@ def settings(args: argparse.Namespace) -> dict[str, Any]:
     """Returns the keywords of `Paraphraser.paraphrase_batch` that the flags give."""
     if args.template is not None:
         try:
-            read_template(args.template)  # A slip here should not wait for the model to load.
+            if read_name(args.template) is None:  # A slip here should not wait for the model to load.
+                read_tree(args.template)
         except InputError as error:
             raise InputError(f"--template: {error}") from None
     return {name: getattr(args, name) for name in ABOUT}

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 _HEADER = ["Test", "Classifier", "Rows", "Accuracy", "Broken", "Broken, unwarned", "Accuracy - plain", "Broken - plain"]
 
+# With it the models work alone, as in the paper, and an earlier study finds the classifiers that it has trained.
+_JUDGE = "rules"
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the arguments of `sgcp robustness`."""
@@ -119,9 +122,9 @@ def _run_study(args: argparse.Namespace) -> list["Finding"]:
         training_table, args.encoder, args.epochs, args.learning_rate, args.frozen_layers, seed
     )
     with contextlib.ExitStack() as stack:
-        attacker = stack.enter_context(rewriting.load(args, args.attack_with))
+        attacker = stack.enter_context(rewriting.load(args, args.attack_with, _JUDGE))
         augmenter_names = args.augment_with or [registry.DEFAULT_AUGMENTER]
-        augmenters = {name: stack.enter_context(rewriting.load(args, name)) for name in augmenter_names}
+        augmenters = {name: stack.enter_context(rewriting.load(args, name, _JUDGE)) for name in augmenter_names}
         stack.enter_context(locked(args.workdir))
         FORMAT.write(args.workdir, {})
         study = Study(args.workdir, config, classes, args.tokenized)

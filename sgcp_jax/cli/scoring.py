@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--ted", choices=TED_VARIANTS, default="published", help="its variant (default: %(default)s)")
     parser.add_argument("--classifier", metavar="DIR", help="an exported paraphrase classifier, for PDS")
-    parser.add_argument("--judge", metavar="J", help="large, rules or an exported judge, for the pass rate")
+    parser.add_argument("--judge", metavar="J", help="small, large, rules or an exported judge, for the pass rate")
     options.add_report_format(parser)
 
 

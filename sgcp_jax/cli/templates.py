@@ -1,9 +1,9 @@
-"""List the templates that have names."""
+"""List the templates and rewrites that have names."""
 
 import argparse
 
 from sgcp_jax.cli.console import print_table
-from sgcp_jax.syntax.named import NAMED
+from sgcp_jax.syntax.named import NAMED, REWRITES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,4 +14,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     """Prints each name with its template and an example."""
     rows = [[name, template.brackets, template.example] for name, template in NAMED.items()]
+    rows += [[name, "by rule", example] for name, example in REWRITES.items()]
     print_table(["Name", "Template", "Example"], rows)

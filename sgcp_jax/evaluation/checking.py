@@ -25,7 +25,7 @@ def check(
     Args:
         sources: the sentences that a tool was given.
         candidates: one output for each.
-        judge: "large", which downloads its backbones on first use; "rules"; or the folder of an exported judge.
+        judge: "large", which downloads its backbones on first use; "small"; "rules"; or an exported one's folder.
 
     >>> [verdict] = check(["The shop is not open."], ["The shop is open."], judge="rules")
     >>> verdict.warnings

@@ -9,12 +9,11 @@ from sgcp_jax.contracts import Generator
 from sgcp_jax.errors import InputError
 from sgcp_jax.models import registry
 from sgcp_jax.paraphraser import paragraphs, shapes
-from sgcp_jax.paraphraser.job import Job
+from sgcp_jax.paraphraser.job import Job, Shape
 from sgcp_jax.paraphraser.options import Options, listing_options
 from sgcp_jax.paraphraser.pipeline import Pipeline
 from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.parsers import open_amr_parser, open_expander, open_parser
-from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.arguments import strings
 from sgcp_jax.text.files import chunks
 from sgcp_jax.text.sentences import split_sentences
@@ -29,13 +28,13 @@ class _Text(NamedTuple):
     whole: str
     sentences: list[str]  # Empty if the text is over the limit.
     gaps: list[str]  # The white space between them.
-    shape: Tree | InputError | None
+    shape: Shape | InputError
     keep: list[str]
 
     def jobs(self) -> Iterator[Job]:
         for sentence in self.sentences:
             if isinstance(self.shape, InputError):
-                yield Job(sentence, None, self.keep, shape_error=str(self.shape))
+                yield Job(sentence, Shape(), self.keep, shape_error=str(self.shape))
             else:
                 yield Job(sentence, self.shape, self.keep)
 
@@ -48,6 +47,7 @@ class Paraphraser:
     ) -> None:
         self._generator = generator
         self._parser = open_parser(parser)
+        self._rewriter = registry.open_rewriter(self._parser)
         self._judge = registry.open_judge(judge or generator.abilities.judge or registry.DEFAULT_JUDGE)
 
     @classmethod
@@ -67,7 +67,7 @@ class Paraphraser:
             parser: for exemplars, sources and outputs: "chart", "corenlp" or the folder of an exported parser.
             amr_parser: for a model that reads graphs: "amr", the folder of an exported AMR parser, or one of amrlib's.
             parse_generator: for a model that needs whole parses: the shipped one, or the folder of an exported one.
-            judge: "large" (the default for sgcp-bart), "rules" (for the others), or the folder of an exported judge.
+            judge: "large" (the default for sgcp-bart), "small" (for the others), "rules", or an exported one's folder.
 
         >>> model = Paraphraser.load("sgcp")
         """
@@ -83,9 +83,9 @@ class Paraphraser:
 
     @listing_options
     def paraphrase(self, text: str, **options: Any) -> Result:
-        """Says `text` in the shape of the sentence `like` or of `template`, a tree or its name.
+        """Says `text` in the shape of the sentence `like` or of `template`, a tree or a name such as "passive".
 
-        With neither, it chooses templates itself, and takes a paragraph sentence by sentence.
+        With neither, it chooses shapes itself. It takes a paragraph sentence by sentence.
 
         >>> model = Paraphraser.load()
         >>> [best] = model.paraphrase("We left because it was late.", template="clause-first")
@@ -113,9 +113,9 @@ class Paraphraser:
         """
         checked = Options(**options)
         if checked.loose and not self._generator.abilities.has_loose_mode:
-            raise InputError("this model has no loose mode. Leave the option out, or use the model sgcp-bart.")
+            raise InputError("this model has no loose mode. Leave the option out, or use the model sgcp or sgcp-bart.")
         split_texts = self._split(strings("texts", texts), checked)
-        pipeline = Pipeline(self._generator, self._parser, self._judge, checked)
+        pipeline = Pipeline(self._generator, self._rewriter, self._parser, self._judge, checked)
         jobs = itertools.chain.from_iterable(text.jobs() for text in split_texts)
         sentence_results = itertools.chain.from_iterable(map(pipeline.run, chunks(jobs, _SENTENCES_AT_ONCE)))
 
@@ -123,7 +123,7 @@ class Paraphraser:
         for text in split_texts:
             if text.sentences:
                 parts = list(itertools.islice(sentence_results, len(text.sentences)))
-                results.append(paragraphs.joined(text.whole, parts, text.gaps, by_score=not self._judge.is_calibrated))
+                results.append(paragraphs.joined(text.whole, parts, text.gaps, checked, self._judge.is_calibrated))
             else:
                 results.append(Result(text.whole, warnings=(LINE_TOO_LONG,)))
         return results
@@ -149,7 +149,7 @@ class Paraphraser:
         for text, shape, keep in zip(texts, given_shapes, kept_phrases, strict=True):
             if len(text) > MAX_LINE:
                 parts = []
-            elif options.gives_shape or options.tokenized:
+            elif options.tokenized or _has_several_sentences(shape):
                 parts = [text]
             else:
                 parts = split_sentences(text)
@@ -162,6 +162,18 @@ def fingerprint(model: Paraphraser) -> str:
     identity = f"{model._generator.identity} {model._parser.identity}"
     # Work that was begun when there was only one judge must still be recognised.
     return f"{identity} {model._judge.identity}" if model._judge.is_calibrated else identity
+
+
+def has_calibrated_judge(model: Paraphraser) -> bool:
+    """Tells whether a paraphraser's scores are probabilities."""
+    return model._judge.is_calibrated
+
+
+def _has_several_sentences(shape: Shape | InputError) -> bool:
+    """Tells whether a shape is that of a whole paragraph. A faulty one counts, so that it is reported once."""
+    if isinstance(shape, InputError):
+        return True
+    return shape.template is not None and any(leaf.label == "." for leaf in shape.template.leaves()[:-2])
 
 
 def _kept_phrases(keep: Any, count: int) -> list[list[str]]:

@@ -7,17 +7,16 @@ from sgcp_jax.text.bleu import bleu_counts
 
 # Chosen on QQP-Pos's validation pairs. A longer n-gram is worth more, since it is matched less often.
 _WORTH_BY_ORDER = (1.0, 1.5, 2.0, 2.7)
-_COPYING_COST = 0.45  # As a share of the worth of the n-grams that are the source's.
 _WORD_COST = 1.0
 
 
-def gains(outputs: Sequence[str], log_probabilities: Sequence[float], source: str) -> list[float]:
+def gains(outputs: Sequence[str], log_probabilities: Sequence[float], source: str, copying_cost: float) -> list[float]:
     """Returns what each tokenised output can expect to share with a reference, less its costs.
 
     The outputs themselves, by their probabilities, stand in for the reference. So one that agrees with the others can
     beat the likeliest:
 
-    >>> first, second, third = gains(["x y z", "a b c", "a b d"], [-1.0, -1.1, -1.2], source="p q")
+    >>> first, second, third = gains(["x y z", "a b c", "a b d"], [-1.0, -1.1, -1.2], source="p q", copying_cost=0.5)
     >>> second > third > first
     True
     """
@@ -26,7 +25,7 @@ def gains(outputs: Sequence[str], log_probabilities: Sequence[float], source: st
 
     def gain(output: str) -> float:
         expected = sum(weight * _shared(output, other) for weight, other in zip(odds, outputs, strict=True)) / sum(odds)
-        return expected - _COPYING_COST * _shared(output, source) - _WORD_COST * len(output.split())
+        return expected - copying_cost * _shared(output, source) - _WORD_COST * len(output.split())
 
     return list(map(gain, outputs))
 

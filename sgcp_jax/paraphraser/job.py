@@ -1,14 +1,22 @@
 """The record that carries one sentence through the paraphraser's stages."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sgcp_jax.contracts import Draft, Verdict
+from sgcp_jax.contracts import NO_TEMPLATE, Draft, Rewrite, Verdict
 from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.paraphraser.source import Source
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.change import Change, change
+
+
+class Shape(NamedTuple):
+    """What the user asked for. With neither field, the choice is left to the paraphraser."""
+
+    template: Tree | None = None
+    name: str | None = None  # Of the template or the rewrite, if the rules are to try it.
 
 
 class Choice(NamedTuple):
@@ -20,13 +28,21 @@ class Choice(NamedTuple):
 
 @dataclasses.dataclass
 class Candidate:
-    """One output that the generator proposed. The stage that fills in each later field is named beside it."""
+    """One output that the generator or a rule proposed. The stage that fills in each later field is named beside it."""
 
     choice: Choice
     draft: Draft
+    is_by_rule: bool = False
     written: list[str] = dataclasses.field(init=False)  # restore: each word as it is written, with any space before it.
     parse: Tree = dataclasses.field(init=False)  # judge
     verdict: Verdict = dataclasses.field(init=False)  # judge
+
+    @classmethod
+    def of_rewrite(cls, rewrite: Rewrite, source: Source) -> "Candidate":
+        """Returns a rule's output, with a draft whose likelihood is the rule's appeal."""
+        words = source.as_read(rewrite.words)
+        log_probability = math.log(rewrite.appeal) * (len(words) + 1)
+        return cls(Choice(NO_TEMPLATE), Draft(words, [], log_probability, finished=True), is_by_rule=True)
 
     @property
     def text(self) -> str:
@@ -46,16 +62,26 @@ class Job:
     """One sentence to rewrite. The stage that fills in each later field is named beside it."""
 
     sentence: str
-    shape: Tree | None  # What the user asked for. None leaves the choice to the paraphraser.
+    shape: Shape
     keep: Sequence[str]
     shape_error: str = ""  # What is wrong with the shape that the user gave for this sentence alone.
 
     source: Source = dataclasses.field(init=False)  # protect
     parse: Tree = dataclasses.field(init=False)  # parse
     reading: Any = dataclasses.field(init=False)  # parse: what the generator needs of the source.
-    choices: list[Choice] = dataclasses.field(init=False)  # choose shapes; try again replaces them.
-    candidates: list[Candidate] = dataclasses.field(init=False)  # generate; try again adds to them.
+    choices: list[Choice] = dataclasses.field(default_factory=list)  # choose shapes; try again replaces them.
+    candidates: list[Candidate] = dataclasses.field(default_factory=list)  # apply rules; generate adds to them.
     result: Result | None = None  # rank, or an earlier stage that refuses the sentence.
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the shape is the paraphraser's to choose."""
+        return self.shape == Shape()
+
+    @property
+    def is_for_rules_alone(self) -> bool:
+        """Whether the user named a rewrite, such as "passive", that has no template for a generator to follow."""
+        return self.shape.name is not None and self.shape.template is None
 
     def change_in(self, candidate: Candidate) -> Change:
         """Returns how far a candidate departs from the sentence's shape."""

@@ -39,7 +39,8 @@ class Options:
 
     like: str | Iterable[str] | None = _option(None, About("a sentence of the shape wanted", "shape", "SENTENCE"))
     template: str | Iterable[str] | None = _option(
-        None, About("a tree such as '(S (NP) (VP) (.))', or a name from `sgcp templates`", "shape", "TREE")
+        None,
+        About("a tree such as '(S (NP) (VP) (.))', or a name from `sgcp templates`, such as passive", "shape", "TREE"),
     )
     height: int | None = _option(None, About("how many levels below ROOT to follow (default: all)", "count", "H"))
     select: Selection | None = _option(  # noqa: RUF009 (it returns a field)
@@ -59,15 +60,15 @@ class Options:
     min_score: float | None = _option(
         None,
         About(
-            "leave out paraphrases that score less; from 0 to 1. Without it and without a shape, those that the judge "
-            "`large` rejects are left out; 0 shows them",
+            "leave out paraphrases that score less; from 0 to 1. Without it, and without a tree or an exemplar, those "
+            "that the judge rejects are left out; 0 shows them",
             "number",
             "X",
         ),
     )
     loose: bool = _option(
         False,
-        About("write as the benchmarks' references do, which often keep only the gist; for sgcp-bart", "nothing"),
+        About("write as the benchmarks' references do, which often keep only the gist; not for amrpg", "nothing"),
     )
     seed: int | None = _option(
         None,

@@ -2,23 +2,33 @@
 
 from collections.abc import Iterable, Sequence
 
+from sgcp_jax.paraphraser.options import Options
 from sgcp_jax.paraphraser.results import Paraphrase, Result, Span, distinct
 from sgcp_jax.syntax.labels import ROOT
 
 
-def joined(text: str, results: Sequence[Result], gaps: Sequence[str], by_score: bool = True) -> Result:
+def joined(text: str, results: Sequence[Result], gaps: Sequence[str], options: Options, is_calibrated: bool) -> Result:
     """Returns the result for `text`, given those of its sentences and the white space between them.
 
-    The k-th paraphrase has each sentence's k-th, or its best where the k-th is lacking or has a warning. Unless
-    `by_score`, the paraphrases stay in that order.
+    The k-th paraphrase has each sentence's k-th, or its best where the k-th is lacking or has a warning. Unless a least
+    score is given, a sentence stays as it is sooner than take a paraphrase with a warning.
     """
     if len(results) == 1:
         return results[0]
+    if options.min_score is None:
+        results = list(map(_without_warned, results))
     ranks = range(max(map(len, results)))
     paraphrases = [_paragraph([_at_rank(result, rank) for result in results], gaps) for rank in ranks]
-    if by_score:
+    if not is_calibrated:  # Such scores must fall from one paraphrase to the next.
         paraphrases.sort(key=lambda paraphrase: -paraphrase.score)
     return Result(text, tuple(distinct(paraphrases)), _numbered(result.warnings for result in results))
+
+
+def _without_warned(result: Result) -> Result:
+    unwarned = tuple(paraphrase for paraphrase in result if not paraphrase.warnings)
+    if unwarned or not result:
+        return Result(result.source, unwarned, result.warnings)
+    return Result(result.source, warnings=(f"it is left as it is. In the best attempt, {result[0].warnings[0]}",))
 
 
 def _at_rank(result: Result, rank: int) -> Paraphrase:

@@ -12,6 +12,7 @@ from sgcp_jax.contracts import (
     Generator,
     Judge,
     Parser,
+    Rewriter,
     Search,
     Sentence,
     Verdict,
@@ -30,15 +31,17 @@ _PROPOSAL_BEAM = 2
 _EXACT_BEAM = 16
 _LOOSE_BEAM = 12  # With no template, the likeliest few outputs are near copies.
 _SHOWN_HEIGHT = 3  # Of the template that is reported for an output which was written without one.
+_NAMED_HEIGHT = 2  # Likewise, where the user gave a name.
 _SURE_SCORE = 0.8  # Chosen on the panel's tuning sentences, where a higher one only took longer.
 _LEFT_AS_IT_IS = "It is left as it is."
 
 
 @dataclasses.dataclass(frozen=True)
 class Pipeline:
-    """Rewrites single sentences with one generator, parser and judge, under the options of one call."""
+    """Rewrites single sentences with one generator, the rules, a parser and a judge, under one call's options."""
 
     generator: Generator
+    rewriter: Rewriter
     parser: Parser
     judge: Judge
     options: Options
@@ -48,6 +51,7 @@ class Pipeline:
         stages = (
             self._protect,
             self._parse,
+            self._apply_rules,
             self._choose_shapes,
             self._generate,
             self._restore,
@@ -68,15 +72,18 @@ class Pipeline:
 
         is_template_settled = not shapes.loosens(self.options, self.generator.traits)
         for job in jobs:
-            template = job.shape if is_template_settled else None
-            job.source.protect(job.keep, self.generator.takes_placeholders(template))
+            template = job.shape.template if is_template_settled else None
+            job.source.protect(job.keep, job.is_for_rules_alone or self.generator.takes_placeholders(template))
             if job.source.word_count < 2:
                 job.refuse("there is nothing to rewrite in one name or kept phrase.")
-                continue
-            try:
-                self.generator.check_source(job.source.words)
-            except InputError as error:
-                job.refuse(f"{error} {_LEFT_AS_IT_IS}")
+            elif not job.is_for_rules_alone:
+                self._check_length(job)
+
+    def _check_length(self, job: Job) -> None:
+        try:
+            self.generator.check_source(job.source.words)
+        except InputError as error:
+            job.refuse(f"{error} {_LEFT_AS_IT_IS}")
 
     def _tokenize(self, job: Job) -> None:
         if len(job.sentence) > MAX_CHARACTERS:
@@ -94,6 +101,7 @@ class Pipeline:
         for job, parse in zip(jobs, parses, strict=True):
             job.parse = parse
 
+        jobs = [job for job in jobs if not job.is_for_rules_alone]
         sentences = [Sentence(job.parse, job.source.for_parser(job.source.words), job.source.phrases) for job in jobs]
         readings = self.generator.read(sentences)
         for job, reading in zip(jobs, readings, strict=True):
@@ -102,13 +110,25 @@ class Pipeline:
             else:
                 job.reading = reading
 
+    def _apply_rules(self, jobs: list[Job]) -> None:
+        """Adds the rules' candidates. Beside a generator they need a calibrated judge, which can weigh the two."""
+        if not self.judge.is_calibrated or self.options.loose:
+            jobs = [job for job in jobs if job.is_for_rules_alone]
+        jobs = [job for job in jobs if job.is_open or job.shape.name in self.rewriter.names]
+        outcomes = self.rewriter.rewrites([(job.source.cased_words, job.shape.name) for job in jobs])
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            if not isinstance(outcome, str):
+                job.candidates += [Candidate.of_rewrite(rewrite, job.source) for rewrite in outcome]
+            elif job.is_for_rules_alone:
+                job.refuse(f"{job.shape.name!r} does not apply to this sentence: {outcome}.")
+
     def _choose_shapes(self, jobs: list[Job]) -> None:
         """Decides which templates to try."""
         for job in jobs:
-            if job.shape is None:
+            if job.is_open:
                 job.choices = shapes.proposals(job.parse, self.generator, self.options)
-            else:
-                job.choices = shapes.cuts(job.shape, self.generator.traits, self.options)
+            elif job.shape.template is not None:
+                job.choices = shapes.cuts(job.shape.template, self.generator.traits, self.options)
 
     def _generate(self, jobs: list[Job]) -> None:
         """Searches in each template, and keeps the drafts that are worth judging."""
@@ -116,14 +136,16 @@ class Pipeline:
         beams = iter(self.generator.generate(requests, self._search()))
         most_drafts = self._most_drafts()
         for job in jobs:
-            job.candidates = []
+            candidates = []
             for choice in job.choices:
                 drafts = itertools.islice(_distinct(next(beams)), most_drafts)
-                job.candidates += [Candidate(choice, draft) for draft in drafts]
-            if job.shape is None and (self.judge.is_calibrated or self.options.loose):
-                job.candidates = [
-                    candidate for candidate in job.candidates if job.change_in(candidate) > Change.WORDING
-                ]
+                candidates += [Candidate(choice, draft) for draft in drafts]
+            if job.is_open and (self.judge.is_calibrated or self.options.loose):
+                candidates = [candidate for candidate in candidates if job.change_in(candidate) > Change.WORDING]
+            if job.is_open and self.judge.is_calibrated and not self.options.loose and self.options.min_score is None:
+                least = self.generator.abilities.least_likelihood
+                candidates = [candidate for candidate in candidates if candidate.draft.likelihood >= least]
+            job.candidates += candidates
 
     def _restore(self, jobs: list[Job]) -> None:
         """Writes each draft as its source was written, with the protected phrases back in place."""
@@ -139,7 +161,7 @@ class Pipeline:
         for (job, candidate), parse in zip(outputs, parses, strict=True):
             candidate.parse = parse
             if candidate.choice.template == NO_TEMPLATE:
-                candidate.take_shape_of_parse(self.options.height or _SHOWN_HEIGHT)
+                candidate.take_shape_of_parse(self.options.height or (_SHOWN_HEIGHT if job.is_open else _NAMED_HEIGHT))
             attempt = Attempt(
                 source=job.sentence,
                 output=candidate.text,
@@ -149,8 +171,10 @@ class Pipeline:
                 draft=candidate.draft,
                 lost_phrases=job.source.lost_from(candidate.text),
                 template_chance=candidate.choice.chance,
-                is_shape_given=job.shape is not None,
+                is_shape_given=job.shape.template is not None,
                 is_tokenized=self.options.tokenized,
+                is_by_rule=candidate.is_by_rule,
+                is_by_name=candidate.is_by_rule and not job.is_open,
             )
             attempts.append(attempt)
         for (_, candidate), verdict in zip(outputs, self.judge.verdicts(attempts), strict=True):
@@ -163,6 +187,7 @@ class Pipeline:
         unsure = [job for job in jobs if not any(_is_sure(candidate.verdict) for candidate in job.candidates)]
         earlier = [job.candidates for job in unsure]
         for job in unsure:
+            job.candidates = []
             job.choices = shapes.further_proposals(job.parse, self.generator, self.options, tried=len(job.choices))
         for stage in (self._generate, self._restore, self._judge):
             stage(unsure)
@@ -172,9 +197,7 @@ class Pipeline:
     def _rank(self, jobs: list[Job]) -> None:
         """Orders the candidates, and keeps those that the user is to see."""
         for job in jobs:
-            job.result = ranking.result(
-                job, self.generator.traits, self.options, self._order(), self.judge.is_calibrated
-            )
+            job.result = ranking.result(job, self.generator, self.options, self._order(), self.judge.is_calibrated)
 
     def _search(self) -> Search:
         options = self.options

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sgcp_jax.contracts import Traits
+from sgcp_jax.contracts import Generator
 from sgcp_jax.paraphraser.job import Candidate, Job
 from sgcp_jax.paraphraser.options import Options
 from sgcp_jax.paraphraser.results import Paraphrase, Result, Span, distinct
@@ -13,15 +13,15 @@ from sgcp_jax.syntax.adherence import adherence
 from sgcp_jax.syntax.brackets import write_tree
 from sgcp_jax.text.change import Change
 from sgcp_jax.text.rouge import rouge_n
-from sgcp_jax.text.tokens import gist
+from sgcp_jax.text.tokens import is_copy
 
 # In log-probability; chosen on validation data.
 _EDIT_COST = 0.5
-# On an output's merit under a calibrated judge. The first two are for an output whose shape the user left open, and
-# were chosen on the panel's tuning sentences.
+# On an output's merit under a calibrated judge. The first is for an output whose shape the user left open, and was
+# chosen on the panel's tuning sentences.
 _SCORE_POWER = 3.0
-_FRAME_FACTOR = 0.7  # For a cleft or a polite prefix. Always putting those last gave more wrong first outputs.
 _ADHERENCE_POWER = 3.0
+_BETTER_MODEL = " `--model sgcp-bart` answers more often."
 
 
 class Order(enum.Enum):
@@ -33,41 +33,47 @@ class Order(enum.Enum):
     MERIT = enum.auto()  # A calibrated judge's probability, together with their likelihood and shape.
 
 
-def result(job: Job, traits: Traits, options: Options, order: Order, is_calibrated: bool) -> Result:
+def result(job: Job, generator: Generator, options: Options, order: Order, is_calibrated: bool) -> Result:
     """Returns the job's best paraphrases, or the reason why there are none.
 
     With a calibrated judge, every score is that judge's probability, and so need not fall from one to the next.
     """
     warnings = []
-    least = traits.least_height
-    if job.shape and job.shape.height < least:
-        warnings.append(f"the template's height is {job.shape.height}, and the model was trained on {least} and above.")
+    template = job.shape.template
+    least = generator.traits.least_height
+    if template and template.height < least:
+        warnings.append(f"the template's height is {template.height}, and the model was trained on {least} and above.")
 
-    ranked = distinct(_ordered(job, options, order, is_calibrated))
+    ranked = distinct(_ordered(job, generator, options, order, is_calibrated))
     # In a shape that the user gave, the source itself may be the right answer.
-    eligible = [item for item in ranked if options.gives_shape or gist(item.text) != gist(job.sentence)]
-    withholds = is_calibrated and options.min_score is None and not options.gives_shape
+    eligible = [item for item in ranked if not job.is_open or not is_copy(job.sentence, item.text)]
+    withholds = is_calibrated and options.min_score is None and template is None
     if withholds:
         accepted = [item for item in eligible if not item.warnings]
     else:
         accepted = [item for item in eligible if item.score >= (options.min_score or 0)]
 
-    if not ranked and not options.gives_shape:
-        warnings.append("the model found no other shape for this sentence.")
-    elif not ranked:
-        warnings.append("the model wrote no words for this template.")
-    elif not eligible:
-        warnings.append("every template tried gave back the source.")
-    elif not accepted and withholds:
-        reason = eligible[0].warnings[0]
-        warnings.append(f"every candidate was rejected. In the best, {reason} A least score of 0 shows them.")
-    elif not accepted:
-        best_score = max(item.score for item in eligible)
-        warnings.append(f"every candidate was rejected: the best scored {best_score:.2f}, below {options.min_score}.")
+    if not accepted:
+        reason = _why_none(job, ranked, eligible, options.min_score)
+        is_built_in_tier = is_calibrated and generator.abilities.judge is None
+        warnings.append(reason + _BETTER_MODEL if is_built_in_tier and template is None else reason)
     return Result(job.sentence, tuple(accepted[: options.n]), tuple(warnings))
 
 
-def _ordered(job: Job, options: Options, order: Order, is_calibrated: bool) -> list[Paraphrase]:
+def _why_none(job: Job, ranked: list[Paraphrase], eligible: list[Paraphrase], min_score: float | None) -> str:
+    if not ranked and job.is_open:
+        return "the model found no other shape for this sentence."
+    if not ranked:
+        return "the model wrote no words for this template."
+    if not eligible:
+        return "every template tried gave back the source."
+    if min_score is None:
+        return f"every candidate was rejected. In the best, {eligible[0].warnings[0]} A least score of 0 shows them."
+    best_score = max(item.score for item in eligible)
+    return f"every candidate was rejected: the best scored {best_score:.2f}, below {min_score}."
+
+
+def _ordered(job: Job, generator: Generator, options: Options, order: Order, is_calibrated: bool) -> list[Paraphrase]:
     """Returns all the candidates as paraphrases, best first."""
     if options.select == "rouge":
         source_text = "".join(job.source.write(job.source.words))
@@ -81,9 +87,9 @@ def _ordered(job: Job, options: Options, order: Order, is_calibrated: bool) -> l
     if options.select == "exact":
         candidates = sorted(job.candidates, key=_cost_of_departing)
     elif order == Order.MERIT:
-        candidates = sorted(job.candidates, key=lambda item: _merit(job, item), reverse=True)
+        candidates = _by_merit(job)
     elif order == Order.CONSENSUS:
-        candidates = _by_consensus(job)
+        candidates = _by_consensus(job, generator.abilities.copying_cost)
     elif order == Order.SCORE:
         candidates = sorted(job.candidates, key=lambda item: -item.verdict.score)
     else:
@@ -95,30 +101,38 @@ def _ordered(job: Job, options: Options, order: Order, is_calibrated: bool) -> l
 
 
 class _Merit(NamedTuple):
-    """What makes one candidate better than another. The odds count only between two that both pass or both fail."""
+    """What makes one candidate better than another. Each field counts only where those before it are equal."""
 
     passes: bool
+    keeps_emphasis: bool  # A cleft or a polite prefix does not, unless the user asked for its shape.
     odds: float
+
+
+def _by_merit(job: Job) -> list[Candidate]:
+    """Returns the candidates, best first, with only the best of those that shift the emphasis."""
+    merits = [(_merit(job, candidate), candidate) for candidate in job.candidates]
+    merits.sort(key=lambda pair: pair[0], reverse=True)
+    best_framed = next((candidate for merit, candidate in merits if not merit.keeps_emphasis), None)
+    return [candidate for merit, candidate in merits if merit.keeps_emphasis or candidate is best_framed]
 
 
 def _merit(job: Job, candidate: Candidate) -> _Merit:
     score = candidate.verdict.score
     odds = candidate.draft.likelihood
-    if job.shape is not None:
-        odds *= score * adherence(candidate.parse, candidate.choice.template) ** _ADHERENCE_POWER
-    else:
+    if job.is_open:
         odds *= score**_SCORE_POWER
-        if job.change_in(candidate) == Change.FRAME:
-            odds *= _FRAME_FACTOR
-    return _Merit(passes=not candidate.verdict.warnings, odds=odds)
+    else:
+        odds *= score * adherence(candidate.parse, candidate.choice.template) ** _ADHERENCE_POWER
+    is_framed = job.is_open and job.change_in(candidate) == Change.FRAME
+    return _Merit(passes=not candidate.verdict.warnings, keeps_emphasis=not is_framed, odds=odds)
 
 
-def _by_consensus(job: Job) -> list[Candidate]:
+def _by_consensus(job: Job, copying_cost: float) -> list[Candidate]:
     from sgcp_jax.paraphraser import consensus  # Its imports are slow.
 
     outputs = [" ".join(candidate.draft.words) for candidate in job.candidates]
     log_probabilities = [candidate.draft.log_probability for candidate in job.candidates]
-    gains = consensus.gains(outputs, log_probabilities, source=" ".join(job.source.words))
+    gains = consensus.gains(outputs, log_probabilities, " ".join(job.source.words), copying_cost)
     ranked = sorted(zip(gains, job.candidates, strict=True), key=lambda pair: -pair[0])
     return [candidate for _, candidate in ranked]
 

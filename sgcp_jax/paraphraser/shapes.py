@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from sgcp_jax.contracts import MAX_WORDS, NO_TEMPLATE, Generator, Parser, Traits
 from sgcp_jax.errors import InputError
-from sgcp_jax.paraphraser.job import Choice
+from sgcp_jax.paraphraser.job import Choice, Shape
 from sgcp_jax.paraphraser.options import Options
 from sgcp_jax.syntax.brackets import read_tree
-from sgcp_jax.syntax.named import NAMED, read_template
+from sgcp_jax.syntax.named import NAMED, REWRITES, read_name, read_template
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.arguments import strings
 from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
@@ -25,8 +25,8 @@ _FURTHER_PROPOSALS = 4
 _read_proposal = functools.lru_cache(maxsize=1 << 14)(read_tree)
 
 
-def given_shapes(options: Options, count: int, generator: Generator, parser: Parser) -> list[Tree | InputError | None]:
-    """Returns the checked template of each of `count` texts, or None for each if the user gave no shape.
+def given_shapes(options: Options, count: int, generator: Generator, parser: Parser) -> list[Shape | InputError]:
+    """Returns the checked shape of each of `count` texts.
 
     A mistake in one shape for all the texts is raised. One in a list of shapes is returned in its place.
     """
@@ -35,7 +35,7 @@ def given_shapes(options: Options, count: int, generator: Generator, parser: Par
     name = "template" if options.like is None else "like"
     given = getattr(options, name)
     if given is None:
-        return [None] * count
+        return [Shape()] * count
 
     if isinstance(given, str):
         shape = _read_shapes([given], options, generator, parser)[given]
@@ -123,25 +123,41 @@ def _in_drawing_order(chances: dict[str, float], parse: Tree, seed: int | None) 
 
 def _read_shapes(
     spellings: list[str], options: Options, generator: Generator, parser: Parser
-) -> dict[str, Tree | InputError]:
+) -> dict[str, Shape | InputError]:
     """Turns different exemplars or templates into checked templates at the height that was asked for."""
     parse_of: dict[str, Tree | None] = {}
     if options.like is not None:
         sentences = [_exemplar_words(text, generator.traits.cased, options.tokenized) for text in spellings]
         parse_of = dict(zip(spellings, parser.parse(sentences), strict=True))
 
-    shapes: dict[str, Tree | InputError] = {}
+    shapes: dict[str, Shape | InputError] = {}
     for spelling in spellings:
         try:
-            tree = read_template(spelling) if options.like is None else parse_of[spelling]
-            if tree is None:
-                raise InputError(f"the exemplar has no parse. Give a sentence of 1 to {MAX_WORDS} words.")
-            template = tree.pruned(options.height or tree.height).without_words()
-            generator.check_template(template)
-            shapes[spelling] = template
+            if options.like is None:
+                shapes[spelling] = _named_or_written(spelling, options, generator)
+            else:
+                shapes[spelling] = Shape(_checked(parse_of[spelling], options, generator))
         except InputError as error:
             shapes[spelling] = error
     return shapes
+
+
+def _named_or_written(spelling: str, options: Options, generator: Generator) -> Shape:
+    name = read_name(spelling)
+    asks_for_a_search = options.select is not None or options.height is not None or options.loose
+    if name not in REWRITES:
+        return Shape(_checked(read_template(spelling), options, generator), None if asks_for_a_search else name)
+    if asks_for_a_search:
+        raise InputError(f"{name!r} is a rewrite by rule. Leave out the options height, select and loose.")
+    return Shape(name=name)
+
+
+def _checked(tree: Tree | None, options: Options, generator: Generator) -> Tree:
+    if tree is None:
+        raise InputError(f"the exemplar has no parse. Give a sentence of 1 to {MAX_WORDS} words.")
+    template = tree.pruned(options.height or tree.height).without_words()
+    generator.check_template(template)
+    return template
 
 
 def _exemplar_words(text: str, cased: bool, tokenized: bool) -> list[str]:

@@ -37,10 +37,12 @@ class Source:
         else:
             self._text = text
             self._tokens = _with_a_final_abbreviation(locate_tokens(text))
+        self.cased_words = [token.word for token in self._tokens]  # Without placeholders.
         self._opens_with_a_name = might_open_with_a_name(self._tokens)
         self._kept: list[str] = []  # The phrases that an output must hold, as it would spell them.
         self._phrases: dict[str, str] = {}  # For each placeholder, the phrase that it stands for.
         self._parser_words: dict[str, str] = {}  # For each placeholder, the word that the parser sees in its place.
+        self._placeholders: dict[tuple[str, ...], str] = {}  # For the cased words of each phrase.
 
     @property
     def word_count(self) -> int:
@@ -77,6 +79,18 @@ class Source:
         """
         return [self._parser_words.get(word, word) for word in words]
 
+    def as_read(self, cased_words: Sequence[str]) -> list[str]:
+        """Returns a rewrite of `cased_words` as a model would write it: in lower case, and with any placeholders."""
+        longest_first = sorted(self._placeholders, key=len, reverse=True)
+        words = []
+        place = 0
+        while place < len(cased_words):
+            fitting = (phrase for phrase in longest_first if tuple(cased_words[place : place + len(phrase)]) == phrase)
+            phrase = next(fitting, None)
+            words.append(self._placeholders[phrase] if phrase else cased_words[place].lower())
+            place += len(phrase) if phrase else 1
+        return words
+
     def write(self, words: Sequence[str]) -> list[str]:
         """Returns each word as it is to be written, with any space before it."""
         if self._is_tokenized:
@@ -87,7 +101,7 @@ class Source:
     def settle_first_words(sources: Sequence["Source"], parser: Parser) -> None:
         """Asks the parser whether a doubtful first word is a name."""
         doubtful = [source for source in sources if source._opens_with_a_name]
-        cased = [source._cased_words() for source in doubtful]
+        cased = [source.cased_words for source in doubtful]
         parses = parser.parse(cased)
         uncased_parses = parser.parse([[first.lower(), *later] for first, *later in cased])
         for source, parse, uncased_parse in zip(doubtful, parses, uncased_parses, strict=True):
@@ -97,9 +111,6 @@ class Source:
     @functools.cached_property
     def _restorer(self) -> Restorer:
         return Restorer(self._text, self._tokens, self._opens_with_a_name)
-
-    def _cased_words(self) -> list[str]:
-        return [token.word for token in self._tokens]
 
     def _phrase_at(self, span: range) -> str:
         """Returns the text of some tokens, as an output would spell it."""
@@ -117,6 +128,7 @@ class Source:
             symbol = placeholders[phrase]
             replaced = self._tokens[span.start : span.stop]
             self._tokens[span.start : span.stop] = [Token(symbol, replaced[0].start, replaced[-1].end)]
+            self._placeholders[tuple(token.word for token in replaced)] = symbol
             longest = max((token.word for token in replaced), key=len)
             self._parser_words[symbol] = longest.lower() if self._is_tokenized else longest
 

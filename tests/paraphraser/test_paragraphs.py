@@ -1,4 +1,5 @@
 from sgcp_jax import Paraphrase, Result
+from sgcp_jax.paraphraser.options import Options
 from sgcp_jax.paraphraser.paragraphs import joined
 
 
@@ -11,8 +12,12 @@ def result(*outputs):
     return Result("Source.", tuple(paraphrases))
 
 
-def texts(*results):
-    return [paraphrase.text for paraphrase in joined("", results, [" "] * (len(results) - 1))]
+def paragraph(*results, min_score=None):
+    return joined("", results, [" "] * (len(results) - 1), Options(min_score=min_score), is_calibrated=False)
+
+
+def texts(*results, min_score=0):
+    return [paraphrase.text for paraphrase in paragraph(*results, min_score=min_score)]
 
 
 def test_each_paraphrase_takes_every_sentences_next_output_or_else_its_best():
@@ -27,3 +32,10 @@ def test_no_paraphrase_comes_twice():
     assert texts(result("A.", "B!", "C."), result("X.", "Y!")) == ["A. X.", "C. X."]
     assert texts(result("A.", "B!", "C!"), result()) == ["A. Source."]
     assert texts(result("A b.", "A."), result("C.", "B c.")) == ["A b. C."]
+
+
+def test_a_sentence_stays_as_it_is_sooner_than_take_a_warned_output():
+    joined_result = paragraph(result("A."), result("X!", "Y!"))
+    assert [(item.text, item.warnings) for item in joined_result] == [("A. Source.", ())]
+    assert joined_result.warnings == ("sentence 2: it is left as it is. In the best attempt, poor",)
+    assert texts(result("A."), result("X!", "Y!"), min_score=0) == ["A. X!"]

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from sgcp_jax import InputError
+from sgcp_jax import InputError, Paraphraser
 from sgcp_jax.contracts import Draft
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.text.tokens import gist
@@ -17,18 +17,20 @@ RAIN = "Because it is raining, you should carry an umbrella."
 
 @pytest.fixture(scope="module")
 def awkward(shipped):
-    return dict(zip(AWKWARD, shipped.paraphrase_batch(AWKWARD, n=2), strict=True))
+    """The best attempts, rejected or not."""
+    return dict(zip(AWKWARD, shipped.paraphrase_batch(AWKWARD, n=2, min_score=0), strict=True))
 
 
 def test_the_readmes_command_prints_what_it_shows(shipped):
     readme = (FIXTURES.parents[1] / "README.md").read_text(encoding="utf-8")
-    [like] = shipped.paraphrase("How do I fix a leaking tap?", like="What is the best way to cook rice?")
-    assert like.text == "What is the best way to fix a leaking tap?" and not like.warnings
-    assert like.text in readme
+    [like] = shipped.paraphrase("The storm damaged the roof.", like="The cake was eaten by the children.")
+    assert like.text == "The roof was damaged by the storm." and not like.warnings
+    [split] = shipped.paraphrase("My uncle, who lives in Cardiff, drives a bus.", template="split")
+    assert f"\n{like.text}\n" in readme and f"\n{split.text}\n" in readme
 
 
 def test_five_paraphrases_differ_from_each_other_and_the_source(sgcp):
-    status, output, _ = sgcp("paraphrase", RAIN, "-n", 5)
+    status, output, _ = sgcp("paraphrase", RAIN, "-n", 5, "--judge", "rules")
     texts = output.rstrip("\n").split("\t")
     assert status == 0 and len({gist(text) for text in [RAIN, *texts]}) == 6
 
@@ -60,28 +62,28 @@ def test_one_word_or_punctuation_alone_is_not_rewritten(awkward):
 
 
 def test_one_output_line_for_each_input_line(sgcp, awkward):
-    status, output, _ = sgcp("paraphrase", "--input", FIXTURES / "awkward-sentences.txt", "-n", 2, "--format", "jsonl")
+    status, output, _ = sgcp(
+        "paraphrase", "--input", FIXTURES / "awkward-sentences.txt", "-n", 2, "--min-score", 0, "--format", "jsonl"
+    )
     rows = [json.loads(line) for line in output.splitlines()]
     assert status == 0 and [row["source"] for row in rows] == AWKWARD
     for row in rows:
         assert [item["text"] for item in row["paraphrases"]] == [item.text for item in awkward[row["source"]]]
 
 
-def test_a_negation_and_the_roles_are_kept_or_warned_of(shipped, awkward):
+def test_a_negation_and_the_roles_are_kept_or_warned_of(shipped):
     negated = shipped.paraphrase("Maria did not send the 3 invoices to Tom.", n=5)
-    assert (negated[0].text, negated[0].warnings) == ("To Tom, Maria did not send the 3 invoices.", ())
-    assert [" not " in item.text for item in negated] == [True] * 5
+    assert (negated[0].text, negated[0].warnings) == ("The 3 invoices were not sent to Tom by Maria.", ())
+    assert all(re.search(r" not |n't", item.text) for item in negated)
 
     # The model can lose the negation of this one.
-    first, second = awkward["Why won't Node.js v18.2.0 install on my MacBook's second disk?"]
-    for item in (first, second):
-        is_lost = re.search(r"\bnot\b|n't", item.text) is None
-        assert ("a negation was lost." in item.warnings) == is_lost
+    outputs = Paraphraser.load(judge="rules").paraphrase("Why won't Node.js install on my second disk?", n=8)
+    are_lost = [re.search(r"\bnot\b|n't", item.text) is None for item in outputs]
+    assert any(are_lost) and ["a negation was lost." in item.warnings for item in outputs] == are_lost
 
     chased = shipped.paraphrase("The dog chased the cat on the street.", n=5)
     right_roles = re.compile("dog (that )?chased the cat|cat.* was chased by the dog")
-    assert [bool(right_roles.search(item.text)) for item in chased] == [True] * 5
-    assert [item.warnings for item in chased] == [()] * 5
+    assert chased and all(right_roles.search(item.text) and not item.warnings for item in chased)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +115,7 @@ def test_a_template_that_fits_and_one_that_does_not(shipped):
     results = shipped.paraphrase_batch(["We left because it was late."] * 2, template=["clause-first", "wh-question"])
     (good,), (poor,) = results
     assert (good.text, good.warnings) == ("Because it was late, we left.", ())
-    assert poor.score < good.score / 2 and "fits poorly" in " ".join(poor.warnings)
+    assert poor.score < good.score / 2 and "it turns a statement into a question." in poor.warnings
 
 
 def test_every_spelling_of_a_template_gives_the_same(shipped):
@@ -133,12 +135,12 @@ def test_when_every_candidate_is_rejected(shipped):
 
 def test_a_kept_phrase(shipped):
     text, phrase = "What is the best way to lose weight?", "best way"
-    assert any(phrase not in item.text for item in shipped.paraphrase(text, n=3))
-    kept = shipped.paraphrase(text, n=3, keep=[phrase])
-    assert [f" {phrase} " in item.text for item in kept] == [True] * 3
+    assert any(phrase not in item.text for item in shipped.paraphrase(text, n=8, min_score=0))
+    kept = shipped.paraphrase(text, n=3, keep=[phrase], min_score=0)
+    assert [phrase in item.text for item in kept] == [True] * 3
 
 
-def test_a_paragraph_is_split_only_when_no_shape_is_given(shipped):
+def test_a_paragraph_is_split_unless_it_is_tokenised(shipped):
     long = "It is " + "very " * 70 + "long."
     text = f"{RAIN}  {long}\n\nHow do I fix a leaking tap?"
     [found] = result = shipped.paraphrase(text)
@@ -146,10 +148,10 @@ def test_a_paragraph_is_split_only_when_no_shape_is_given(shipped):
     assert found.text == f"{first}  {long}\n\n{last}" and result.source == text
     assert "sentence 2: " in result.warnings[0] and "left as it is" in result.warnings[0]
     assert len(found.spans) == len(read_tree(found.template).leaves())
-    for options in ({"template": "statement"}, {"tokenized": True}):
-        unsplit = shipped.paraphrase(text, **options)
-        assert list(unsplit) == []
-        assert re.match(r"the sentence has \d+ subword pieces, over the model's limit", unsplit.warnings[0])
+    assert f"  {long}\n\n" in shipped.paraphrase(text, template="statement")[0].text
+    unsplit = shipped.paraphrase(text, tokenized=True)
+    assert list(unsplit) == []
+    assert re.match(r"the sentence has \d+ subword pieces, over the model's limit", unsplit.warnings[0])
 
 
 def test_a_seed_repeats_its_own_draw(shipped):

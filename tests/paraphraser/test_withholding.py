@@ -8,10 +8,11 @@ from sgcp_jax.contracts import NO_TEMPLATE, Abilities, Draft, Traits, Verdict
 SOURCE = "We left because it was late."
 WRONG = "It was late because we left."
 CLEFT = "It was because it was late that we left."
+PREFIXED = "I think we left because it was late."
 REWORDED = "We went because it was late."
 FRONTED = "Because it was late, we left."
 SO = "It was late, so we went."
-SCORES = {WRONG: 0.2, CLEFT: 0.99, REWORDED: 0.98, FRONTED: 0.9, SO: 0.6}
+SCORES = {WRONG: 0.2, CLEFT: 0.99, PREFIXED: 0.95, REWORDED: 0.98, FRONTED: 0.9, SO: 0.6}
 
 
 class Proposer:
@@ -68,8 +69,16 @@ class Judge:
         return [Verdict(score, () if score > 0.5 else ("the roles seem swapped.",)) for score in scores]
 
 
+class NoRules:
+    names = frozenset()
+
+    def rewrites(self, requests):
+        return [[] for _ in requests]
+
+
 def judged(generator):
     model = Paraphraser(generator)
+    model._rewriter = NoRules()
     model._judge = Judge()
     return model
 
@@ -83,8 +92,8 @@ def test_rejected_and_merely_reworded_outputs_are_withheld_and_clefts_are_ranked
     assert [(item.text, item.score) for item in result] == [(FRONTED, 0.9), (CLEFT, 0.99)]
 
 
-def test_a_sure_cleft_comes_before_a_doubtful_change_of_shape():
-    assert [item.text for item in paraphrase([SO, CLEFT])] == [CLEFT, SO]
+def test_clefts_and_polite_prefixes_come_last_and_once():
+    assert [item.text for item in paraphrase([PREFIXED, CLEFT, SO])] == [SO, CLEFT]
 
 
 @pytest.mark.parametrize(("log_probability", "expected"), [(-8.0, FRONTED), (-16.0, SO)])
@@ -125,11 +134,18 @@ def test_an_output_written_without_a_template_reports_its_own_shape():
 )
 def test_an_empty_result_says_why(outputs, reason):
     result = paraphrase(outputs)
-    assert (len(result), result.warnings) == (0, (reason,))
+    assert (len(result), result.warnings) == (0, (f"{reason} `--model sgcp-bart` answers more often.",))
+
+
+def test_a_model_with_a_judge_of_its_own_suggests_no_other():
+    generator = Proposer([REWORDED])
+    model = judged(generator)
+    generator.abilities = generator.abilities._replace(judge="large")
+    assert model.paraphrase(SOURCE).warnings == ("the model found no other shape for this sentence.",)
 
 
 def test_the_loose_mode_under_the_rules_says_that_it_found_no_other_shape():
-    result = Paraphraser(Proposer([REWORDED])).paraphrase(SOURCE, loose=True)
+    result = Paraphraser(Proposer([REWORDED]), judge="rules").paraphrase(SOURCE, loose=True)
     assert (len(result), result.warnings) == (0, ("the model found no other shape for this sentence.",))
 
 
@@ -167,6 +183,8 @@ def test_a_paragraph_ranks_clefts_down_although_they_score_higher():
     ]
 
 
-def test_a_model_without_a_loose_mode_says_so(shipped):
+def test_a_model_without_a_loose_mode_says_so():
+    generator = Proposer([FRONTED])
+    generator.abilities = Abilities()
     with pytest.raises(InputError, match="no loose mode"):
-        shipped.paraphrase(SOURCE, loose=True)
+        judged(generator).paraphrase(SOURCE, loose=True)

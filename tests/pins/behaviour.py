@@ -30,14 +30,17 @@ _TINY_SGCP = "model.hidden_size=8 model.embedding_size=8 train.dropout=0.1"
 _TINY_TRANSFORMER = (
     "model.hidden_size=16 model.wide_size=16 model.encoder_layers=1 model.decoder_layers=1 data.shapes=1"
 )
+# The settings with which the losses were recorded, where a shipped model's config has others.
+_IMPROVED = "data.least_height=1 data.both_directions=False data.buckets=(10,13,16,21,28,38) train.decay_share=0.7"
+_PARSER = "data.max_length=32 data.buckets=(8,10,12,15,19,25) train.dropout=0.0"
 # For each run: its config, its data (a bare name is a file that `_write_data` makes) and its changed settings.
 RUNS = {
     "sgcp": ("qqp_pos.py", _PAIRS, f"{_TINY_SGCP} model.encoder_layers=1 model.decoder_layers=1 data.least_height=1"),
-    "sgcp-improved": ("shipped.py", _PAIRS, _TINY_SGCP),
+    "sgcp-improved": ("shipped.py", _PAIRS, f"{_TINY_SGCP} {_IMPROVED}"),
     "amrpg": ("amrpg_compact.py", _GRAPHS, _TINY_TRANSFORMER),
     "amr-parser": ("amr_parser.py", _GRAPHS, _TINY_TRANSFORMER),
     "parse-generator": ("parse_generator.py", _GRAPHS, _TINY_TRANSFORMER),
-    "parser": ("parser.py", "parses.trees", "model.hidden_size=8 model.embedding_size=8 model.layers=1"),
+    "parser": ("parser.py", "parses.trees", f"model.hidden_size=8 model.embedding_size=8 model.layers=1 {_PARSER}"),
     "classifier": ("pds_qqp.py", "pairs.tsv", "model.frozen_layers=1 data.buckets=()"),
 }
 
@@ -71,7 +74,7 @@ def losses(run, folder):
 
 def _write_data(path):
     if path.suffix == ".trees":
-        lines = recorded("trees")
+        lines = recorded("training-trees")
     else:
         lines = ["source\ttarget\tlabel"]
         for row in ROWS:

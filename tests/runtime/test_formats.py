@@ -100,7 +100,8 @@ def test_models_on_backbones(monkeypatch):
     assert (draft.words, draft.log_probability) == (words, pytest.approx(score, abs=1e-3))
     sources, candidates, scores = recorded["judge"]
     verdicts = check(sources, candidates, judge=VERSION_1 / "judge")
-    assert [verdict.score for verdict in verdicts] == pytest.approx(scores, abs=1e-4)
+    # Some of the evidence comes from the shipped parser's trees, which change when it is trained again.
+    assert [verdict.score for verdict in verdicts] == pytest.approx(scores, abs=1e-3)
 
 
 def test_rating_study(sgcp, tmp_path):
