@@ -17,7 +17,7 @@ import taught
 import written
 from bart_judged import LEAST_SCORE
 from damage import Damager
-from judge_examples import Example, write_table
+from judge_examples import Example, is_for_the_head, write_table
 from scoring import TextPair
 
 from sgcp_jax import Paraphraser
@@ -30,7 +30,9 @@ PAIRS_OF_A_ROW = 5  # Of the model-written ones.
 UNCHANGED = 8000  # Sentences beside themselves, or the judge would learn that a near copy is always wrong.
 PAIRS_OF_A_RULE = 800
 # For each generator, how many sentences it rewrites, and the most outputs for each.
-GENERATED = {"sgcp": (4500, 3), "amrpg": (500, 3)}
+GENERATED = {"sgcp": (7000, 3), "amrpg": (500, 3)}
+
+_LEAST_SMALL_SCORE = 0.3
 
 
 def write(data: Path, runs: Path) -> None:
@@ -52,6 +54,7 @@ def write_spoilt(data: Path, runs: Path, by_rule: dict[TextPair, float]) -> None
     for row in rows:
         pairs = list(itertools.permutations(row.sentences, 2))
         right += [Example(*pair, "1", "1") for pair in rng.sample(pairs, min(PAIRS_OF_A_ROW, len(pairs)))]
+    right = [row for row in right if not is_for_the_head(row.source)]
     right += [Example(row.source, row.source, "1", "") for row in rng.sample(right, min(UNCHANGED, len(right)))]
 
     parses = open_parser().parse([tokenize(row.output) for row in right])
@@ -76,8 +79,8 @@ def write_distilled(data: Path, runs: Path, by_rule: dict[TextPair, float]) -> N
 
 
 def _outputs(model: str, sentences: Sequence[str], most: int) -> Iterator[TextPair]:
-    """Yields a model's own best outputs. They are ranked by `rules`, since there is no small judge yet."""
-    for result in Paraphraser.load(model, judge="rules").paraphrase_batch(sentences, n=most):
+    """Yields the outputs that the shipped small judge is inclined to pass, since its mistakes are among those."""
+    for result in Paraphraser.load(model).paraphrase_batch(sentences, n=most, min_score=_LEAST_SMALL_SCORE):
         yield from ((result.source, paraphrase.text) for paraphrase in result)
 
 

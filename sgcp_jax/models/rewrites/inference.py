@@ -6,16 +6,17 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sgcp_jax.contracts import MAX_WORDS, Parser, Rewrite
-from sgcp_jax.models.rewrites import adjuncts, links, objects, questions, subordinate
+from sgcp_jax.models.rewrites import adjuncts, enquiries, hedges, links, needs, objects, order, questions, subordinate
 from sgcp_jax.models.rewrites.active import active
 from sgcp_jax.models.rewrites.extraposition import extraposition
 from sgcp_jax.models.rewrites.passive import natural_passive, passive
-from sgcp_jax.models.rewrites.reparsing import with_verbs_found
+from sgcp_jax.models.rewrites.possessives import possessive_shift
+from sgcp_jax.models.rewrites.reparsing import with_questions_found, with_verbs_found
 from sgcp_jax.models.rewrites.requests import wish
 from sgcp_jax.models.rewrites.sentence import STOPS, Rule, Sentence
 from sgcp_jax.models.rewrites.splitting import split
 from sgcp_jax.syntax.english.clause import NotApplicableError
-from sgcp_jax.syntax.english.phrases import Words, is_verb, text, word_set
+from sgcp_jax.syntax.english.phrases import Words, is_verb, labels, right_edge, text, word_set, words_of
 from sgcp_jax.syntax.english.reading import UNCLEAR
 from sgcp_jax.text.stems import stem
 from sgcp_jax.text.typed import tidied
@@ -33,7 +34,12 @@ _UNASKED: dict[Rule, float] = {
     subordinate.clause_first: 1.0,
     subordinate.clause_last: 1.0,
     active: 1.0,
-    questions.direct_question: 1.0,
+    enquiries.direct_question: 1.0,
+    enquiries.what_question: 0.9,
+    hedges.raised_subject: 0.9,
+    hedges.possibility: 0.9,
+    hedges.yet_to: 0.9,
+    order.there_first: 0.9,
     extraposition: 0.9,
     links.subordinated: 0.9,
     links.coordinated: 0.8,
@@ -41,9 +47,20 @@ _UNASKED: dict[Rule, float] = {
     adjuncts.time_first: 0.8,
     adjuncts.phrase_last: 0.8,
     objects.particle_shift: 0.8,
+    enquiries.open_question: 0.8,
+    questions.negative_question: 0.8,
+    questions.tag_question: 0.8,
+    links.one_after_another: 0.7,
+    order.identity_reversed: 0.7,
+    needs.search: 0.7,
+    needs.viewing: 0.7,
     questions.how_come: 0.7,
     objects.dative_shift: 0.7,
     adjuncts.adverb_first: 0.6,
+    hedges.comment_last: 0.6,
+    needs.having: 0.6,
+    possessive_shift: 0.6,
+    order.never_first: 0.5,
     questions.indirect_question: 0.5,
     wish: 0.5,
     natural_passive: 0.5,
@@ -51,7 +68,8 @@ _UNASKED: dict[Rule, float] = {
 # The words other than verbs that a rule may drop or replace.
 _DISPENSABLE = word_set(
     """i me he him she her we us they them it a an any anyone anybody anything by to for that which who whom whose
-    where why and but so then because although though if whether not please you"""
+    where why and but so then because although though if whether not please you
+    of the out up like as maybe perhaps still"""
 )
 _ENCLOSED = re.compile(r"`` .*? ''|` .*? '|\( .*? \)|\[ .*? \]")
 
@@ -72,7 +90,7 @@ class RuleRewriter:
     def rewrites(self, requests: Sequence[tuple[Sequence[str], str | None]]) -> list[list[Rewrite] | str]:
         """Returns the named rewrite of each sentence or the reason why it has none, or else all that apply."""
         tidy_sentences = [tidied(words) for words, _ in requests]
-        parses = self._parser.parse(tidy_sentences)
+        parses = with_questions_found(self._parser.parse(tidy_sentences), self._parser)
         # Unasked, a text without a verb is more likely a heading, unless it is a question.
         clauses = [row for row, (_, name) in enumerate(requests) if name or tidy_sentences[row][-1] == "?"]
         for row, parse in zip(clauses, with_verbs_found([parses[row] for row in clauses], self._parser), strict=True):
@@ -98,7 +116,20 @@ def _rewrites(sentence: Sentence, name: str | None) -> list[Rewrite]:
     for rule, appeal in _UNASKED.items():
         with contextlib.suppress(NotApplicableError):
             rewrites.append(Rewrite(_applied(rule, sentence), rule.__name__, appeal))
-    return rewrites
+    return rewrites + _with_last_question_rewritten(sentence)
+
+
+def _with_last_question_rewritten(sentence: Sentence) -> list[Rewrite]:
+    """Returns the rewrites of the question in a run-on text, such as "It is late, why is the shop open?"."""
+    _whole, *edge = right_edge(sentence.body)
+    question = next((node for node in edge if node.label == "SBARQ"), None)
+    if question is None:
+        return []
+    earlier = sentence.body.leaves()[: -len(question.tokens())]
+    if labels(earlier[-1:]) != [","] or not any(map(is_verb, earlier)):
+        return []
+    rewrites = _rewrites(sentence._replace(body=question), name=None)
+    return [rewrite._replace(words=words_of(earlier, rewrite.words)) for rewrite in rewrites]
 
 
 def _applied(rule: Rule, sentence: Sentence) -> Words:

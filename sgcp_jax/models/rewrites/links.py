@@ -5,14 +5,29 @@ from sgcp_jax.models.rewrites.sentence import Sentence
 from sgcp_jax.models.rewrites.splitting import linked_clauses
 from sgcp_jax.models.rewrites.subordinate import conjunction, main_and_final_clause, opening_clause_and_main
 from sgcp_jax.syntax.english.clause import NotApplicableError
-from sgcp_jax.syntax.english.phrases import Words, first_word, labels, lowered, text, word_set, words_of
+from sgcp_jax.syntax.english.nouns import Agreement
+from sgcp_jax.syntax.english.phrases import (
+    Words,
+    first_word,
+    has_clause,
+    labels,
+    lowered,
+    text,
+    without_commas,
+    word_set,
+    words_of,
+)
 from sgcp_jax.syntax.english.reading import read_clause
-from sgcp_jax.syntax.english.verbs import Form
+from sgcp_jax.syntax.english.verbs import Form, read_verb, spelt
 from sgcp_jax.syntax.tree import Tree
 
 _SUBORDINATING = {"so": "because", "but": "although"}
 _COORDINATING = {"because": "so", "although": "but", "though": "but"}
 _THIRD_PERSON = word_set("he him his she her it its they them their")
+# What one may still be doing during the next deed.
+_LASTING = word_set(
+    "be have do wear try spend make sit stand lie rest stay live take bear write tell feel look smile hold keep use"
+)
 _OF_SAYING = word_set("said says reported announced explained think believe guess")
 
 
@@ -49,6 +64,21 @@ def coordinated(sentence: Sentence) -> Words:
     if first_word(clause) not in _COORDINATING or sentence.stop == "?":
         raise NotApplicableError("it has no clause with 'because' or 'although'")
     return sentence.ended(clause_words[1:], ",", _COORDINATING[first_word(clause)], main_words)
+
+
+def one_after_another(sentence: Sentence) -> Words:
+    """Turns "She locked the door and left." into "After locking the door, she left."."""
+    parts = sentence.body.children
+    actions = without_commas(parts[-1].children) if labels(parts) == ["NP", "VP"] else []
+    if labels(actions) != ["VP", "CC", "VP"] or text(actions[1]) != "and" or sentence.stop == "?":
+        raise NotApplicableError("it tells of no two deeds")
+    first, _and, second = actions
+    verb = read_verb(first_word(first), [Form.PAST])
+    is_short = len(first.tokens()) > 1 and not has_clause(*first.children)
+    if verb is None or verb.lemma in _LASTING or not is_short or second.leaves()[0].label != "VBD":
+        raise NotApplicableError("its first deed may not be over before the second")
+    gerund = spelt(verb.as_form(Form.GERUND), Agreement.SINGULAR)
+    return sentence.ended("after", gerund, list(first.tokens()[1:]), ",", parts[0], second)
 
 
 def speaker_moved(sentence: Sentence) -> Words:

@@ -1,19 +1,18 @@
-"""Makes a direct question of an indirect one, and the other way round."""
+"""Puts a direct question in another way."""
 
 import dataclasses
-import re
 
+from sgcp_jax.models.rewrites.openings import ASKING
 from sgcp_jax.models.rewrites.sentence import Sentence
 from sgcp_jax.syntax.english import nouns
 from sgcp_jax.syntax.english.clause import Clause, NotApplicableError
+from sgcp_jax.syntax.english.nouns import Agreement
 from sgcp_jax.syntax.english.phrases import (
     Words,
-    first_word,
+    first_words,
     has_clause,
-    labels,
     last_word,
     lowered,
-    right_edge,
     text,
     word_set,
     words_of,
@@ -22,14 +21,11 @@ from sgcp_jax.syntax.english.reading import UNCLEAR, read_clause
 from sgcp_jax.syntax.english.verbs import Form
 from sgcp_jax.syntax.tree import Tree
 
-_ASKING = re.compile(
-    r"(?:please )?(?:(?:can|could|would|will) you (?:please )?)?(?:tell me|let me know)"
-    r"|do you know|i (?:want|need|would like|'d like) to know|i wonder"
-)
 # With "you" these ask for a deed, and with "I" for leave or a thing, and not for an answer.
 _REQUESTING = word_set("can could will would may shall")
 _QUESTION_WORDS = word_set("what which who why how when where")
 _WISHING = word_set("have get please speak talk order ask see hear")
+_OF_DOUBT = word_set("any anything anyone anybody ever yet either all why ,")
 _NO_QUESTION = "it asks no question that could be put in another way"
 
 
@@ -66,31 +62,40 @@ def _asks_for_a_method(clause: Clause) -> bool:
     )
 
 
-def direct_question(sentence: Sentence) -> Words:
-    """Turns "Tell me where Anna left the keys." into "Where did Anna leave the keys?"."""
-    words = lowered(sentence.body)
-    asking = _ASKING.match(" ".join(words))
-    length = len(words) - len(asking.group().split()) if asking else 0
-    asked = next((node for node in right_edge(sentence.body) if len(node.tokens()) == length), None)
-    if asked is None or asked.label != "SBAR" or len(asked.children) != 2 or asked.children[1].label != "S":
-        raise NotApplicableError(_NO_QUESTION)
-    opening, inner = asked.children
-    if text(opening) in ("if", "whether") and "not" not in words[-1:]:
-        if text(opening) == "if" and "let" in words[:3]:
-            raise NotApplicableError("it may state a condition")
-        return words_of(dataclasses.replace(read_clause(inner), mood="question").words(), "?")
-    if not opening.label.startswith("WH"):
-        raise NotApplicableError(_NO_QUESTION)
+def tag_question(sentence: Sentence) -> Words:
+    """Turns "Isn't it late?" into "It is late, isn't it?"."""
+    clause = _real_question(sentence)
+    subject = clause.subject
+    is_open = clause.question_phrase is not None or clause.asks_for_subject or bool(clause.opening)
+    shows_doubt = text(subject) == "you" or not _OF_DOUBT.isdisjoint(lowered(sentence.body))
+    if subject is None or clause.negation != "n't" or is_open or shows_doubt:
+        raise NotApplicableError("it does not expect a yes")
+    negated_auxiliary = clause.words()[:2]
+    statement = dataclasses.replace(clause, mood="statement", negation="")
+    return words_of(statement.words(), ",", negated_auxiliary, _pronoun_for(subject), "?")
 
-    if first_word(inner) == "to":  # "How to pay" is "how do I pay".
-        auxiliary = "do" if text(opening) == "how" else "should"
-        return words_of(opening, auxiliary, "I", list(inner.tokens()[1:]), "?")
-    if "NP" not in labels(inner.children):
-        return words_of(asked, "?")
-    clause = read_clause(inner)
-    if text(opening) == "when" and clause.verbs[0].form == Form.PRESENT and clause.verb.lemma != "be":
-        raise NotApplicableError("it may ask to be told at that time")
-    return words_of(dataclasses.replace(clause, mood="question", question_phrase=opening).words(), "?")
+
+def _pronoun_for(subject: Tree) -> str:
+    if nouns.is_pronoun(subject) or text(subject) == "there":
+        return text(subject)
+    if nouns.agreement(subject) == Agreement.PLURAL:
+        return "they"
+    pronoun = nouns.gendered_pronoun(subject) if nouns.is_person(subject) else "it"
+    if pronoun is None:
+        raise NotApplicableError("its subject's pronoun is not known")
+    return pronoun
+
+
+def negative_question(sentence: Sentence) -> Words:
+    """Turns "It is late, isn't it?" into "Isn't it late?"."""
+    words = lowered(sentence.body)
+    has_tag = len(words) > 5 and words[-4] == "," and words[-2] == "n't" and sentence.stop == "?"
+    if not has_tag:
+        raise NotApplicableError("it ends in no tag")
+    clause = read_clause(first_words(sentence.body, len(words) - 4))
+    if clause.mood != "statement" or clause.negation:
+        raise NotApplicableError("it ends in no tag")
+    return words_of(dataclasses.replace(clause, mood="question", negation="n't").words(), "?")
 
 
 def how_come(sentence: Sentence) -> Words:
@@ -106,7 +111,7 @@ def how_come(sentence: Sentence) -> Words:
 def _real_question(sentence: Sentence) -> Clause:
     """Returns the clause of a question that asks for an answer, unlike a request, an offer or a suggestion."""
     clause = sentence.clause()
-    if clause.mood != "question" or _ASKING.match(text(sentence.body)) or "please" in lowered(sentence.body):
+    if clause.mood != "question" or ASKING.match(text(sentence.body)) or "please" in lowered(sentence.body):
         raise NotApplicableError(_NO_QUESTION)
     subject = text(clause.subject)
     first = clause.verbs[0]

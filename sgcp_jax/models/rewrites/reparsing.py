@@ -1,4 +1,4 @@
-"""Parses a sentence again if its verb was taken for a noun, as in "Our accountant checks every invoice."."""
+"""Parses a sentence again if no clause could be made out in it."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from sgcp_jax.contracts import Parser
 from sgcp_jax.models.rewrites.sentence import Sentence
 from sgcp_jax.syntax.english import nouns
 from sgcp_jax.syntax.english.clause import Clause, NotApplicableError
-from sgcp_jax.syntax.english.phrases import is_verb, text
+from sgcp_jax.syntax.english.phrases import is_verb, lowered, text
 from sgcp_jax.syntax.english.verbs import Form, read_verb
 from sgcp_jax.syntax.tree import Tree
 
@@ -15,10 +15,24 @@ _MOST_TRIED = 4
 _VERB_ONLY = "examine"  # No noun is spelt so.
 
 
+def with_questions_found(parses: Sequence[Tree | None], parser: Parser) -> list[Tree | None]:
+    """Returns the parses, with a better one for each question that has a clause only if it is read in lower case.
+
+    Most questions that the parser learned from had no capitals, so it may take "Does" for a name.
+    """
+    unread = {row: parse for row, parse in enumerate(parses) if parse and _is_question(parse) and not _clause(parse)}
+    trials = parser.parse([lowered(parse) for parse in unread.values()])
+    better = {}
+    for (row, parse), trial in zip(unread.items(), trials, strict=True):
+        if trial is not None and _clause(trial) is not None:
+            better[row] = trial.with_words(parse.tokens())
+    return [better.get(row, parse) for row, parse in enumerate(parses)]
+
+
 def with_verbs_found(parses: Sequence[Tree | None], parser: Parser) -> list[Tree | None]:
     """Returns the parses, with a better one for each that has no clause, if one of its nouns can be the verb.
 
-    The parser is shown the sentence with a sure verb in that noun's place.
+    So "checks" can in "Our accountant checks every invoice.". The parser is shown a sure verb in that noun's place.
     """
     trials = []
     for row, parse in enumerate(parses):
@@ -34,8 +48,11 @@ def with_verbs_found(parses: Sequence[Tree | None], parser: Parser) -> list[Tree
 
 
 def _lacks_a_verb(parse: Tree) -> bool:
-    is_question = parse.tokens()[-1] == "?"
-    return (is_question or not any(map(is_verb, parse.leaves()[1:]))) and _clause(parse) is None
+    return (_is_question(parse) or not any(map(is_verb, parse.leaves()[1:]))) and _clause(parse) is None
+
+
+def _is_question(parse: Tree) -> bool:
+    return parse.tokens()[-1] == "?"
 
 
 def _with_a_sure_verb(parse: Tree) -> Iterator[list[str]]:

@@ -1,11 +1,25 @@
 """Says a command as a wish for its result."""
 
+import re
+
+from sgcp_jax.models.rewrites.openings import WANTING
 from sgcp_jax.models.rewrites.passive import patient_and_rest
 from sgcp_jax.models.rewrites.sentence import Sentence
-from sgcp_jax.syntax.english import nouns
+from sgcp_jax.syntax.english import nouns, times
 from sgcp_jax.syntax.english.clause import NotApplicableError
 from sgcp_jax.syntax.english.nouns import Agreement
-from sgcp_jax.syntax.english.phrases import Words, first_word, has_clause, labels, lowered, text, word_set, words_of
+from sgcp_jax.syntax.english.phrases import (
+    Words,
+    first_word,
+    has_clause,
+    labels,
+    lowered,
+    nodes,
+    text,
+    word_set,
+    words_of,
+)
+from sgcp_jax.syntax.english.reading import read_clause
 from sgcp_jax.syntax.english.verbs import Form, spelt
 from sgcp_jax.syntax.tree import Tree
 
@@ -15,14 +29,17 @@ _SERVICES = word_set(
     open lock unlock block unblock freeze activate deactivate replace refund renew print play rate pay order deliver
     fix repair clean wash rename save clear raise lower increase reduce stop start restart pause resume translate
     convert check confirm forward email mail ship pack wrap sign copy upload download install erase disable enable mute
-    connect disconnect create include place list note read skip shuffle charge return share sort empty fill write"""
+    connect disconnect create include place list note read skip shuffle charge return share sort empty fill write
+    reactivate unfreeze restore reverse verify identify track link report"""
 )
+_REQUESTING = re.compile(rf"(?:can|could|would|will) you(?: please)?|{WANTING}(?: you)? to")
 _LONGEST_OBJECT = 7  # In words. After a longer one, the participle is hard to find.
 
 
 def wish(sentence: Sentence) -> Words:
     """Turns "Add milk to my list." into "I'd like milk added to my list."."""
-    clause = sentence.clause()
+    is_framed = _REQUESTING.match(text(sentence.body)) is not None
+    clause = read_clause(Tree("S", tuple(sentence.phrases_after(_REQUESTING)))) if is_framed else sentence.clause()
     verb = clause.verb.lemma
     is_plain = not clause.negation and not clause.adverbs and text(clause.opening) in ("", "please", "please ,")
     if clause.mood != "command" or not is_plain or len(clause.verbs) > 1 or verb not in _SERVICES:
@@ -35,12 +52,21 @@ def wish(sentence: Sentence) -> Words:
     is_heavy = len(patient.tokens()) > _LONGEST_OBJECT or has_clause(patient)
     holds_the_rating = verb == "rate" and "CD" in labels(patient.leaves())
     is_light = text(patient) in ("me", "us") or nouns.head(patient).label == "DT"
-    may_cut_a_title = bool(rest) and patient.tokens()[-1].istitle() and rest[0].tokens()[-1].istitle()
-    if is_about_hearer or is_heavy or holds_the_rating or is_light or may_cut_a_title:
+    may_cut_a_title = bool(rest) and patient.tokens()[-1].istitle() and any(map(str.istitle, words_of(rest)[:2]))
+    is_misdivided = (bool(rest) and first_word(rest[0]) in ("of", ",")) or _has_a_target(patient, verb)
+    if is_about_hearer or is_heavy or holds_the_rating or is_light or may_cut_a_title or is_misdivided:
         raise NotApplicableError("its object cannot come before the verb")
     participle = spelt(clause.verb.as_form(Form.PARTICIPLE), Agreement.SINGULAR)
     closing = [",", "please"] if clause.opening or sentence.closing else []
-    return words_of("I", "'d", "like", patient, participle, rest, closing, sentence.stop or None)
+    return words_of("I", "'d", "like", patient, participle, rest, closing, "." if sentence.stop else None)
+
+
+def _has_a_target(patient: Tree, verb: str) -> bool:
+    """Tells whether the parser has put the "to 4" of "set the volume to 4", or a "for an hour", inside the object."""
+    phrases = [node for node in nodes(patient) if node.label == "PP"]
+    return (
+        any(first_word(phrase) == "to" or times.is_time(phrase.children[-1]) for phrase in phrases) and verb != "play"
+    )
 
 
 def _describes_the_object(part: Tree, verb: str) -> bool:

@@ -1,11 +1,12 @@
 """What every rule is given: a sentence's parse, apart from its final stop."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sgcp_jax.syntax.english.clause import Clause, NotApplicableError
 from sgcp_jax.syntax.english.mending import mended
-from sgcp_jax.syntax.english.phrases import Words, first_words, is_verb, labels, text, words_of
+from sgcp_jax.syntax.english.phrases import Words, first_words, is_verb, labels, phrases_from, text, words_of
 from sgcp_jax.syntax.english.reading import UNCLEAR, read_clause
 from sgcp_jax.syntax.tree import Tree
 
@@ -35,6 +36,14 @@ class Sentence(NamedTuple):
     def ended(self, *parts: Tree | str | Words | tuple[Tree, ...] | list[Tree] | None) -> Words:
         """Returns the words of a new body, with this sentence's ending."""
         return words_of(*parts, self.closing, self.stop or None)
+
+    def phrases_after(self, opening: re.Pattern[str]) -> list[Tree]:
+        """Returns the largest phrases that make up the rest of a sentence which has this opening, in lower case."""
+        words = text(self.body)
+        match = opening.match(words)
+        if match is None or not words.startswith(" ", match.end()):
+            raise NotApplicableError("it does not open in that way")
+        return phrases_from(self.body, len(match.group().split()))
 
     def clause(self) -> Clause:
         """Returns the one main clause. Its order of words must agree with the final stop."""

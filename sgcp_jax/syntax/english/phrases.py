@@ -102,6 +102,17 @@ def last_words(tree: Tree, count: int) -> Tree:
     return _mirrored(first_words(_mirrored(tree), count))
 
 
+def phrases_from(tree: Tree, start: int) -> list[Tree]:
+    """Returns the largest phrases that lie over a tree's words from the one at `start` on."""
+    if start <= 0:
+        return [tree]
+    phrases = []
+    for child in tree.children:
+        phrases += phrases_from(child, start)
+        start -= len(child.tokens())
+    return phrases
+
+
 def _mirrored(tree: Tree) -> Tree:
     return tree._replace(children=tuple(map(_mirrored, reversed(tree.children))))
 
