@@ -11,11 +11,13 @@ def joined(text: str, results: Sequence[Result], gaps: Sequence[str], options: O
     """Returns the result for `text`, given those of its sentences and the white space between them.
 
     The k-th paraphrase has each sentence's k-th, or its best where the k-th is lacking or has a warning. Unless a least
-    score is given, a sentence stays as it is sooner than take a paraphrase with a warning.
+    score is given, a sentence stays as it is sooner than take a paraphrase with a warning. If that would leave the
+    whole text as it is, the best attempts come back with their warnings, as they do for a single sentence.
     """
     if len(results) == 1:
         return results[0]
-    if options.min_score is None:
+    has_a_right_one = any(not paraphrase.warnings for result in results for paraphrase in result)
+    if options.min_score is None and has_a_right_one:
         results = list(map(_without_warned, results))
     ranks = range(max(map(len, results)))
     paraphrases = [_paragraph([_at_rank(result, rank) for result in results], gaps) for rank in ranks]

@@ -57,7 +57,8 @@ def test_json_lines(paraphrase):
 
 
 def test_height_and_selection_reach_the_model(paraphrase):
-    output = paraphrase(SOURCE, "--template", PASSIVE, "--height", 2, "--select", "rouge", "--format", "jsonl")[1]
+    flags = ["--height", 2, "--select", "rouge", "--judge", "rules", "--format", "jsonl"]
+    output = paraphrase(SOURCE, "--template", PASSIVE, *flags)[1]
     [found] = json.loads(output)["paraphrases"]
     assert (found["height"], found["template"]) == (2, "(ROOT (S (NP) (VP) (.)))")
     assert found["score"] == pytest.approx(rouge_n(found["text"], SOURCE, 1), abs=1e-3)

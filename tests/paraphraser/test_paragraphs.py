@@ -34,6 +34,11 @@ def test_no_paraphrase_comes_twice():
     assert texts(result("A b.", "A."), result("C.", "B c.")) == ["A b. C."]
 
 
+def test_the_best_attempts_come_back_if_no_sentence_has_a_right_one():
+    [attempt] = paragraph(result("A!"), result("X!"))
+    assert (attempt.text, attempt.warnings) == ("A! X!", ("sentence 1: poor", "sentence 2: poor"))
+
+
 def test_a_sentence_stays_as_it_is_sooner_than_take_a_warned_output():
     joined_result = paragraph(result("A."), result("X!", "Y!"))
     assert [(item.text, item.warnings) for item in joined_result] == [("A. Source.", ())]

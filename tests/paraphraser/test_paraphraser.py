@@ -37,8 +37,8 @@ def test_the_template_decides_the_shape(model):
     ]
 
 
-def test_a_result_is_a_ranked_sequence_of_frozen_paraphrases(model):
-    result = model.paraphrase(SOURCE, template=PASSIVE, n=3)
+def test_a_result_is_a_ranked_sequence_of_frozen_paraphrases(demo_model):
+    result = Paraphraser.load(demo_model, judge="rules").paraphrase(SOURCE, template=PASSIVE, n=3)
     assert isinstance(result, Result) and (result.source, result.warnings) == (SOURCE, ())
     assert len({item.text for item in result}) == 3
     assert 1 > result[0].score > result[1].score >= result[-1].score > 0
@@ -53,7 +53,8 @@ def test_a_chosen_height(model, height, used, leaves):
     assert found.template == (DEEP if used == 6 else "(ROOT (S (NP) (VP) (.)))")
 
 
-def test_sgcp_r_is_the_closest_to_the_source_of_five_heights(model):
+def test_sgcp_r_is_the_closest_to_the_source_of_five_heights(demo_model):
+    model = Paraphraser.load(demo_model, judge="rules")
     source = "the farmer chased the old dog in the garden ."
     each = [model.paraphrase(source, template=DEEP, height=h, tokenized=True)[0] for h in range(6, 1, -1)]
     best = max(each, key=lambda item: rouge_n(item.text, source, 1))

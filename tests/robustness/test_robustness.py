@@ -35,7 +35,7 @@ class Prefixer:
 @pytest.fixture
 def robustness(sgcp, tmp_path, monkeypatch):
     models, rng = {}, random.Random(0)
-    monkeypatch.setattr(rewriting, "load", lambda _, name: models.setdefault(name, Prefixer(name)))
+    monkeypatch.setattr(rewriting, "load", lambda _, name, judge=None: models.setdefault(name, Prefixer(name)))
     monkeypatch.setattr(study, "fingerprint", lambda model: model.name)
     for name, count in (("train", 96), ("test", 30)):
         rows = ((label, " ".join(rng.choices("efgh", k=3))) for label in list(CUES) * (count // 3))

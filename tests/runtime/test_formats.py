@@ -89,6 +89,13 @@ def test_classifier():
     )
 
 
+def test_small_judge():
+    pairs, logits = json.loads((VERSION_1 / "small-judge.json").read_text())
+    judge = registry.load(VERSION_1 / "small-judge", "judge", parser=open_parser(str(VERSION_1 / "parser")))
+    evidence = judge.examiner.evidence(list(map(tuple, pairs)))
+    assert [item.numbers["right"] for item in evidence] == pytest.approx(logits, abs=1e-3)
+
+
 def test_models_on_backbones(monkeypatch):
     monkeypatch.setenv("SGCP_BACKBONES", str(FIXTURES / "encoders"))
     recorded = json.loads((VERSION_1 / "on-backbones.json").read_text())

@@ -58,11 +58,11 @@ _UNASKED: dict[Rule, float] = {
     objects.dative_shift: 0.7,
     adjuncts.adverb_first: 0.6,
     hedges.comment_last: 0.6,
-    needs.having: 0.6,
     possessive_shift: 0.6,
     order.never_first: 0.5,
     questions.indirect_question: 0.5,
     wish: 0.5,
+    needs.having: 0.5,
     natural_passive: 0.5,
 }
 # The words other than verbs that a rule may drop or replace.

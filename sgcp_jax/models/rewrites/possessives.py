@@ -20,9 +20,9 @@ from sgcp_jax.syntax.tree import Tree
 # Nouns for a part or a property, or for one who stands in some relation. These go either way.
 _RELATIONAL = word_set(
     """name owner author director manager founder leader capital population size weight height length width depth
-    price cost value status address location title colour color history future purpose origin safety security roof
+    price cost value status address location title colour color history future origin safety security roof
     door entrance centre center surface edge cover screen battery ending result success failure popularity design
-    temperature source cause budget website behaviour behavior condition content opening arrival decision"""
+    temperature source budget website behaviour behavior condition content opening arrival decision"""
 )
 _DEFINITE = word_set("the my your our his her their this")
 _LONGEST_OWNER = 3  # In words.

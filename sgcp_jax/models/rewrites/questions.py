@@ -11,6 +11,7 @@ from sgcp_jax.syntax.english.phrases import (
     Words,
     first_words,
     has_clause,
+    labels,
     last_word,
     lowered,
     text,
@@ -92,7 +93,8 @@ def negative_question(sentence: Sentence) -> Words:
     has_tag = len(words) > 5 and words[-4] == "," and words[-2] == "n't" and sentence.stop == "?"
     if not has_tag:
         raise NotApplicableError("it ends in no tag")
-    clause = read_clause(first_words(sentence.body, len(words) - 4))
+    statement = first_words(sentence.body, len(words) - 4)
+    clause = read_clause(statement.children[0] if labels(statement.children) == ["S"] else statement)
     if clause.mood != "statement" or clause.negation:
         raise NotApplicableError("it ends in no tag")
     return words_of(dataclasses.replace(clause, mood="question", negation="n't").words(), "?")

@@ -30,7 +30,7 @@ _SERVICES = word_set(
     fix repair clean wash rename save clear raise lower increase reduce stop start restart pause resume translate
     convert check confirm forward email mail ship pack wrap sign copy upload download install erase disable enable mute
     connect disconnect create include place list note read skip shuffle charge return share sort empty fill write
-    reactivate unfreeze restore reverse verify identify track link report"""
+    reactivate unfreeze restore reverse verify identify track link"""
 )
 _REQUESTING = re.compile(rf"(?:can|could|would|will) you(?: please)?|{WANTING}(?: you)? to")
 _LONGEST_OBJECT = 7  # In words. After a longer one, the participle is hard to find.

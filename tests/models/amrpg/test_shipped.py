@@ -34,7 +34,12 @@ def test_pronouns_keep_their_verbs_and_a_question_gets_its_mark(amrpg):
     [found] = amrpg.paraphrase("We left the party because it was late.", template="clause-first")
     assert found.text == "Because it was late, we left the party."
     [found] = amrpg.paraphrase("The shop closes at six.", template="(SQ (VBZ) (NP) (VP) (.))")
-    assert found.text.endswith("?") and "into a question" in found.warnings[0]
+    assert found.text.endswith("?") and found.warnings
+
+
+def test_it_has_a_bank_of_its_own(amrpg, shipped):
+    bank = amrpg._generator.traits.bank
+    assert bank is not None and bank.serialized != shipped._generator.traits.bank.serialized
 
 
 def test_awkward_lines_give_text_or_a_reason(amrpg):

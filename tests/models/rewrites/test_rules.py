@@ -100,9 +100,41 @@ The roads are closed, the council said. | The council said that the roads are cl
 In June, we moved to Leeds. | We moved to Leeds in June.
 We usually walk to work. | Usually, we walk to work.
 You will get a refund if the parcel is late. | If the parcel is late, you will get a refund.
+Tell me the capital of Peru. | What is the capital of Peru?
+Give me the ingredients of the soup. | What are the ingredients of the soup?
+Tell me about Peru. | What can you tell me about Peru?
+Find out when the museum closed. | When did the museum close?
+Does someone else use this card? | Tell me whether someone else uses this card.
+Isn't it late? | It is late, isn't it?
+Aren't the shops closed? | The shops are closed, aren't they?
+The film was long, wasn't it? | Wasn't the film long?
+I paid yesterday, why is my card blocked? | I paid yesterday, how come my card is blocked?
+Find me a plumber. | I'm looking for a plumber.
+Show me the menu. | Can I see the menu?
+I need a new card. | Can I get a new card?
+Can you cancel my order? | I'd like my order canceled.
+It seems that he left. | He seems to have left.
+Maybe she knows the answer. | She may know the answer.
+I suppose we have no choice. | We have no choice, I suppose.
+My card hasn't arrived yet. | My card has yet to arrive.
+A taxi is waiting outside. | There is a taxi waiting outside.
+I have never seen a whale. | Never have I seen a whale.
+Lima is the capital of Peru. | The capital of Peru is Lima.
+She locked the door and left. | After locking the door, she left.
+The roof of the church is old. | The church's roof is old.
+The hotel's location is perfect. | The location of the hotel is perfect.
 """
 NOTHING_UNASKED = [
-    "Can you open the window?",
+    "Can you help me?",
+    "Show the letter to your lawyer.",
+    "I need you.",
+    "Don't you like it?",
+    "I hope it stays dry.",
+    "Maybe she can't come.",
+    "It's the name of the song.",
+    "I know Tom's name.",
+    "He wore a hat and smiled.",
+    "Tom is not the manager.",
     "Why don't we take a taxi?",
     "Book me in at eight.",
     "Enjoy your meal.",
@@ -142,6 +174,10 @@ def test_a_rewrite_that_does_not_apply_says_why(rewriter, name, source, reason):
 @pytest.mark.parametrize(("source", "expected"), rows(UNASKED))
 def test_a_safe_move_is_offered_unasked(rewriter, source, expected):
     assert expected.lower() in outputs(rewriter, source)
+
+
+def test_only_a_fact_is_asked_for_with_what(rewriter):
+    assert outputs(rewriter, "Give me the hammer.") == ["give the hammer to me.", "can i get the hammer?"]
 
 
 def test_a_verb_that_is_taken_for_a_noun_does_not_make_do_the_main_verb(rewriter):
