@@ -69,6 +69,7 @@ class Job:
     source: Source = dataclasses.field(init=False)  # protect
     parse: Tree = dataclasses.field(init=False)  # parse
     reading: Any = dataclasses.field(init=False)  # parse: what the generator needs of the source.
+    objection: str = ""  # apply rules: why the named rewrite does not apply.
     choices: list[Choice] = dataclasses.field(default_factory=list)  # choose shapes; try again replaces them.
     candidates: list[Candidate] = dataclasses.field(default_factory=list)  # apply rules; generate adds to them.
     result: Result | None = None  # rank, or an earlier stage that refuses the sentence.

@@ -119,8 +119,10 @@ class Pipeline:
         for job, outcome in zip(jobs, outcomes, strict=True):
             if not isinstance(outcome, str):
                 job.candidates += [Candidate.of_rewrite(rewrite, job.source) for rewrite in outcome]
-            elif job.is_for_rules_alone:
-                job.refuse(f"{job.shape.name!r} does not apply to this sentence: {outcome}.")
+            elif not job.is_open:
+                job.objection = f"{job.shape.name!r} does not apply to this sentence: {outcome}."
+                if job.is_for_rules_alone:
+                    job.refuse(job.objection)
 
     def _choose_shapes(self, jobs: list[Job]) -> None:
         """Decides which templates to try."""
@@ -177,8 +179,12 @@ class Pipeline:
                 is_by_name=candidate.is_by_rule and not job.is_open,
             )
             attempts.append(attempt)
-        for (_, candidate), verdict in zip(outputs, self.judge.verdicts(attempts), strict=True):
+        # The built-in models do not know better than the rules where a clause or a phrase can move.
+        heeds_objections = self.generator.abilities.judge is None
+        for (job, candidate), verdict in zip(outputs, self.judge.verdicts(attempts), strict=True):
             candidate.verdict = verdict
+            if job.objection and heeds_objections:
+                candidate.verdict = verdict._replace(warnings=(*verdict.warnings, job.objection))
 
     def _try_again(self, jobs: list[Job]) -> None:
         """Tries further templates where the shape is ours to choose, and a calibrated judge is sure of no candidate."""

@@ -68,7 +68,7 @@ def _why_none(job: Job, ranked: list[Paraphrase], eligible: list[Paraphrase], mi
     if not eligible:
         return "every template tried gave back the source."
     if min_score is None:
-        return f"every candidate was rejected. In the best, {eligible[0].warnings[0]} A least score of 0 shows them."
+        return f"every candidate was rejected. In the best, {eligible[0].warnings[0]} `--min-score 0` shows them."
     best_score = max(item.score for item in eligible)
     return f"every candidate was rejected: the best scored {best_score:.2f}, below {min_score}."
 

@@ -27,7 +27,7 @@ _ONLY_THE_SOURCE = "nothing came out but your own sentence. It may have that sha
 # The package's messages speak of flags and of its own parts. These are the page's words for them.
 _PLAIN_WORDS = {
     r"every candidate was rejected\. In the best,": "no attempt was good enough. In the best one,",
-    r"A least score of 0 shows them\.": "To see them, tick “Show rejected attempts” under “More options”.",
+    r"`--min-score 0` shows them\.": "To see them, tick “Show rejected attempts” under “More options”.",
     r"`--model sgcp-bart` answers": "The model sgcp-bart answers",
     r"every template tried gave back the source\.": _ONLY_THE_SOURCE,
     r"the sentence has \d+ subword pieces, over the model's limit of \d+\.": "the sentence is too long for this model.",

@@ -17,7 +17,7 @@ _SLIGHT = frozenset("a an the that please just really some very so kindly".split
 _POLITE_OPENINGS = (
     r"(?:can|could|would|will) you(?: tell me| let me know| help me)?",
     r"i (?:would like|want|need)(?: you| for you)? to(?: know)?",
-    r"do you know|tell me|let me know|explain|describe|i wonder|i am wondering|i think",
+    r"do you know|tell me|let me know|explain|describe|state(?= wh| how)|i wonder|i am wondering|i think",
     r"go ahead and|(?:make|be) sure (?:to|you)|you (?:should|must|(?:need|ought|have) to)",
     r"(?:is it|it is|would it be) (?:possible|okay|advisable)(?: for (?:me|you|us))? to",
 )

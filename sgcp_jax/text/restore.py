@@ -99,7 +99,7 @@ class Restorer:
             return spelling
         if self._is_upper_case:
             spelling = spelling.upper()
-        if needs_capital and spelling.islower():
+        if needs_capital and spelling.islower() and previous != "{":  # "{name}" is a field to be filled in.
             spelling = spelling[0].upper() + spelling[1:]
         return spelling
 

@@ -13,6 +13,9 @@ _ASKING = re.compile(
 # "When it rains we stay in" asks nothing, although it opens like a question.
 _CLAUSE_OF_TIME = re.compile(r"when (?:i|you|he|she|it|we|they|the|my|your|our|a) ", re.IGNORECASE)
 
+_OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
+_AFTER_A_WORD = frozenset(["''", "'", "%", "°", "+", "#", "$", "€", "£", "/"])
+
 
 def tidied(words: Sequence[str]) -> list[str]:
     """Returns the tokens with a capital at the start and for "I", and with one more token if they lack a final stop.
@@ -32,3 +35,20 @@ def tidied(words: Sequence[str]) -> list[str]:
         is_question = _ASKING.match(text) and not _CLAUSE_OF_TIME.match(text)
         tidy.append("?" if is_question else ".")
     return tidy
+
+
+def without_trailing_marks(words: Sequence[str]) -> list[str]:
+    """Returns the tokens up to the end of the sentence proper: without a last semicolon, emoji or second stop.
+
+    >>> without_trailing_marks(["It", "works", "!", "!", "🎉"]), without_trailing_marks(["It", "works", ":", ")"])
+    (['It', 'works', '!'], ['It', 'works'])
+    """
+    end = len(words)
+    while end > 1 and not _belongs_to_the_text(words[end - 1], words):
+        end -= 1
+    has_stop = end < len(words) and words[end] in (".", "?", "!")
+    return list(words[: end + 1 if has_stop else end])
+
+
+def _belongs_to_the_text(word: str, words: Sequence[str]) -> bool:
+    return any(map(str.isalnum, word)) or word in _AFTER_A_WORD or _OPENERS.get(word) in words

@@ -85,3 +85,13 @@ def test_under_the_judge_rules_the_generator_works_alone(monkeypatch):
     monkeypatch.setattr(model._generator, "generate", lambda requests, search: [[] for _ in requests])
     assert len(model.paraphrase("We left because it was late.")) == 0
     assert len(model.paraphrase("We left because it was late.", template="clause-first")) == 0
+
+
+def test_the_built_in_models_attempt_is_warned_of_where_the_rule_does_not_apply(shipped):
+    [attempt] = shipped.paraphrase("The woman who lives upstairs plays the piano.", template="clause-first")
+    assert attempt.warnings[-1].startswith("'clause-first' does not apply to this sentence: it has no clause")
+
+
+def test_a_field_in_braces_gets_no_capital(shipped):
+    [passive] = shipped.paraphrase("The chef thanked {name}.", template="passive", min_score=0)
+    assert passive.text == "{name} was thanked by the chef."

@@ -128,7 +128,7 @@ def test_an_output_written_without_a_template_reports_its_own_shape():
 @pytest.mark.parametrize(
     ("outputs", "reason"),
     [
-        ([WRONG], "every candidate was rejected. In the best, the roles seem swapped. A least score of 0 shows them."),
+        ([WRONG], "every candidate was rejected. In the best, the roles seem swapped. `--min-score 0` shows them."),
         ([REWORDED], "the model found no other shape for this sentence."),
     ],
 )

@@ -7,6 +7,7 @@ from sgcp_jax.contracts import Attempt, Verdict
 from sgcp_jax.models.judge import inputs
 from sgcp_jax.models.judge.comparison import Evidence, Examiner
 from sgcp_jax.models.judge.findings import replaced_numbers
+from sgcp_jax.models.judge.order import fault_of_order
 from sgcp_jax.models.judge.rules import CUT_SHORT, UNCHANGED, lacking
 from sgcp_jax.models.judge.spec import Head, origin
 from sgcp_jax.models.judge.spelling import dangling_word, is_left_tokenised
@@ -61,6 +62,8 @@ def _sure_faults(attempt: Attempt, evidence: Evidence) -> list[str]:
     elif replaced := replaced_numbers(attempt.source, attempt.output):
         warnings.append(replaced)
     warnings += [f"{word[:40]!r} does not seem to be a word." for word in evidence.garbled_words]
+    if misorder := fault_of_order(attempt.source, attempt.output):
+        warnings.append(misorder)
     if dangling := dangling_word(attempt.source, attempt.output):
         warnings.append(f"the output breaks off at {dangling!r}.")
     if not attempt.is_tokenized and is_left_tokenised(attempt.source, attempt.output):

@@ -13,28 +13,21 @@ from sgcp_jax.syntax.english.phrases import (
     first_words,
     has_clause,
     labels,
+    last_words,
     lowered,
     preposition_object,
     right_edge,
     text,
     without_commas,
+    word_set,
 )
 from sgcp_jax.syntax.tree import Tree
 
 _ORDERING = ("sort", "order", "rank", "group", "list", "arrange", "classify", "filter", "measure", "pay")
 _NO_AGENT = "it does not say by whom or by what"
-_CHANGING_BY_AN_AMOUNT = (
-    "raise",
-    "cut",
-    "reduce",
-    "increase",
-    "lower",
-    "extend",
-    "delay",
-    "shorten",
-    "multiply",
-    "divide",
-)
+_CHANGING_BY_AN_AMOUNT = word_set("raise cut reduce increase lower extend delay shorten multiply divide")
+_WITH_A_MARGIN = word_set("beat defeat win lose elect pass approve reject outnumber sell buy")
+_BODIES = word_set("council company team crew staff police army government bank firm committee family hotel")
 
 
 def active(sentence: Sentence) -> Words:
@@ -46,6 +39,8 @@ def _made_active(clause: Clause) -> Clause:
     if not clause.is_passive or clause.subject is None:
         raise NotApplicableError("it is not passive")
     agent, rest = _agent_and_rest(clause)
+    if clause.verb.lemma in lexicon.WITH_A_BARE_INFINITIVE and rest and labels(rest[0].leaves()[:2]) == ["TO", "VB"]:
+        rest[0] = last_words(rest[0], len(rest[0].tokens()) - 1)
     check_scope(clause, first=clause.subject, second=agent)
     if first_word(agent) not in ("his", "her", "their"):  # "Her uncle met Ann" is as clear as its passive.
         check_reference(first=clause.subject, second=agent)
@@ -119,8 +114,15 @@ def _can_act(agent: Tree, phrase: Tree, verb: str) -> bool:
     is_amount = noun in lexicon.MEASURES or (nouns.head(agent).label == "CD" and len(agent.children) < 2)
     is_amount |= leaves[0].label == "$" or (verb in _CHANGING_BY_AN_AMOUNT and noun in ("third", "half", "quarter"))
     is_criterion = (verb in _ORDERING and is_bare) or (verb in ("know", "call") and noun in ("name", "nickname"))
+    is_amount |= noun in lexicon.MARGINS and verb in _WITH_A_MARGIN
     is_place = verb in lexicon.PLACING and noun in lexicon.PLACES
+    is_place |= verb in lexicon.LEAVING and first_word(agent) == "the" and not _may_be_people(agent)
+    is_place |= verb in lexicon.HOLDING and noun in lexicon.HANDLES and first_word(agent) != "a"
     return not (times.says_when(phrase) or (is_bare and noun in lexicon.MEANS) or is_amount or is_criterion or is_place)
+
+
+def _may_be_people(phrase: Tree) -> bool:
+    return nouns.is_person(phrase) or nouns.head_word(phrase) in _BODIES
 
 
 def _with_object(verb: str, rest: list[Tree], patient: Tree | None) -> tuple[Tree, ...]:

@@ -6,7 +6,7 @@ import re
 from sgcp_jax.models.rewrites.openings import ASKING, POLITELY, WANTING
 from sgcp_jax.models.rewrites.sentence import Sentence
 from sgcp_jax.syntax.english import nouns, times
-from sgcp_jax.syntax.english.clause import NotApplicableError
+from sgcp_jax.syntax.english.clause import Clause, NotApplicableError
 from sgcp_jax.syntax.english.phrases import Words, first_word, labels, lowered, text, word_set, words_of
 from sgcp_jax.syntax.english.reading import read_clause
 from sgcp_jax.syntax.english.verbs import Form, Verb, spelt
@@ -20,38 +20,51 @@ _FACTS = word_set(
     forecast weather temperature location total value spelling distance population schedule timetable fee ingredient
     direction instruction step hour"""
 )
-_NO_QUESTION = "it asks no question that could be put in another way"
+_STATES = word_set("be have know like accept offer sell serve allow cost take charge contain include support exist")
+_AWAITED = word_set("ready done finished over here back free")
+_NO_ENQUIRY = "it asks for no information"
 
 
 def direct_question(sentence: Sentence) -> Words:
     """Turns "Tell me where Anna left the keys." into "Where did Anna leave the keys?"."""
     words = lowered(sentence.body)
     asked, *later = sentence.phrases_after(ASKING)
-    if later:
-        raise NotApplicableError(_NO_QUESTION)
     if labels(asked.children) == ["SBARQ"]:
         [asked] = asked.children
-    if asked.label in ("SBARQ", "SQ") and first_word(asked).startswith(("wh", "how")):
+    if not later and asked.label in ("SBARQ", "SQ") and first_word(asked).startswith(("wh", "how")):
         return words_of(read_clause(asked).words(), "?")
-    if asked.label != "SBAR" or len(asked.children) != 2 or asked.children[1].label != "S":
-        raise NotApplicableError(_NO_QUESTION)
+    if later or asked.label != "SBAR" or labels(asked.children)[1:] != ["S"]:
+        raise NotApplicableError(_NO_ENQUIRY)
     opening, inner = asked.children
-    if text(opening) in ("if", "whether") and "not" not in words[-1:]:
-        if text(opening) == "if" and "let" in words[:3]:
-            raise NotApplicableError("it may state a condition")
-        return words_of(dataclasses.replace(read_clause(inner), mood="question").words(), "?")
-    if not opening.label.startswith("WH"):
-        raise NotApplicableError(_NO_QUESTION)
+    asks_yes_or_no = text(opening) in ("if", "whether") and words[-1] != "not"
+    if not asks_yes_or_no and not opening.label.startswith("WH"):
+        raise NotApplicableError(_NO_ENQUIRY)
 
-    if first_word(inner) == "to":  # "How to pay" is "how do I pay".
+    if first_word(inner) == "to" and not asks_yes_or_no:  # "How to pay" is "how do I pay".
+        if words[:3] == ["do", "you", "know"] and "my" not in words:
+            raise NotApplicableError("it may ask what the hearer can do")
         auxiliary = "do" if text(opening) == "how" else "should"
         return words_of(opening, auxiliary, "I", list(inner.tokens()[1:]), "?")
-    if "NP" not in labels(inner.children):
+    if "NP" not in labels(inner.children) and not asks_yes_or_no:
         return words_of(asked, "?")
     clause = read_clause(inner)
-    if text(opening) == "when" and clause.verbs[0].form == Form.PRESENT and clause.verb.lemma != "be":
-        raise NotApplicableError("it may ask to be told at that time")
-    return words_of(dataclasses.replace(clause, mood="question", question_phrase=opening).words(), "?")
+    if _waits_for_news(text(opening), clause, is_let_know="let" in words[: -len(asked.tokens())]):
+        raise NotApplicableError("it may ask to be told later")
+    question = dataclasses.replace(clause, mood="question", question_phrase=None if asks_yes_or_no else opening)
+    return words_of(question.words(), "?")
+
+
+def _waits_for_news(opening: str, clause: Clause, is_let_know: bool) -> bool:
+    """Tells "Tell me if it arrives" and "Let me know what you decide" from requests for an answer now."""
+    if is_let_know and opening == "if":
+        return True
+    if clause.verbs[0].form != Form.PRESENT:
+        return False
+    is_about_the_hearer = text(clause.subject) == "you"
+    if opening == "when":
+        return clause.verb.lemma != "be" or is_about_the_hearer or not _AWAITED.isdisjoint(lowered(clause.rest))
+    is_an_event = len(clause.verbs) == 1 and clause.verb.lemma not in _STATES
+    return is_an_event and (opening == "if" or (is_let_know and is_about_the_hearer))
 
 
 def what_question(sentence: Sentence) -> Words:
@@ -59,7 +72,7 @@ def what_question(sentence: Sentence) -> Words:
     fact, *later = sentence.phrases_after(_ASKING_FOR_A_FACT)
     is_definite = fact.label == "NP" and first_word(fact) in ("the", "my", "your", "our")
     if not is_definite or not all(part.label == "PP" or times.says_when(part) for part in later):
-        raise NotApplicableError(_NO_QUESTION)
+        raise NotApplicableError(_NO_ENQUIRY)
     [noun] = nouns.head(fact).tokens()
     is_to_be_told = _TELLING.match(text(sentence.body)) and noun not in ("truth", "story")
     if not noun.islower() or not (is_to_be_told or nouns.singular(noun) in _FACTS):

@@ -56,14 +56,14 @@ def _with_clause_first(clause: Clause) -> Clause:
         raise NotApplicableError(_NO_SUBJECT_CLAUSE)
     infinitive = next((node for node in right_edge(clause.rest[-1]) if len(node.tokens()) == len(words) - start), None)
     verb = read_verb(words[start + 1].lower(), [Form.BASE]) if infinitive and start + 1 < len(words) else None
-    if infinitive is None or verb is None or _lacks_an_object(infinitive):
+    if infinitive is None or verb is None or _must_stay_last(infinitive):
         raise NotApplicableError(_NO_SUBJECT_CLAUSE)
     subject = _flat([spelt(verb.as_form(Form.GERUND), Agreement.SINGULAR), *words[start + 2 :]])
     return dataclasses.replace(clause, subject=subject, rest=(_flat(words[:start]),))
 
 
-def _lacks_an_object(infinitive: Tree) -> bool:
-    """In "it is easy to use" the pronoun is that object. A second verb or a clause would make the subject too heavy."""
+def _must_stay_last(infinitive: Tree) -> bool:
+    """In "it is easy to use" the pronoun is its object. A second verb or a clause would make the subject too heavy."""
     _to, _verb, *later = infinitive.leaves()
     if not later or later[-1].label in ("IN", "TO", "RP") or "than" in lowered(later):
         return True

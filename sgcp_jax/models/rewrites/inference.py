@@ -11,15 +11,16 @@ from sgcp_jax.models.rewrites.active import active
 from sgcp_jax.models.rewrites.extraposition import extraposition
 from sgcp_jax.models.rewrites.passive import natural_passive, passive
 from sgcp_jax.models.rewrites.possessives import possessive_shift
-from sgcp_jax.models.rewrites.reparsing import with_questions_found, with_verbs_found
+from sgcp_jax.models.rewrites.reparsing import with_halves_found, with_questions_found, with_verbs_found
 from sgcp_jax.models.rewrites.requests import wish
 from sgcp_jax.models.rewrites.sentence import STOPS, Rule, Sentence
 from sgcp_jax.models.rewrites.splitting import split
 from sgcp_jax.syntax.english.clause import NotApplicableError
 from sgcp_jax.syntax.english.phrases import Words, is_verb, labels, right_edge, text, word_set, words_of
 from sgcp_jax.syntax.english.reading import UNCLEAR
+from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.stems import stem
-from sgcp_jax.text.typed import tidied
+from sgcp_jax.text.typed import tidied, without_trailing_marks
 
 _NAMED: dict[str, Rule] = {
     "passive": passive,
@@ -89,24 +90,36 @@ class RuleRewriter:
 
     def rewrites(self, requests: Sequence[tuple[Sequence[str], str | None]]) -> list[list[Rewrite] | str]:
         """Returns the named rewrite of each sentence or the reason why it has none, or else all that apply."""
-        tidy_sentences = [tidied(words) for words, _ in requests]
-        parses = with_questions_found(self._parser.parse(tidy_sentences), self._parser)
-        # Unasked, a text without a verb is more likely a heading, unless it is a question.
-        clauses = [row for row, (_, name) in enumerate(requests) if name or tidy_sentences[row][-1] == "?"]
-        for row, parse in zip(clauses, with_verbs_found([parses[row] for row in clauses], self._parser), strict=True):
-            parses[row] = parse
+        sentences = [without_trailing_marks(words) for words, _ in requests]
+        names = [name for _, name in requests]
+        parses = self._parses([tidied(words) for words in sentences], names)
 
         outcomes: list[list[Rewrite] | str] = []
-        for (words, name), tidy_words, parse in zip(requests, tidy_sentences, parses, strict=True):
+        for (all_words, name), words, parse in zip(requests, sentences, parses, strict=True):
+            if parse is None:
+                outcomes.append(f"it is over the limit of {MAX_WORDS} words")
+                continue
+            added_stop = parse.tokens()[len(words) :]
             try:
-                if parse is None:
-                    raise NotApplicableError(f"it is over the limit of {MAX_WORDS} words")
-                added_stop = tidy_words[len(words) :]
                 rewrites = _rewrites(Sentence.of(parse.with_words([*words, *added_stop])), name)
-                outcomes.append([item._replace(words=item.words[:-1]) if added_stop else item for item in rewrites])
             except NotApplicableError as reason:
                 outcomes.append(str(reason))
+                continue
+            end = -1 if added_stop else None
+            marks = all_words[len(words) :]
+            outcomes.append([item._replace(words=[*item.words[:end], *marks]) for item in rewrites])
         return outcomes
+
+    def _parses(self, sentences: Sequence[Words], names: Sequence[str | None]) -> list[Tree | None]:
+        """Parses each sentence, and tries again where the parse has missed what its rule needs."""
+        parses = with_questions_found(self._parser.parse(sentences), self._parser)
+        # Unasked, a text without a verb is more likely a heading, unless it is a question.
+        with_a_verb = [row for row, name in enumerate(names) if name or sentences[row][-1] == "?"]
+        with_halves = [row for row, name in enumerate(names) if name == "split"]
+        for rows, reparsed in ((with_a_verb, with_verbs_found), (with_halves, with_halves_found)):
+            for row, parse in zip(rows, reparsed([parses[row] for row in rows], self._parser), strict=True):
+                parses[row] = parse
+        return parses
 
 
 def _rewrites(sentence: Sentence, name: str | None) -> list[Rewrite]:

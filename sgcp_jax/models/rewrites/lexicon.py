@@ -44,8 +44,14 @@ MEANS = word_set(
     """post mail email e-mail phone telephone fax text hand car bus train plane air sea boat ship road rail bike
     bicycle taxi ferry helicopter ambulance courier lorry truck card cheque check cash transfer debit mistake accident
     chance force design default name size date colour color half candlelight heart far machine vote ballot weight
-    price age experience category type"""
+    price age experience category type ear eye sight touch surprise rote luck choice nature birth marriage
+    appointment invitation request subscription auction lottery lot daylight torchlight moonlight satellite cable"""
 )
+# Nouns that say by how much, in "beaten by two goals" and "sold by the dozen".
+MARGINS = word_set("goal wicket run length margin landslide majority whisker dozen hundred thousand bottle slice")
+# With a verb of holding, these say where, in "grabbed by the arm".
+HANDLES = word_set("arm hand wrist elbow shoulder neck throat hair collar sleeve tail leg ankle handle scruff")
+HOLDING = word_set("grab take hold seize pull drag lead catch lift grip carry hang")
 # Nouns that say where, in "left by the door".
 PLACES = word_set(
     """door window gate entrance exit wall fence river lake pond sea shore beach road roadside side fireplace fire bed
@@ -62,6 +68,10 @@ PLACING = word_set(
     """place put park leave locate situate find build seat plant stack pile hang set store keep stand tie moor pitch
     bury hide install erect hold see spot take drop position display serve lay"""
 )
+# After these it says where, unless a person follows.
+LEAVING = word_set("place put park leave locate situate seat stack pile stand moor pitch")
+# These take an infinitive without "to" in the active, and with it in the passive: "made him wait".
+WITH_A_BARE_INFINITIVE = word_set("make see hear watch notice feel")
 # A phrase of place after one of these completes the verb, and so cannot move.
 NEEDING_A_PLACE = word_set(
     """be put place live depend rely focus look base believe result arrive stay sit stand lie leave keep hang lay set

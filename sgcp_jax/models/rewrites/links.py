@@ -23,10 +23,11 @@ from sgcp_jax.syntax.tree import Tree
 
 _SUBORDINATING = {"so": "because", "but": "although"}
 _COORDINATING = {"because": "so", "although": "but", "though": "but"}
-_THIRD_PERSON = word_set("he him his she her it its they them their")
+_PRONOUNS_OF_OTHERS = word_set("he him his she her it its they them their")
 # What one may still be doing during the next deed.
 _LASTING = word_set(
-    "be have do wear try spend make sit stand lie rest stay live take bear write tell feel look smile hold keep use"
+    """be have do wear try spend make sit stand lie rest stay live take bear write tell feel look smile hold keep use
+    own like love know want need work run teach"""
 )
 _OF_SAYING = word_set("said says reported announced explained think believe guess")
 
@@ -56,7 +57,7 @@ def coordinated(sentence: Sentence) -> Words:
     else:
         main, clause = main_and_final_clause(sentence)
         reading = read_clause(main)
-        has_later_pronoun = not _THIRD_PERSON.isdisjoint(lowered(clause)[2:])
+        has_later_pronoun = not _PRONOUNS_OF_OTHERS.isdisjoint(lowered(clause)[2:])
         is_hedged = reading.verbs[0].form == Form.MODAL or main.leaves()[-1].label == "RB"
         if first_word(clause) != "because" or reading.negation or reading.opening or is_hedged or has_later_pronoun:
             raise NotApplicableError("its main clause must stay first")
@@ -103,5 +104,5 @@ def speaker_moved(sentence: Sentence) -> Words:
 
 
 def _needs_speaker_first(speaker: Tree, statement: Tree) -> bool:
-    has_pronoun = not _THIRD_PERSON.isdisjoint(lowered(statement))
+    has_pronoun = not _PRONOUNS_OF_OTHERS.isdisjoint(lowered(statement))
     return first_word(speaker) in ("no", "nobody", "few") or (has_pronoun and text(speaker) not in ("i", "we"))

@@ -10,7 +10,7 @@ from sgcp_jax.syntax.english.phrases import Words, first_word, last_word, lowere
 from sgcp_jax.syntax.tree import Tree
 
 _FINDING = re.compile(rf"{POLITELY}(?:(?:help me )?find(?: me)?(?! out)|(?:search|look) for)")
-_SHOWING = re.compile(rf"{POLITELY}(?:show(?: me)?|display|(?:pull|bring) up)")
+_SHOWING = re.compile(rf"{POLITELY}(?:show me|show(?= the | my )|display|pull up)")
 _HANDING = re.compile(rf"(?:please )?(?:give|get) me|{WANTING}")
 _SECOND_THOUGHTS = word_set(", and but so because how what")
 

@@ -19,7 +19,7 @@ from sgcp_jax.syntax.english.phrases import (
     text,
     word_set,
 )
-from sgcp_jax.syntax.english.verbs import Form, Verb
+from sgcp_jax.syntax.english.verbs import Form, Verb, read_verb
 from sgcp_jax.syntax.tree import Tree
 
 _NO_OBJECT = "its verb has no object that could become the subject"
@@ -90,6 +90,8 @@ def patient_and_rest(clause: Clause) -> tuple[Tree, list[Tree]]:
     particles = [rest.pop(0)] if rest and rest[0].label == "PRT" else []
     if not rest or rest[0].label != "NP" or times.says_when(rest[0]):
         return _asked_object(clause), list(clause.rest)
+    if _has_a_second_verb(verb, rest):
+        raise NotApplicableError("its object goes with a second verb")
     rest[:1] = _with_receiver_apart(rest[0], verb)
     patient = rest.pop(0)
     if not _can_be_a_subject(patient, verb):
@@ -103,6 +105,21 @@ def patient_and_rest(clause: Clause) -> tuple[Tree, list[Tree]]:
     if has_second_object and verb in lexicon.PROCURING:
         return rest[0], [*particles, Tree("PP", (leaf("IN", "for"), patient)), *rest[1:]]
     return patient, [*particles, *rest]
+
+
+def _has_a_second_verb(verb: str, rest: Sequence[Tree]) -> bool:
+    """Finds the "run" of "made the team run", even if the parser took it for a noun, and "promised him to come"."""
+    if verb == "promise":
+        return has_clause(*rest[1:])
+    leaves = [leaf for part in rest for leaf in part.leaves()]
+    return verb in lexicon.WITH_A_BARE_INFINITIVE and any(
+        _may_do_something(before) and read_verb(text(word), [Form.BASE]) and word.label.startswith(("VB", "NN"))
+        for before, word in itertools.pairwise(leaves)
+    )
+
+
+def _may_do_something(word: Tree) -> bool:
+    return word.label == "PRP" or (word.label.startswith("NN") and (nouns.is_person(word) or text(word) == "team"))
 
 
 def _with_receiver_apart(patient: Tree, verb: str) -> Sequence[Tree]:
@@ -134,12 +151,10 @@ def _is_stranded(rest: list[Tree]) -> bool:
 
 def _can_be_a_subject(patient: Tree, verb: str) -> bool:
     noun = nouns.singular(nouns.head_word(patient))
-    is_measure = noun == "home" and len(patient.tokens()) == 1
-    is_measure |= verb in lexicon.ALSO_WITH_A_MEASURE and (
-        noun in lexicon.MEASURES or nouns.head(patient).label == "CD"
-    )
+    is_measure = verb in lexicon.ALSO_WITH_A_MEASURE and (noun in lexicon.MEASURES or nouns.head(patient).label == "CD")
     is_period = times.is_time(patient) and verb not in ("spend", "set", "choose", "change", "extend", "miss", "waste")
-    return not (is_measure or is_period or f"{verb} {text(nouns.core(patient))}" in _IDIOMS)
+    is_idiom = text(patient) == "home" or f"{verb} {text(nouns.core(patient))}" in _IDIOMS
+    return not (is_measure or is_period or is_idiom)
 
 
 def _with_negation_in(patient: Tree, clause: Clause) -> tuple[Clause, Tree]:

@@ -11,6 +11,7 @@ from sgcp_jax.syntax.english.phrases import (
     last_word,
     nodes,
     preposition_object,
+    replaced,
     text,
     word_set,
     words_of,
@@ -34,7 +35,7 @@ def possessive_shift(sentence: Sentence) -> Words:
         raise NotApplicableError("a new 's would be taken for its verb")
     for phrase in nodes(sentence.body):
         if phrase.label == "NP" and (shifted := _with_owner_first(phrase) or _with_owner_last(phrase)):
-            return sentence.ended(_replaced(sentence.body, phrase, shifted))
+            return sentence.ended(replaced(sentence.body, phrase, shifted))
     raise NotApplicableError("it names no owner that could move")
 
 
@@ -64,9 +65,3 @@ def _with_owner_last(phrase: Tree) -> Words:
 
 def _is_relational(phrase: Tree) -> bool:
     return phrase.tokens()[-1].islower() and nouns.singular(last_word(phrase)) in _RELATIONAL
-
-
-def _replaced(tree: Tree, old: Tree, new: Words) -> Words:
-    if tree is old:
-        return new
-    return words_of(*(_replaced(child, old, new) for child in tree.children)) if tree.children else words_of(tree)

@@ -3,7 +3,7 @@
 from sgcp_jax.syntax.english import nouns, times
 from sgcp_jax.syntax.english.clause import NotApplicableError
 from sgcp_jax.syntax.english.nouns import Agreement
-from sgcp_jax.syntax.english.phrases import Words, first_word, lowered, nodes, text, word_set, words_of
+from sgcp_jax.syntax.english.phrases import Words, first_word, lowered, nodes, replaced, text, word_set, words_of
 from sgcp_jax.syntax.tree import Tree
 
 _THIRD_PERSON = word_set("he him she her it they them")
@@ -33,7 +33,7 @@ def with_noun_first(clause: Tree, main: Tree) -> tuple[Words, Words]:
         raise NotApplicableError(f"it is not clear what {text(pronoun)!r} stands for")
     subject_form = nouns.SUBJECT_CASE.get(text(pronoun), text(pronoun))
     new_pronoun = subject_form if is_subject else nouns.OBJECT_CASE.get(subject_form, subject_form)
-    return _replaced(main, pronoun, words_of(noun_phrase)), _replaced(clause, noun_phrase, [new_pronoun])
+    return replaced(main, pronoun, words_of(noun_phrase)), replaced(clause, noun_phrase, [new_pronoun])
 
 
 def mentioned_again(phrase: Tree) -> Words:
@@ -94,9 +94,3 @@ def _is_subject(phrase: Tree, tree: Tree) -> bool:
 def _is_empty_it(pronoun: Tree, main: Tree) -> bool:
     verbs = [text(leaf) for leaf in main.leaves() if leaf.label.startswith("VB")]
     return text(pronoun) == "it" and _is_subject(pronoun, main) and not _AFTER_AN_EMPTY_IT.isdisjoint(verbs[:1])
-
-
-def _replaced(tree: Tree, old: Tree, new: Words) -> Words:
-    if tree is old:
-        return new
-    return words_of(*(_replaced(child, old, new) for child in tree.children), list(tree.words))

@@ -23,9 +23,9 @@ from sgcp_jax.syntax.english.verbs import Form
 from sgcp_jax.syntax.tree import Tree
 
 # With "you" these ask for a deed, and with "I" for leave or a thing, and not for an answer.
-_REQUESTING = word_set("can could will would may shall")
+_MODALS_OF_REQUEST = word_set("can could will would may shall")
 _QUESTION_WORDS = word_set("what which who why how when where")
-_WISHING = word_set("have get please speak talk order ask see hear")
+_WISHING = word_set("have get speak talk order ask see hear")
 _OF_DOUBT = word_set("any anything anyone anybody ever yet either all why ,")
 _NO_QUESTION = "it asks no question that could be put in another way"
 
@@ -118,7 +118,7 @@ def _real_question(sentence: Sentence) -> Clause:
     subject = text(clause.subject)
     first = clause.verbs[0]
     is_wish = first.lemma in ("may", "shall") or (subject in ("i", "we") and clause.verb.lemma in _WISHING)
-    is_request = clause.question_phrase is None and first.lemma in _REQUESTING and (subject == "you" or is_wish)
+    is_request = clause.question_phrase is None and first.lemma in _MODALS_OF_REQUEST and (subject == "you" or is_wish)
     is_why_not = text(clause.question_phrase) == "why" and clause.negation and subject in ("you", "we")
     is_suggestion = is_why_not and first.form == Form.PRESENT and first.lemma != "be"
     if is_request or is_suggestion or clause.verb.lemma in ("mind", "dare"):

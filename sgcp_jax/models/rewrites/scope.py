@@ -25,6 +25,7 @@ def check_scope(clause: Clause, first: Tree, second: Tree) -> None:
     is_bound = (is_negated or first_word(first) in _NEGATIVES) and first_word(second) in _NEEDING_A_NEGATION
     has_negative = is_negated or not openings.isdisjoint(_NEGATIVES)
     is_distributed = first_word(first) in _DISTRIBUTING and first_word(second) in ("one", "two", "three", "their")
+    is_bound |= is_negated and first_word(second) in ("a", "an") and not clause.is_passive  # "Didn't catch a mouse".
     if is_bound or is_distributed or (has_negative and not openings.isdisjoint(_QUANTIFIERS)):
         raise NotApplicableError("its negation or its quantifiers would then mean something else")
 

@@ -29,6 +29,8 @@ class Sentence(NamedTuple):
         closing: Words = []
         if len(words) > 2 and words[-1].lower() == "please":
             closing = words[-2:] if words[-2] == "," else words[-1:]
+        if len(words) > 1 and words[-1] == "''" and words[-2] in STOPS:
+            raise NotApplicableError("its final stop stands inside quotation marks")
         if len(parse.children) != 1 or len(words) < 2 or any(word in STOPS for word in words):
             raise NotApplicableError("it does not seem to be a single sentence")
         return cls(first_words(mended(parse.children[0]), len(words) - len(closing)), closing, stop)

@@ -1,5 +1,6 @@
 """Makes two sentences of one that joins clauses or verbs, or that has an aside about a noun."""
 
+import re
 from collections.abc import Sequence
 
 from sgcp_jax.models.rewrites.asides import aside_apart
@@ -34,6 +35,7 @@ _OPENINGS = {
     "then": ["then"],
     "and then": ["then"],
 }
+_HEDGED = re.compile(r"(?:maybe|perhaps|probably|hopefully|(?:i|we) (?:think|hope|believe|guess|suppose)) ")
 _ALWAYS_FINITE = ("am", "are", "was", "were", "did")
 
 
@@ -45,7 +47,7 @@ def split(sentence: Sentence) -> Words:
     else:
         sentences = _clauses_apart(body) or aside_apart(body) or _verbs_apart(body) or _commands_apart(body)
     if not sentences:
-        raise NotApplicableError("it joins no two clauses or verbs, and has no aside between commas")
+        raise NotApplicableError("no two clauses or verbs, and no aside between commas, could be made out in it")
     *earlier, last = sentences
     return sentence.ended(*([*words, "."] for words in earlier), last)
 
@@ -75,12 +77,17 @@ def _clauses_apart(body: Tree) -> list[Words]:
     first, link, second = linked
     if not any(map(is_verb, first.leaves())):
         return []
-    opening = first.children[0]
-    if conjunction(opening) in ("if", "unless", "when", "whenever"):
-        raise NotApplicableError("the clause that opens it governs both halves")
+    _check_opening(first.children[:1])
+    if link == "and" and _HEDGED.match(text(first)):
+        raise NotApplicableError("the words that open it may govern both halves")
     if first.leaves()[0].label == "VB" and link == "and":
         raise NotApplicableError("its first half is a condition of the second")
     return [words_of(first), words_of(_OPENINGS[link], second)]
+
+
+def _check_opening(parts: Sequence[Tree]) -> None:
+    if any(conjunction(part) in ("if", "unless", "when", "whenever") for part in parts):
+        raise NotApplicableError("the clause that opens it governs both halves")
 
 
 def _question_apart(body: Tree) -> list[Words]:
@@ -120,8 +127,7 @@ def _verbs_apart(body: Tree) -> list[Words]:
         return []
     if {"not", "n't", "never"}.intersection(lowered(auxiliaries, before[-1:])):
         raise NotApplicableError("its negation covers both verbs")
-    if any(conjunction(part) in ("if", "unless", "when", "whenever") for part in before):
-        raise NotApplicableError("the clause that opens it governs both halves")
+    _check_opening(before)
 
     (_, first_verb), *later = conjuncts
     first = Tree("S", (*before, _under(auxiliaries, first_verb)))

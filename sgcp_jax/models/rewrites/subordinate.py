@@ -138,6 +138,7 @@ def clause_last(sentence: Sentence) -> Words:
     word = conjunction(clause)
     # Without a comma, "I didn't go because it rained" and "ask him if he calls" would each have a second reading.
     needs_comma = word in (*_AFTER_A_COMMA, "as") or (word == "since" and "have" not in lowered(main))
+    needs_comma |= word == "because" and not {"not", "n't", "never"}.isdisjoint(lowered(main))
     needs_comma |= word in ("if", "when") and _takes_a_question(main)
     main_words, clause_words = with_noun_first(clause, main)
     return sentence.ended(main_words, "," if needs_comma else None, clause_words)

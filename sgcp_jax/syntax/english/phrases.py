@@ -117,6 +117,13 @@ def _mirrored(tree: Tree) -> Tree:
     return tree._replace(children=tuple(map(_mirrored, reversed(tree.children))))
 
 
+def replaced(tree: Tree, old: Tree, new: Words) -> Words:
+    """Returns a tree's words, with new ones in the place of one of its nodes."""
+    if tree is old:
+        return new
+    return words_of(*(replaced(child, old, new) for child in tree.children), list(tree.words))
+
+
 def without_commas(parts: Iterable[Tree]) -> list[Tree]:
     """Returns the parts that are no comma."""
     return [part for part in parts if part.label != ","]

@@ -39,6 +39,10 @@ You may leave when the bell rings. | When the bell rings, you must leave.
 Turn off the heating. | Turn the heating on.
 The nurse checked my pulse. | Your pulse was checked by the nurse.
 We met the guide at the station on Monday. | On Monday, we met the guide.
+We ran out of milk, so I went to the shop. | I went to the shop so we ran out of milk.
+When Mark got home, he fed the cat. | He fed the cat when Mark got home.
+If he doesn't pay, I won't go. | I'll go if he doesn't pay.
+How do I reset my password? | Do how I reset my password?
 The dog chased the cat. | The cat was flurbed by the dog.
 """
 RIGHT = """

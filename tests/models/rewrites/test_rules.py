@@ -55,6 +55,15 @@ split | Alex, who lives in Cardiff, drives a bus. | Alex drives a bus. Alex live
 split | She ordered the mussels, which were delicious. | She ordered the mussels. They were delicious.
 split | The fires have ruined homes and are moving north. | The fires have ruined homes. They are moving north.
 split | Titan, a moon of Saturn, has lakes. | Titan is a moon of Saturn. Titan has lakes.
+split | I washed the dishes and my brother dried them. | I washed the dishes. My brother dried them.
+split | The sun came out and the children went outside. | The sun came out. The children went outside.
+active | He was made to wait by the guard. | The guard made him wait.
+active | The parcel was left by the courier. | The courier left the parcel.
+passive | The chef chopped the onions; | The onions were chopped by the chef;
+passive | The cat ate the fish 😀 | The fish was eaten by the cat 😀
+passive | The dog bit the postman!! | The postman was bitten by the dog!!
+passive | The baker made a wedding cake. | A wedding cake was made by the baker.
+clause-last | Because I was tired, I didn't go out. | I didn't go out, because I was tired.
 """
 REFUSED = """
 passive | The train arrived ten minutes late. | 'arrive' has no passive
@@ -81,6 +90,18 @@ split | Jonas and Elke share an office. | no two clauses
 split | The pupil who answered first won a sticker. | no two clauses
 split | We did not eat the cake and drink the tea. | negation covers both
 split | Nobody called the police and waited outside. | cannot be the subject
+split | Maybe it rained, and they left. | may govern both halves
+split | He knows Tom and Anna live here. | no two clauses
+active | The car was parked by the school. | by whom or by what
+active | The team was beaten by two goals. | by whom or by what
+active | The tickets were sold by the dozen. | by whom or by what
+active | He was grabbed by the arm. | by whom or by what
+active | The song was learned by ear. | by whom or by what
+passive | Mum makes me laugh. | verb
+passive | The coach made the team run. | second verb
+passive | She promised him to come. | verb
+passive | The cat didn't catch a mouse. | would then mean something else
+passive | The critic praised "Hamlet." | inside quotation marks
 """
 UNASKED = """
 Where did Anna leave the keys? | Tell me where Anna left the keys.
@@ -128,6 +149,14 @@ NOTHING_UNASKED = [
     "Can you help me?",
     "Show the letter to your lawyer.",
     "I need you.",
+    "I want to read this book.",
+    "Can you play the guitar?",
+    "Tell me if the parcel arrives.",
+    "Tell me when you are ready.",
+    "Let me know what you decide.",
+    "Do you know how to swim?",
+    "Show some respect.",
+    "She owned a shop and sold flowers.",
     "Don't you like it?",
     "I hope it stays dry.",
     "Maybe she can't come.",

@@ -1,0 +1,55 @@
+"""Faults of order that leave every word in place, and so are hard for a network to see."""
+
+from collections.abc import Iterable, Sequence
+
+from sgcp_jax.models.judge import meaning
+from sgcp_jax.text.tokens import tokenize
+
+_ONE_WAY_LINKS = ("so", "because", "if", "unless", "before", "after", "until")
+_OPENING_A_CLAUSE = (*meaning.LINKS, "when", "whenever", "while", "as", "once")
+_PRONOUNS = ("he", "she")
+
+
+def fault_of_order(source: str, output: str) -> str:
+    """Returns a warning, or "".
+
+    >>> fault_of_order("It rained, so we left.", "We left, so it rained.")
+    "what stands before and after 'so' has changed places."
+    >>> fault_of_order("After Tom left, he cried.", "He cried after Tom left.")
+    "'he' now comes before 'Tom', and so seems to be someone else."
+    """
+    source_words = tokenize(source)
+    output_words = tokenize(output)
+    return _reversed_link(source_words, output_words) or _early_pronoun(source_words, output_words)
+
+
+def _reversed_link(source: Sequence[str], output: Sequence[str]) -> str:
+    for link in _ONE_WAY_LINKS:
+        if source.count(link) == output.count(link) == 1:
+            first, second = _sides(source, link)
+            new_first, new_second = _sides(output, link)
+            if first and second and first != second and (new_first, new_second) == (second, first):
+                return f"what stands before and after {link!r} has changed places."
+    return ""
+
+
+def _sides(words: Sequence[str], link: str) -> tuple[set[str], set[str]]:
+    """Returns the stems of the content words before a link, and of those after it."""
+    place = words.index(link)
+    before, after = (map(str.lower, side) for side in (words[:place], words[place + 1 :]))
+    return _content(before), _content(after)
+
+
+def _content(words: Iterable[str]) -> set[str]:
+    return {meaning.stem(word) for word in words if meaning.is_content(word)}
+
+
+def _early_pronoun(source: Sequence[str], output: Sequence[str]) -> str:
+    """Finds a subject pronoun that followed the name in an opening clause, and now opens the sentence."""
+    pronoun = output[0].lower() if output else ""
+    if pronoun not in _PRONOUNS or pronoun not in source[2:] or source[0].lower() not in _OPENING_A_CLAUSE:
+        return ""
+    name = source[1]
+    if name.istitle() and name != "I" and name in output:
+        return f"{pronoun!r} now comes before {name[:40]!r}, and so seems to be someone else."
+    return ""
