@@ -108,8 +108,8 @@ def _page(gradio: Any, load: Callable[[str], Paraphraser], first_model: str) -> 
         examples.load_input_event.then(lambda: "", outputs=results).then(**request)
         # Only one of the two gives the shape, and the other shows as much.
         name.input(fn=None, outputs=typed, js="() => ''")
-        typed.input(lambda: _ANY_SHAPE, outputs=name, show_progress="hidden", trigger_mode="always_last")
+        typed.change(fn=None, inputs=[typed, name], outputs=name, js=f"(typed, name) => typed ? {_ANY_SHAPE!r} : name")
         # Results never stand under a request that they do not answer.
-        changes = [control.input for control in (text, name, model, typed)]
+        changes = [control.change for control in (text, name, model, typed)]
         gradio.on(changes, fn=None, outputs=results, js="() => ''")
     return page

@@ -92,6 +92,11 @@ def test_the_built_in_models_attempt_is_warned_of_where_the_rule_does_not_apply(
     assert attempt.warnings[-1].startswith("'clause-first' does not apply to this sentence: it has no clause")
 
 
+def test_an_abbreviation_may_move_to_and_from_the_end(shipped):
+    [passive] = shipped.paraphrase("Acme Inc. bought the shop in the U.S.", template="passive")
+    assert passive.text == "The shop was bought in the U.S. by Acme Inc."
+
+
 def test_a_field_in_braces_gets_no_capital(shipped):
     [passive] = shipped.paraphrase("The chef thanked {name}.", template="passive", min_score=0)
     assert passive.text == "{name} was thanked by the chef."

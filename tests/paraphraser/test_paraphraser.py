@@ -191,8 +191,8 @@ def test_an_exemplar_sentence(model):
     assert found.text == "The cat was chased by the dog."
 
 
-def test_any_trained_model_proposes_templates_from_its_own_bank(model):
-    texts = [item.text for item in model.paraphrase(SOURCE, n=2)]
+def test_any_trained_model_proposes_templates_from_its_own_bank(demo_model):
+    texts = [item.text for item in Paraphraser.load(demo_model, judge="rules").paraphrase(SOURCE, n=2)]
     assert sorted(texts) == [
         "In the garden, the farmer chased the old dog.",
         "The old dog was chased by the farmer in the garden.",

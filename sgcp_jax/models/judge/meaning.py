@@ -56,7 +56,7 @@ def stem(word: str) -> str:
     >>> stem("him"), stem("since")
     ('he', 'because')
     """
-    return _SAME.get(word) or stems.stem(word)
+    return _SAME.get(word) or stems.stem(word.removesuffix(".") or word)  # "U.S." has no dot of its own at the end.
 
 
 def is_content(word: str) -> bool:
