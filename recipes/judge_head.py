@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +10,12 @@ import scipy.optimize
 import scipy.special
 from exports import write_again
 
+from sgcp_jax import InputError
 from sgcp_jax.cli.console import run_command
 from sgcp_jax.models import registry
 from sgcp_jax.models.judge.examples import read_examples
 from sgcp_jax.models.judge.inputs import ordinary
-from sgcp_jax.models.judge.spec import Head, origin
+from sgcp_jax.models.judge.spec import Head, with_origin
 from sgcp_jax.parsers import open_parser
 from sgcp_jax.runtime import model_folder
 from sgcp_jax.runtime.cache import keep_compilations
@@ -23,7 +24,7 @@ from sgcp_jax.runtime.memory import reuse_freed_memory
 _PENALTY = 10.0  # On the squares of the weights. It holds those of the rules that seldom fire near zero.
 
 
-def write(table: str, judge: Path, out: Path, threshold: float) -> None:
+def write(table: str, judge: Path, out: Path, threshold: float, vetoes: Sequence[str] = ()) -> None:
     """Writes the judge with its new head to `out`, and prints the head's weights."""
     reuse_freed_memory()
     keep_compilations()
@@ -31,9 +32,13 @@ def write(table: str, judge: Path, out: Path, threshold: float) -> None:
     examiner = registry.load(export, "judge", parser=open_parser()).examiner
     examples = list(read_examples(table))
     evidence = examiner.evidence([(ordinary(example.source), ordinary(example.output)) for example in examples])
-    numbers = [item.numbers | origin(row.by_rule, row.by_name) for item, row in zip(evidence, examples, strict=True)]
+    numbers = [
+        with_origin(item.numbers, row.by_rule, row.by_name) for item, row in zip(evidence, examples, strict=True)
+    ]
     is_right = np.array([example.same_meaning == example.grammatical == 1 for example in examples])  # Not if unknown.
-    head = fitted(numbers, is_right, threshold, faults=evidence[0].findings)
+    if unknown := set(vetoes).difference(evidence[0].findings):
+        raise InputError(f"{min(unknown)!r} is no finding. Choose from {', '.join(evidence[0].findings)}.")
+    head = fitted(numbers, is_right, threshold, faults=evidence[0].findings)._replace(vetoes=list(vetoes))
     print(f"fitted to {len(examples)} rows, of which {is_right.sum()} are right: {head}")
 
     description = export.description._replace(settings={**export.description.settings, "head": head._asdict()})
@@ -70,6 +75,7 @@ def main() -> int:
     arguments.add_argument("judge", type=Path, help="a folder from `sgcp export`")
     arguments.add_argument("--out", type=Path, required=True)
     arguments.add_argument("--threshold", type=float, default=0.5, help="a lower probability is rejected")
+    arguments.add_argument("--vetoes", nargs="*", default=[], help="findings that reject an output whatever its score")
     args = arguments.parse_args()
     return run_command(lambda: write(**vars(args)))
 

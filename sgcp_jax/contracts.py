@@ -126,6 +126,11 @@ class Abilities(NamedTuple):
     # A draft with a lower likelihood is so seldom right that it is not offered unasked, whatever a judge would say.
     least_likelihood: float = 0.0
 
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it is of the tier that needs no download, and so goes with the default judge."""
+        return self.judge is None
+
 
 class Sentence(NamedTuple):
     """A source, as a generator is given it."""

@@ -57,6 +57,7 @@ class Pipeline:
             self._restore,
             self._judge,
             self._try_again,
+            self._drop_doubtful,
             self._rank,
         )
         for stage in stages:
@@ -144,7 +145,7 @@ class Pipeline:
                 candidates += [Candidate(choice, draft) for draft in drafts]
             if job.is_open and (self.judge.is_calibrated or self.options.loose):
                 candidates = [candidate for candidate in candidates if job.change_in(candidate) > Change.WORDING]
-            if job.is_open and self.judge.is_calibrated and not self.options.loose and self.options.min_score is None:
+            if job.is_open and self._offers_only_the_likely:
                 least = self.generator.abilities.least_likelihood
                 candidates = [candidate for candidate in candidates if candidate.draft.likelihood >= least]
             job.candidates += candidates
@@ -179,11 +180,10 @@ class Pipeline:
                 is_by_name=candidate.is_by_rule and not job.is_open,
             )
             attempts.append(attempt)
-        # The built-in models do not know better than the rules where a clause or a phrase can move.
-        heeds_objections = self.generator.abilities.judge is None
         for (job, candidate), verdict in zip(outputs, self.judge.verdicts(attempts), strict=True):
             candidate.verdict = verdict
-            if job.objection and heeds_objections:
+            # A built-in model does not know better than the rules where a clause or a phrase can move.
+            if job.objection and self.generator.abilities.is_built_in:
                 candidate.verdict = verdict._replace(warnings=(*verdict.warnings, job.objection))
 
     def _try_again(self, jobs: list[Job]) -> None:
@@ -199,6 +199,21 @@ class Pipeline:
             stage(unsure)
         for job, candidates in zip(unsure, earlier, strict=True):
             job.candidates = candidates + job.candidates
+
+    def _drop_doubtful(self, jobs: list[Job]) -> None:
+        """Makes a last resort of a built-in model's outputs that only just pass, since about half of them are wrong."""
+        if not (self._offers_only_the_likely and self.generator.abilities.is_built_in):
+            return
+        for job in jobs:
+            passed = [candidate for candidate in job.candidates if not candidate.verdict.warnings]
+            trusted = [candidate for candidate in passed if candidate.is_by_rule or _is_sure(candidate.verdict)]
+            if job.is_open and trusted:
+                job.candidates = trusted
+
+    @property
+    def _offers_only_the_likely(self) -> bool:
+        """Whether, for an open shape, even an output that the judge would pass may be left out."""
+        return self.judge.is_calibrated and not self.options.loose and self.options.min_score is None
 
     def _rank(self, jobs: list[Job]) -> None:
         """Orders the candidates, and keeps those that the user is to see."""

@@ -55,7 +55,7 @@ def result(job: Job, generator: Generator, options: Options, order: Order, is_ca
 
     if not accepted:
         reason = _why_none(job, ranked, eligible, options.min_score)
-        is_built_in_tier = is_calibrated and generator.abilities.judge is None
+        is_built_in_tier = is_calibrated and generator.abilities.is_built_in
         warnings.append(reason + _BETTER_MODEL if is_built_in_tier and template is None else reason)
     return Result(job.sentence, tuple(accepted[: options.n]), tuple(warnings))
 

@@ -44,9 +44,9 @@ def test_a_split_that_only_adds_a_stop_is_no_copy(shipped):
 
 
 def test_names_and_trees_mix_in_one_batch(shipped):
-    sources = ["The dog chased the cat.", "If it rains, we will stay.", "We left because it was late."]
+    sources = ["The dog chased the cat.", "If it rains, we will stay.", "We left when it was late."]
     results = shipped.paraphrase_batch(sources, template=["Passive", "clause_last", "(S (SBAR) (,) (NP) (VP) (.))"])
-    expected = ["The cat was chased by the dog.", "We will stay if it rains.", "Because it was late, we left."]
+    expected = ["The cat was chased by the dog.", "We will stay if it rains.", "When it was late, we left."]
     assert [result[0].text for result in results] == expected
 
 

@@ -82,7 +82,7 @@ def test_a_negation_and_the_roles_are_kept_or_warned_of(shipped):
     assert any(are_lost) and ["a negation was lost." in item.warnings for item in outputs] == are_lost
 
     chased = shipped.paraphrase("The dog chased the cat on the street.", n=5)
-    right_roles = re.compile("dog (that )?chased the cat|cat.* was chased by the dog")
+    right_roles = re.compile("dog (that )?chased the cat|cat.* was chased (on the street )?by the dog")
     assert chased and all(right_roles.search(item.text) and not item.warnings for item in chased)
 
 

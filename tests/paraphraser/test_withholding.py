@@ -76,15 +76,16 @@ class NoRules:
         return [[] for _ in requests]
 
 
-def judged(generator):
+def judged(generator, is_built_in=False):
     model = Paraphraser(generator)
+    generator.abilities = generator.abilities._replace(judge=None if is_built_in else "large")
     model._rewriter = NoRules()
     model._judge = Judge()
     return model
 
 
-def paraphrase(outputs, **options):
-    return judged(Proposer(outputs)).paraphrase(SOURCE, **{"n": 5, **options})
+def paraphrase(outputs, is_built_in=False, **options):
+    return judged(Proposer(outputs), is_built_in).paraphrase(SOURCE, **{"n": 5, **options})
 
 
 def test_rejected_and_merely_reworded_outputs_are_withheld_and_clefts_are_ranked_down():
@@ -94,6 +95,14 @@ def test_rejected_and_merely_reworded_outputs_are_withheld_and_clefts_are_ranked
 
 def test_clefts_and_polite_prefixes_come_last_and_once():
     assert [item.text for item in paraphrase([PREFIXED, CLEFT, SO])] == [SO, CLEFT]
+
+
+def test_a_built_in_models_output_that_only_just_passes_is_a_last_resort():
+    def texts(outputs, **options):
+        return [item.text for item in paraphrase(outputs, is_built_in=True, **options)]
+
+    assert texts([SO, FRONTED]) == [FRONTED] and texts([SO, WRONG]) == [SO]
+    assert texts([SO, FRONTED], min_score=0) == [FRONTED, SO]
 
 
 @pytest.mark.parametrize(("log_probability", "expected"), [(-8.0, FRONTED), (-16.0, SO)])
@@ -133,15 +142,12 @@ def test_an_output_written_without_a_template_reports_its_own_shape():
     ],
 )
 def test_an_empty_result_says_why(outputs, reason):
-    result = paraphrase(outputs)
+    result = paraphrase(outputs, is_built_in=True)
     assert (len(result), result.warnings) == (0, (f"{reason} `--model sgcp-bart` answers more often.",))
 
 
 def test_a_model_with_a_judge_of_its_own_suggests_no_other():
-    generator = Proposer([REWORDED])
-    model = judged(generator)
-    generator.abilities = generator.abilities._replace(judge="large")
-    assert model.paraphrase(SOURCE).warnings == ("the model found no other shape for this sentence.",)
+    assert paraphrase([REWORDED]).warnings == ("the model found no other shape for this sentence.",)
 
 
 def test_the_loose_mode_under_the_rules_says_that_it_found_no_other_shape():

@@ -3,11 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 from sgcp_jax.models.judge import meaning
+from sgcp_jax.syntax.english.phrases import word_set
 from sgcp_jax.text.tokens import tokenize
 
 _ONE_WAY_LINKS = ("so", "because", "if", "unless", "before", "after", "until")
 _OPENING_A_CLAUSE = (*meaning.LINKS, "when", "whenever", "while", "as", "once")
 _PRONOUNS = ("he", "she")
+_QUESTION_WORDS = ("what", "which", "who", "why", "how", "when", "where")
+_FORMS_OF_DO = ("do", "does", "did")
+_BEFORE_A_QUESTION_WORD = word_set("in on at to for from with by of about tell say explain state show know ask see")
 
 
 def fault_of_order(source: str, output: str) -> str:
@@ -20,7 +24,10 @@ def fault_of_order(source: str, output: str) -> str:
     """
     source_words = tokenize(source)
     output_words = tokenize(output)
-    return _reversed_link(source_words, output_words) or _early_pronoun(source_words, output_words)
+    if min(len(source_words), len(output_words)) < 3:
+        return ""
+    checks = (_reversed_link, _early_pronoun, _misplaced_question_word, _subject_for_object)
+    return next(filter(None, (check(source_words, output_words) for check in checks)), "")
 
 
 def _reversed_link(source: Sequence[str], output: Sequence[str]) -> str:
@@ -46,10 +53,29 @@ def _content(words: Iterable[str]) -> set[str]:
 
 def _early_pronoun(source: Sequence[str], output: Sequence[str]) -> str:
     """Finds a subject pronoun that followed the name in an opening clause, and now opens the sentence."""
-    pronoun = output[0].lower() if output else ""
+    pronoun = output[0].lower()
     if pronoun not in _PRONOUNS or pronoun not in source[2:] or source[0].lower() not in _OPENING_A_CLAUSE:
         return ""
     name = source[1]
     if name.istitle() and name != "I" and name in output:
         return f"{pronoun!r} now comes before {name[:40]!r}, and so seems to be someone else."
+    return ""
+
+
+def _misplaced_question_word(source: Sequence[str], output: Sequence[str]) -> str:
+    """Finds "Do how I pay?" for "How do I pay?"."""
+    question_word = source[0].lower()
+    first = output[0].lower()
+    has_moved = first in source[1:] and first not in _BEFORE_A_QUESTION_WORD
+    if question_word in _QUESTION_WORDS and output[1] == question_word and has_moved:
+        return f"{first[:40]!r} has moved before {question_word!r}."
+    return ""
+
+
+def _subject_for_object(source: Sequence[str], output: Sequence[str]) -> str:
+    """Finds "Who blamed the coach?" for "Whom did the coach blame?"."""
+    asks_for_object = source[0].lower() in ("who", "whom") and source[1] in _FORMS_OF_DO
+    has_verb_second = output[0].lower() == "who" and meaning.stem(output[1]) in _content(source[3:])
+    if asks_for_object and has_verb_second and set(_FORMS_OF_DO).isdisjoint(output):
+        return "it now asks who does it, and not to whom it is done."
     return ""

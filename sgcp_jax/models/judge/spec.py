@@ -1,7 +1,7 @@
 """All that defines a trained judge but its weights, and how that is stored."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,13 @@ import numpy as np
 from sgcp_jax.runtime.model_folder import Description, Export
 
 
-def origin(is_by_rule: bool, is_by_name: bool) -> dict[str, float]:
-    """Returns the evidence that one of our rules made an output, and that the user asked for that rule by name."""
-    return {"by_rule": float(is_by_rule), "by_name": float(is_by_name)}
+def with_origin(numbers: Mapping[str, float], is_by_rule: bool, is_by_name: bool) -> dict[str, float]:
+    """Adds the evidence that one of our rules made an output, and that the user asked for that rule by name.
+
+    The network's opinion may count for less then, since it dislikes a stiff passive that was asked for.
+    """
+    origin = {"by_rule": float(is_by_rule), "by_name": float(is_by_name)}
+    return {**numbers, **origin, "right_by_name": numbers["right"] if is_by_name else 0.0}
 
 
 class Head(NamedTuple):
@@ -24,6 +28,7 @@ class Head(NamedTuple):
     weights: Mapping[str, float]  # By the name of each piece of evidence.
     bias: float
     threshold: float  # An output whose probability is lower is rejected.
+    vetoes: Sequence[str] = ()  # The findings that overrule a pass, unless a rule made the output.
 
     def probability(self, evidence: Mapping[str, float]) -> float:
         """Returns the probability that the output is grammatical and means the same."""

@@ -9,7 +9,7 @@ from sgcp_jax.models.judge.comparison import Evidence, Examiner
 from sgcp_jax.models.judge.findings import replaced_numbers
 from sgcp_jax.models.judge.order import fault_of_order
 from sgcp_jax.models.judge.rules import CUT_SHORT, UNCHANGED, lacking
-from sgcp_jax.models.judge.spec import Head, origin
+from sgcp_jax.models.judge.spec import Head, with_origin
 from sgcp_jax.models.judge.spelling import dangling_word, is_left_tokenised
 from sgcp_jax.syntax.adherence import adherence
 from sgcp_jax.text.tokens import is_copy
@@ -44,8 +44,10 @@ class TrainedJudge:
 
     def _verdict(self, attempt: Attempt, evidence: Evidence) -> Verdict:
         head = self._head
-        score = head.probability(evidence.numbers | origin(attempt.is_by_rule, attempt.is_by_name))
+        score = head.probability(with_origin(evidence.numbers, attempt.is_by_rule, attempt.is_by_name))
         warnings = _sure_faults(attempt, evidence)
+        if score >= head.threshold and not attempt.is_by_rule:
+            warnings += filter(None, (evidence.findings[name] for name in head.vetoes))
         if warnings:
             score *= _SURE_FAULT_FACTOR
         elif score < head.threshold:

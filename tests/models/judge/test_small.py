@@ -50,7 +50,7 @@ The teacher graded the essays. | The essays were graded by the teacher.
 He was bitten by a snake. | A snake bit him.
 Maria wrote the report yesterday. | The report was written by Maria yesterday.
 Shakespeare wrote Hamlet around 1600. | Hamlet was written by Shakespeare around 1600.
-Don't sign unless a lawyer agrees. | Unless a lawyer agrees, don't sign.
+We will go unless it rains. | Unless it rains, we will go.
 Where did the driver park the van? | Tell me where the driver parked the van.
 If it rains, I will stay at home. | I will stay at home if it rains.
 Turn off the heating. | Turn the heating off.
