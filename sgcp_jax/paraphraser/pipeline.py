@@ -33,6 +33,7 @@ _LOOSE_BEAM = 12  # With no template, the likeliest few outputs are near copies.
 _SHOWN_HEIGHT = 3  # Of the template that is reported for an output which was written without one.
 _NAMED_HEIGHT = 2  # Likewise, where the user gave a name.
 _SURE_SCORE = 0.8  # Chosen on the panel's tuning sentences, where a higher one only took longer.
+_LIKELY_SCORE = 0.7  # On validation sentences, over half of the first outputs with a lower one were wrong.
 _LEFT_AS_IT_IS = "It is left as it is."
 
 
@@ -201,14 +202,12 @@ class Pipeline:
             job.candidates = candidates + job.candidates
 
     def _drop_doubtful(self, jobs: list[Job]) -> None:
-        """Makes a last resort of a built-in model's outputs that only just pass, since about half of them are wrong."""
+        """Makes a last resort of a built-in model's outputs that are not sure, and drops all that only just pass."""
         if not (self._offers_only_the_likely and self.generator.abilities.is_built_in):
             return
         for job in jobs:
-            passed = [candidate for candidate in job.candidates if not candidate.verdict.warnings]
-            trusted = [candidate for candidate in passed if candidate.is_by_rule or _is_sure(candidate.verdict)]
-            if job.is_open and trusted:
-                job.candidates = trusted
+            if job.is_open:
+                job.candidates = _surest(job.candidates)
 
     @property
     def _offers_only_the_likely(self) -> bool:
@@ -271,6 +270,14 @@ class Pipeline:
 
 def _is_sure(verdict: Verdict) -> bool:
     return verdict.score >= _SURE_SCORE and not verdict.warnings
+
+
+def _surest(candidates: list[Candidate]) -> list[Candidate]:
+    """Returns the best kind of candidate that there is. The rejected ones serve to say why there is no result."""
+    passed = [candidate for candidate in candidates if not candidate.verdict.warnings]
+    likely = [candidate for candidate in passed if candidate.verdict.score >= _LIKELY_SCORE]
+    trusted = [candidate for candidate in likely if candidate.is_by_rule or _is_sure(candidate.verdict)]
+    return trusted or likely or [candidate for candidate in candidates if candidate.verdict.warnings]
 
 
 def _distinct(beam: list[Draft]) -> list[Draft]:

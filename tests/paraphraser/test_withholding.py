@@ -12,7 +12,8 @@ PREFIXED = "I think we left because it was late."
 REWORDED = "We went because it was late."
 FRONTED = "Because it was late, we left."
 SO = "It was late, so we went."
-SCORES = {WRONG: 0.2, CLEFT: 0.99, PREFIXED: 0.95, REWORDED: 0.98, FRONTED: 0.9, SO: 0.6}
+SINCE = "Since it was late, we went."
+SCORES = {WRONG: 0.2, CLEFT: 0.99, PREFIXED: 0.95, REWORDED: 0.98, FRONTED: 0.9, SO: 0.6, SINCE: 0.75}
 
 
 class Proposer:
@@ -97,11 +98,11 @@ def test_clefts_and_polite_prefixes_come_last_and_once():
     assert [item.text for item in paraphrase([PREFIXED, CLEFT, SO])] == [SO, CLEFT]
 
 
-def test_a_built_in_models_output_that_only_just_passes_is_a_last_resort():
+def test_a_built_in_models_output_that_is_not_sure_is_a_last_resort():
     def texts(outputs, **options):
         return [item.text for item in paraphrase(outputs, is_built_in=True, **options)]
 
-    assert texts([SO, FRONTED]) == [FRONTED] and texts([SO, WRONG]) == [SO]
+    assert texts([SINCE, FRONTED]) == [FRONTED] and texts([SINCE, WRONG]) == [SINCE] and texts([SO]) == []
     assert texts([SO, FRONTED], min_score=0) == [FRONTED, SO]
 
 

@@ -21,7 +21,7 @@ _FACTS = word_set(
     direction instruction step hour"""
 )
 _STATES = word_set("be have know like accept offer sell serve allow cost take charge contain include support exist")
-_AWAITED = word_set("ready done finished over here back free")
+_AWAITED = word_set("ready done finished over here back free minutes hours")
 _NO_ENQUIRY = "it asks for no information"
 
 
@@ -45,9 +45,11 @@ def direct_question(sentence: Sentence) -> Words:
             raise NotApplicableError("it may ask what the hearer can do")
         auxiliary = "do" if text(opening) == "how" else "should"
         return words_of(opening, auxiliary, "I", list(inner.tokens()[1:]), "?")
-    if "NP" not in labels(inner.children) and not asks_yes_or_no:
+    if "NP" not in labels(inner.children) and opening.label == "WHNP" and not text(opening).startswith("how long"):
         return words_of(asked, "?")
     clause = read_clause(inner)
+    if clause.mood != "statement":
+        raise NotApplicableError(_NO_ENQUIRY)
     if _waits_for_news(text(opening), clause, is_let_know="let" in words[: -len(asked.tokens())]):
         raise NotApplicableError("it may ask to be told later")
     question = dataclasses.replace(clause, mood="question", question_phrase=None if asks_yes_or_no else opening)

@@ -83,5 +83,5 @@ NEEDING_A_PLACE = word_set(
 TAKING_A_QUESTION = word_set(
     """ask wonder know see check tell remember forget decide doubt say explain mind care matter enquire inquire
     determine confirm recall discuss learn hear understand guess show find test notice predict announce choose
-    specify verify sure unsure certain clear unclear idea question hate love like wait"""
+    specify verify figure sure unsure certain clear unclear idea question hate love like wait"""
 )

@@ -6,7 +6,7 @@ from sgcp_jax.models.rewrites.openings import POLITELY, WANTING
 from sgcp_jax.models.rewrites.sentence import Sentence
 from sgcp_jax.syntax.english import nouns
 from sgcp_jax.syntax.english.clause import NotApplicableError
-from sgcp_jax.syntax.english.phrases import Words, first_word, last_word, lowered, word_set, words_of
+from sgcp_jax.syntax.english.phrases import Words, first_word, first_words, last_word, lowered, word_set, words_of
 from sgcp_jax.syntax.tree import Tree
 
 _FINDING = re.compile(rf"{POLITELY}(?:(?:help me )?find(?: me)?(?! out)|(?:search|look) for)")
@@ -44,4 +44,6 @@ def _thing_after(opening: re.Pattern[str], sentence: Sentence) -> list[Tree]:
     has_question = any(mark in " ".join(lowered(thing, later)) for mark in (", how ", ", wh", ", can "))
     if thing.label != "NP" or nouns.is_pronoun(thing) or goes_on or has_question:
         raise NotApplicableError("it asks for no thing")
+    if lowered(thing, later)[-2:] == ["for", "me"]:
+        return [first_words(Tree("NP", (thing, *later)), len(lowered(thing, later)) - 2)]
     return [thing, *later]

@@ -33,7 +33,9 @@ def dative_shift(sentence: Sentence) -> Words:
     if clause.is_passive or len(clause.rest) < 2 or verb not in lexicon.GIVING | lexicon.PROCURING:
         raise NotApplicableError("its verb has no two objects")
     first, second, *later = clause.rest
-    if any(first_word(part) in ("by", "from", "for", "to", "of", "about") for part in later):
+    if text(first) == "me" and clause.mood == "command" and verb in ("give", "show", "get", "find"):
+        raise NotApplicableError("what it asks for may be no thing to hand over")
+    if any(first_word(part) in ("by", "from", "for", "to", "of", "about", "back") for part in later):
         raise NotApplicableError("the phrase after its objects may belong to the second")
     preposition = "to" if verb in lexicon.GIVING else "for"
 

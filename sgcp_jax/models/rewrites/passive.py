@@ -15,6 +15,7 @@ from sgcp_jax.syntax.english.phrases import (
     has_clause,
     labels,
     leaf,
+    lowered,
     preposition_object,
     text,
     word_set,
@@ -43,6 +44,12 @@ def natural_passive(sentence: Sentence) -> Words:
     if clause.subject is None or nouns.is_pronoun(clause.subject) or clause.asks_for_subject:
         raise NotApplicableError("its passive would be strained")
     if clause.verb.lemma in lexicon.STRAINED_IN_THE_PASSIVE or len(clause.verbs) > _MOST_NATURAL_VERBS:
+        raise NotApplicableError("its passive would be strained")
+    patient, later = patient_and_rest(clause)
+    is_short = len(later) <= 1 and all(len(part.tokens()) <= _LONG_AGENT for part in (clause.subject, patient, *later))
+    is_simple = "," not in lowered(sentence.body) and not has_clause(clause.subject, *clause.rest)
+    is_cut = bool(later) and first_word(later[0]) in ("of", "without", "while", "a")
+    if not is_short or not is_simple or is_cut or text(clause.subject) in nouns.INDEFINITE_PRONOUNS:
         raise NotApplicableError("its passive would be strained")
     return passive(sentence)
 

@@ -39,6 +39,8 @@ def indirect_question(sentence: Sentence) -> Words:
     is_identity = clause.verb.lemma == "be" and len(clause.verbs) == 1 and clause.subject is not None
     if is_identity and clause.subject and (has_clause(clause.subject) or "," in lowered(clause.subject)):
         raise NotApplicableError("its verb would come too late")
+    if clause.asks_for_subject and clause.verb.lemma == "be" and labels(clause.rest[:1]) == ["NP"]:
+        raise NotApplicableError(UNCLEAR)  # In "What are some good films?", the subject is the last phrase.
     if "," in lowered(clause.rest) and has_clause(*clause.rest):
         raise NotApplicableError("it asks more than one thing")
 

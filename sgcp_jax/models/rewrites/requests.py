@@ -13,6 +13,7 @@ from sgcp_jax.syntax.english.phrases import (
     first_word,
     has_clause,
     labels,
+    last_word,
     lowered,
     nodes,
     text,
@@ -56,7 +57,7 @@ def wish(sentence: Sentence) -> Words:
     is_about_hearer = not {"you", "your", "yourself"}.isdisjoint(lowered(clause.rest))
     is_heavy = len(patient.tokens()) > _LONGEST_OBJECT or has_clause(patient)
     holds_the_amount = verb in ("rate", "pay", "charge") and "CD" in labels(patient.leaves())
-    is_light = text(patient) in ("me", "us") or nouns.head(patient).label == "DT"
+    is_light = last_word(patient) in ("me", "us", verb) or nouns.head(patient).label == "DT"
     may_cut_a_title = bool(rest) and patient.tokens()[-1].istitle() and any(map(str.istitle, words_of(rest)[:2]))
     is_misdivided = (bool(rest) and first_word(rest[0]) in ("of", ",")) or _has_a_target(patient, verb)
     if is_about_hearer or is_heavy or holds_the_amount or is_light or may_cut_a_title or is_misdivided:

@@ -36,6 +36,7 @@ _CONJUNCTION = re.compile(
 _AFTER_A_COMMA = ("although", "though", "whereas")
 _AUXILIARIES = word_set("is are am was were do does did can could will would should has have")
 _NEEDING_WHAT_FOLLOWS = word_set("only not ever even is was 's and or but")
+_BEFORE_A_QUESTION = word_set("of about for on to at")
 _FINITE = ("VBD", "VBZ", "VBP", "MD")
 _NO_CLAUSE = "it has no clause of time, cause or condition at its {end}"
 
@@ -78,9 +79,16 @@ def clause_first(sentence: Sentence) -> Words:
     if conjunction(sentence.body.children[0]):
         raise NotApplicableError("it opens with such a clause already")
     main, clause = main_and_final_clause(sentence)
+    if _has_a_second_half(main) or conjunction(main):
+        raise NotApplicableError("it has several main clauses")
     if sentence.stop == "?" and conjunction(clause) in ("because", "since", "as", "so that"):
         raise NotApplicableError("the question asks about that very clause")
     return sentence.ended(fronted(clause, main))
+
+
+def _has_a_second_half(main: Tree) -> bool:
+    """Tells by its words, since the parse may not show it, whether ", but" or ", so" divides a main clause."""
+    return any(pair in ((",", "but"), (",", "so")) for pair in itertools.pairwise(lowered(main)))
 
 
 def fronted(phrase: Tree, main: Tree) -> Words:
@@ -135,6 +143,8 @@ def _first_comma_outside_a_list(body: Tree) -> int:
 def clause_last(sentence: Sentence) -> Words:
     """Turns "When Priya got the job, she rang us." into "Priya rang us when she got the job."."""
     clause, main = opening_clause_and_main(sentence)
+    if _has_a_second_half(main):
+        raise NotApplicableError("it has several main clauses")
     word = conjunction(clause)
     # Without a comma, "I didn't go because it rained" and "ask him if he calls" would each have a second reading.
     needs_comma = word in (*_AFTER_A_COMMA, "as") or (word == "since" and "have" not in lowered(main))
@@ -154,9 +164,7 @@ def _check_is_adjunct(word: str, clause: Tree, main: Tree, above: list[Tree], ha
     )
     is_comparison = word.startswith("as") and not has_comma and {"as", "same", "such"}.intersection(lowered(main))
     is_asked = word in ("if", "when") and text(clause).startswith(word) and not has_comma and _takes_a_question(main)
-    is_asked |= (
-        main.leaves()[-1].label in ("IN", "TO") and not has_comma and previous in ("of", "about", "for", "on", "to")
-    )
+    is_asked |= main.leaves()[-1].label in ("IN", "TO") and not has_comma and previous in _BEFORE_A_QUESTION
     is_asked |= previous in ("think", "believe", "guess", "that", "said", "says")
     if is_relative or is_comparison or is_asked or previous in _NEEDING_WHAT_FOLLOWS:
         raise NotApplicableError(f"the clause with {word!r} completes the words before it")

@@ -90,6 +90,8 @@ split | Jonas and Elke share an office. | no two clauses
 split | The pupil who answered first won a sticker. | no two clauses
 split | We did not eat the cake and drink the tea. | negation covers both
 split | Nobody called the police and waited outside. | cannot be the subject
+clause-first | Figure out when the car will need oil. | completes the words before it
+clause-last | When I typed it, it failed, so can you help? | several main clauses
 split | Maybe it rained, and they left. | may govern both halves
 split | He knows Tom and Anna live here. | no two clauses
 active | The car was parked by the school. | by whom or by what
@@ -131,6 +133,7 @@ Aren't the shops closed? | The shops are closed, aren't they?
 The film was long, wasn't it? | Wasn't the film long?
 I paid yesterday, why is my card blocked? | I paid yesterday, how come my card is blocked?
 Find me a plumber. | I'm looking for a plumber.
+Find a cheap hotel for me. | I'm looking for a cheap hotel.
 Show me the menu. | Can I see the menu?
 I need a new card. | Can I get a new card?
 Can you cancel my order? | I'd like my order canceled.
@@ -156,6 +159,7 @@ NOTHING_UNASKED = [
     "Let me know what you decide.",
     "Do you know how to swim?",
     "Show some respect.",
+    "The court dismissed the appeal on the ground that it was late.",
     "She owned a shop and sold flowers.",
     "Don't you like it?",
     "I hope it stays dry.",
@@ -206,7 +210,7 @@ def test_a_safe_move_is_offered_unasked(rewriter, source, expected):
 
 
 def test_only_a_fact_is_asked_for_with_what(rewriter):
-    assert outputs(rewriter, "Give me the hammer.") == ["give the hammer to me.", "can i get the hammer?"]
+    assert outputs(rewriter, "Give me the hammer.") == ["can i get the hammer?"]
 
 
 def test_a_verb_that_is_taken_for_a_noun_does_not_make_do_the_main_verb(rewriter):
