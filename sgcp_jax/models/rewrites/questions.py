@@ -125,9 +125,18 @@ def _real_question(sentence: Sentence) -> Clause:
     is_suggestion = is_why_not and first.form == Form.PRESENT and first.lemma != "be"
     if is_request or is_suggestion or clause.verb.lemma in ("mind", "dare"):
         raise NotApplicableError("it is a request or a suggestion")
-    if _lacks_a_complement(clause):
+    return _with_adjective_apart(clause) if _lacks_a_complement(clause) else clause
+
+
+def _with_adjective_apart(clause: Clause) -> Clause:
+    """Takes the "blue" of "Why is the sky blue?" out of the subject, where nothing else could be the complement."""
+    leaves = clause.subject.leaves() if clause.subject else []
+    if clause.rest or len(leaves) != 3 or leaves[0].label not in ("DT", "PRP$") or not leaves[1].label.startswith("NN"):
         raise NotApplicableError(UNCLEAR)
-    return clause
+    *subject, adjective = leaves
+    if not nouns.may_be_an_adjective(text(adjective)):
+        raise NotApplicableError(UNCLEAR)
+    return dataclasses.replace(clause, subject=Tree("NP", tuple(subject)), rest=(adjective,))
 
 
 def _lacks_a_complement(clause: Clause) -> bool:

@@ -128,6 +128,7 @@ Give me the ingredients of the soup. | What are the ingredients of the soup?
 Tell me about Peru. | What can you tell me about Peru?
 Find out when the museum closed. | When did the museum close?
 Does someone else use this card? | Tell me whether someone else uses this card.
+Why is the sky blue? | How come the sky is blue?
 Isn't it late? | It is late, isn't it?
 Aren't the shops closed? | The shops are closed, aren't they?
 The film was long, wasn't it? | Wasn't the film long?
