@@ -32,8 +32,10 @@ _EXACT_BEAM = 16
 _LOOSE_BEAM = 12  # With no template, the likeliest few outputs are near copies.
 _SHOWN_HEIGHT = 3  # Of the template that is reported for an output which was written without one.
 _NAMED_HEIGHT = 2  # Likewise, where the user gave a name.
-_SURE_SCORE = 0.8  # Chosen on the panel's tuning sentences, where a higher one only took longer.
-_LIKELY_SCORE = 0.7  # On validation sentences, over half of the first outputs with a lower one were wrong.
+# Chosen on validation sentences, where about two in five passed outputs with lower scores were not good.
+_SURE_SCORE = 0.8
+_SURE_SCORE_BY_RULE = 0.7
+_NOT_SURE = "the judge is not sure enough that the output is right."
 _LEFT_AS_IT_IS = "It is left as it is."
 
 
@@ -58,7 +60,7 @@ class Pipeline:
             self._restore,
             self._judge,
             self._try_again,
-            self._drop_doubtful,
+            self._reject_doubtful,
             self._rank,
         )
         for stage in stages:
@@ -201,13 +203,13 @@ class Pipeline:
         for job, candidates in zip(unsure, earlier, strict=True):
             job.candidates = candidates + job.candidates
 
-    def _drop_doubtful(self, jobs: list[Job]) -> None:
-        """Makes a last resort of a built-in model's outputs that are not sure, and drops all that only just pass."""
+    def _reject_doubtful(self, jobs: list[Job]) -> None:
+        """Holds what a built-in model offers unasked to more than a bare pass."""
         if not (self._offers_only_the_likely and self.generator.abilities.is_built_in):
             return
-        for job in jobs:
-            if job.is_open:
-                job.candidates = _surest(job.candidates)
+        candidates = [candidate for job in jobs if job.is_open for candidate in job.candidates]
+        for candidate in filter(_only_just_passes, candidates):
+            candidate.verdict = candidate.verdict._replace(warnings=(_NOT_SURE,))
 
     @property
     def _offers_only_the_likely(self) -> bool:
@@ -272,12 +274,9 @@ def _is_sure(verdict: Verdict) -> bool:
     return verdict.score >= _SURE_SCORE and not verdict.warnings
 
 
-def _surest(candidates: list[Candidate]) -> list[Candidate]:
-    """Returns the best kind of candidate that there is. The rejected ones serve to say why there is no result."""
-    passed = [candidate for candidate in candidates if not candidate.verdict.warnings]
-    likely = [candidate for candidate in passed if candidate.verdict.score >= _LIKELY_SCORE]
-    trusted = [candidate for candidate in likely if candidate.is_by_rule or _is_sure(candidate.verdict)]
-    return trusted or likely or [candidate for candidate in candidates if candidate.verdict.warnings]
+def _only_just_passes(candidate: Candidate) -> bool:
+    least = _SURE_SCORE_BY_RULE if candidate.is_by_rule else _SURE_SCORE
+    return not candidate.verdict.warnings and candidate.verdict.score < least
 
 
 def _distinct(beam: list[Draft]) -> list[Draft]:

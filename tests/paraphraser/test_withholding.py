@@ -12,8 +12,7 @@ PREFIXED = "I think we left because it was late."
 REWORDED = "We went because it was late."
 FRONTED = "Because it was late, we left."
 SO = "It was late, so we went."
-SINCE = "Since it was late, we went."
-SCORES = {WRONG: 0.2, CLEFT: 0.99, PREFIXED: 0.95, REWORDED: 0.98, FRONTED: 0.9, SO: 0.6, SINCE: 0.75}
+SCORES = {WRONG: 0.2, CLEFT: 0.99, PREFIXED: 0.95, REWORDED: 0.98, FRONTED: 0.9, SO: 0.6}
 
 
 class Proposer:
@@ -98,11 +97,11 @@ def test_clefts_and_polite_prefixes_come_last_and_once():
     assert [item.text for item in paraphrase([PREFIXED, CLEFT, SO])] == [SO, CLEFT]
 
 
-def test_a_built_in_models_output_that_is_not_sure_is_a_last_resort():
+def test_a_built_in_models_output_that_is_not_sure_is_withheld():
     def texts(outputs, **options):
         return [item.text for item in paraphrase(outputs, is_built_in=True, **options)]
 
-    assert texts([SINCE, FRONTED]) == [FRONTED] and texts([SINCE, WRONG]) == [SINCE] and texts([SO]) == []
+    assert texts([SO, FRONTED]) == [FRONTED] and texts([SO]) == []
     assert texts([SO, FRONTED], min_score=0) == [FRONTED, SO]
 
 
@@ -139,6 +138,11 @@ def test_an_output_written_without_a_template_reports_its_own_shape():
     ("outputs", "reason"),
     [
         ([WRONG], "every candidate was rejected. In the best, the roles seem swapped. `--min-score 0` shows them."),
+        (
+            [WRONG, SO],
+            "every candidate was rejected. In the best, the judge is not sure enough that the output is right. "
+            "`--min-score 0` shows them.",
+        ),
         ([REWORDED], "the model found no other shape for this sentence."),
     ],
 )
