@@ -47,7 +47,7 @@ def test_model():
 
 
 def test_a_model_without_a_bank_tries_the_named_templates():
-    [best] = Paraphraser.load(VERSION_1 / "model").paraphrase("The dog chased the cat.")
+    [best] = Paraphraser.load(VERSION_1 / "model", judge="rules").paraphrase("The dog chased the cat.")
     assert read_tree(best.template) in map(read_template, NAMED)
 
 

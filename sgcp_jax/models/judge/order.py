@@ -43,7 +43,8 @@ def _reversed_link(source: Sequence[str], output: Sequence[str]) -> str:
 def _sides(words: Sequence[str], link: str) -> tuple[set[str], set[str]]:
     """Returns the stems of the content words before a link, and of those after it."""
     place = words.index(link)
-    before, after = (map(str.lower, side) for side in (words[:place], words[place + 1 :]))
+    before = map(str.lower, words[:place])
+    after = map(str.lower, words[place + 1 :])
     return _content(before), _content(after)
 
 

@@ -20,7 +20,7 @@ _POINTING_BACK = word_set("same his her its their")
 def there_first(sentence: Sentence) -> Words:
     """Turns "Two pages are missing." into "There are two pages missing."."""
     clause, subject = _plain_statement(sentence)
-    be, *later = (spelt(verb, clause.agreement) for verb in clause.verbs)
+    be, *later = [spelt(verb, clause.agreement) for verb in clause.verbs]
     predicate = words_of(later, clause.rest)
     is_counted = subject.leaves()[0].label == "CD" and nouns.agreement(subject) == Agreement.PLURAL
     is_indefinite = (first_word(subject) in _INDEFINITE or is_counted) and not has_clause(subject)
