@@ -61,7 +61,8 @@ class Options:
         None,
         About(
             "leave out paraphrases that score less; from 0 to 1. Without it, and without a tree or an exemplar, those "
-            "that the judge rejects are left out, and for a built-in model those that it only just passes; 0 shows them",
+            "that the judge rejects are left out, and for a built-in model those that it only just passes; "
+            "0 shows them",
             "number",
             "X",
         ),
