@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sgcp_jax.evaluation.checking import check
     from sgcp_jax.paraphraser import Paraphrase, Paraphraser, Result
 
+__version__ = "0.1.0"
 __all__ = ["InputError", "Paraphrase", "Paraphraser", "Result", "augment", "check", "evaluate"]
 
 # Each is imported on first use, so that a program waits only for what it needs.

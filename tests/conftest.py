@@ -87,6 +87,7 @@ def _log_as_a_library():
     """A command takes over the package's logger, which would hide later tests' messages from `caplog`."""
     logger = logging.getLogger("sgcp_jax")
     logger.handlers, logger.propagate = [], True
+    logger.setLevel(logging.INFO)
 
 
 @pytest.fixture

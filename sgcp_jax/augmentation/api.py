@@ -14,8 +14,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from sgcp_jax.augmentation.output import Output
 from sgcp_jax.augmentation.sheet import Record, Sheet
 from sgcp_jax.errors import InputError
@@ -23,6 +21,7 @@ from sgcp_jax.models import registry
 from sgcp_jax.paraphraser import Paraphraser, Result
 from sgcp_jax.paraphraser.api import fingerprint
 from sgcp_jax.paraphraser.options import ABOUT, DEFAULTS
+from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.text.arguments import strings
 from sgcp_jax.text.dialects import Row
 from sgcp_jax.text.files import chunks, user_path
@@ -91,7 +90,7 @@ def augment(
         output = stack.enter_context(Output(path, identity))
         if output.steps:
             _log.info("resuming after row %d", output.counts["rows"])
-        bar = stack.enter_context(tqdm(total=row_count, initial=output.counts["rows"], unit=" rows", disable=None))
+        bar = stack.enter_context(progress_bar(total=row_count, initial=output.counts["rows"], unit=" rows"))
         for records in itertools.islice(chunks(sheet.records(), _ROWS_AT_ONCE), output.steps, None):
             text, counts = augmenter.augmented(records)
             output.write(text, counts)

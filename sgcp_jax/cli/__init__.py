@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
+from sgcp_jax import __version__
 from sgcp_jax.cli import (
     augment,
     check,
@@ -44,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs the subcommand that `argv` names, and returns its exit status."""
     args = _argument_parser().parse_args(argv)
     subcommand = _SUBCOMMANDS[args.command]
-    return run_command(lambda: subcommand.run(args))
+    return run_command(lambda: subcommand.run(args), is_quiet=args.quiet)
 
 
 def _argument_parser() -> argparse.ArgumentParser:
@@ -53,8 +54,10 @@ def _argument_parser() -> argparse.ArgumentParser:
         description="Syntactically controlled paraphrasing.",
         epilog="Training is `python -m sgcp_jax.train`.",
     )
+    parser.add_argument("--version", action="version", version=f"sgcp-jax {__version__}")
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, module in _SUBCOMMANDS.items():
         subparser = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
         module.add_arguments(subparser)
+        subparser.add_argument("--quiet", action="store_true", help="show no progress, notes or warnings; only errors")
     return parser

@@ -4,14 +4,13 @@ import argparse
 import json
 import logging
 
-from tqdm import tqdm
-
 from sgcp_jax.cli import options
 from sgcp_jax.contracts import Verdict
 from sgcp_jax.errors import InputError
 from sgcp_jax.evaluation.checking import PAIRS_AT_ONCE, open_checker
 from sgcp_jax.evaluation.rows import read_columns
 from sgcp_jax.models import registry
+from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.text.files import STDIN, align_lines, chunks
 
 _log = logging.getLogger(__name__)
@@ -44,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
     options.start_alone(line_count)
     checker = open_checker(args.judge)
     passed_count = 0
-    with tqdm(total=line_count, unit=" lines", disable=None) as bar:
+    with progress_bar(total=line_count, unit=" lines") as bar:
         for chunk in chunks(pairs, PAIRS_AT_ONCE):
             verdicts = checker.verdicts(chunk)
             for (source, candidate), verdict in zip(chunk, verdicts, strict=True):

@@ -29,10 +29,11 @@ class _MessageHandler(logging.Handler):
         tqdm.write(prefix + record.getMessage(), file=sys.stderr)  # Keeps clear of a progress bar.
 
 
-def run_command(command: Callable[[], int | None]) -> int:
+def run_command(command: Callable[[], int | None], is_quiet: bool = False) -> int:
     """Runs `command` and returns the exit status, which is its own if it gives one."""
     reuse_freed_memory()
     _set_up_streams()
+    _log.setLevel(logging.ERROR if is_quiet else logging.INFO)
     try:
         status = command()
         sys.stdout.flush()
@@ -61,7 +62,6 @@ def _set_up_streams() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     _log.handlers = [_MessageHandler()]
     _log.propagate = False
-    _log.setLevel(logging.INFO)
 
 
 def _discard_output() -> None:

@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tqdm import tqdm
-
 from sgcp_jax.cli import options, rewriting
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser.drawing import OPENING
 from sgcp_jax.paraphraser.results import Result, draw
+from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.text.files import STDIN, TextFile, align_lines, chunks, user_path
 from sgcp_jax.text.tokens import LINE_TOO_LONG, MAX_LINE
 
@@ -71,8 +70,8 @@ def run(args: argparse.Namespace) -> None:
         model = rewriting.load(args, args.model, args.judge)
 
     drawn: list[Result] = []
-    shows_progress = args.input and hosts.is_first()
-    with model, tqdm(total=len(sentences.texts), unit=" lines", disable=None if shows_progress else True) as bar:
+    shows_progress = bool(args.input) and hosts.is_first()
+    with model, progress_bar(total=len(sentences.texts), unit=" lines", is_wanted=shows_progress) as bar:
         for chunk in chunks(lines, _LINES_PER_DEVICE * jax.device_count()):
             local_lines = [chunk[index] for index in hosts.share(len(chunk))]
             if shape_file is not None:

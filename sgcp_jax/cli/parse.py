@@ -4,11 +4,10 @@ import argparse
 import contextlib
 import logging
 
-from tqdm import tqdm
-
 from sgcp_jax.cli import options
 from sgcp_jax.contracts import MAX_WORDS
 from sgcp_jax.parsers import CORENLP, open_amr_parser, open_parser
+from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.syntax.brackets import write_tree
 from sgcp_jax.text.files import chunks
 from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
@@ -32,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
     if args.parser != CORENLP or args.amr:
         options.start_alone(len(texts))
     amr_parser = open_amr_parser(args.amr_parser)
-    progress = tqdm(total=len(texts), unit=" lines", disable=None if args.input else True)
+    progress = progress_bar(total=len(texts), unit=" lines", is_wanted=bool(args.input))
     with contextlib.closing(open_parser(args.parser)) as parser, progress:
         for chunk in chunks(enumerate(texts, 1), _CHUNK):
             sentences = [tokenize(text, args.tokenized) if len(text) <= MAX_CHARACTERS else () for _, text in chunk]

@@ -6,10 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from tqdm import tqdm
-
 from sgcp_jax.data.pairs import Pair, PairCorpus
 from sgcp_jax.runtime.cache import remembered
+from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.syntax.brackets import read_tree, write_tree
 from sgcp_jax.syntax.tree import Tree
 
@@ -112,7 +111,7 @@ def learn_bank(corpus: PairCorpus, examples: int) -> Bank:
 
     def learn() -> bytes:
         pairs = itertools.islice(corpus.pairs("train"), 0, None, stride)
-        return Bank.learn(tqdm(pairs, desc="counting templates", unit=" pairs", leave=False, disable=None)).serialized
+        return Bank.learn(progress_bar(pairs, desc="counting templates", unit=" pairs", leave=False)).serialized
 
     return Bank(remembered("banks", (_LAYOUT, corpus.fingerprint, stride), learn))
 

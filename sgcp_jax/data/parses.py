@@ -9,10 +9,9 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from tqdm import tqdm
-
 from sgcp_jax.contracts import GraphParser, Parser
 from sgcp_jax.errors import InputError
+from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.syntax.brackets import read_tree, write_tree
 
 _log = logging.getLogger(__name__)
@@ -80,7 +79,7 @@ def _parse_missing(database: sqlite3.Connection, parse_chunk: _ParseChunk, parse
     if done:
         _log.info("resuming: %d of %d sentences are already parsed", done, total)
     last_row_id = 0
-    with tqdm(total=total, initial=done, desc="parsing", unit=" sentences", disable=None) as bar:
+    with progress_bar(total=total, initial=done, desc="parsing", unit=" sentences") as bar:
         while chunk := dict(database.execute(_NEXT_MISSING, [last_row_id, parser_identity, _CHUNK])):
             texts = list(chunk.values())
             parses = parse_chunk(texts)

@@ -8,8 +8,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from tqdm import tqdm
-
 from sgcp_jax.contracts import GraphParser, Parser
 from sgcp_jax.data.corpora import read_corpus
 from sgcp_jax.data.corpora.columns import ColumnChoice
@@ -22,6 +20,7 @@ from sgcp_jax.data.triples import write_triples
 from sgcp_jax.errors import InputError
 from sgcp_jax.runtime import buckets
 from sgcp_jax.runtime.folders import locked
+from sgcp_jax.runtime.progress import progress_bar
 
 LEFT_OUT = "left-out.jsonl"
 
@@ -114,7 +113,7 @@ def _choose_split(location: str, splits: Mapping[str, Iterable[Entry]], split: s
 
 
 def _spool_split(out: Path, split: str, entries: Iterable[Entry]) -> Spool:
-    return Spool(out, tqdm(entries, desc=f"reading {split}", unit=" rows", leave=False, disable=None))
+    return Spool(out, progress_bar(entries, desc=f"reading {split}", unit=" rows", leave=False))
 
 
 def _require_pairs(location: str, rows: Spool) -> None:
@@ -208,7 +207,7 @@ def _add_exemplars(corpus: Corpus, out: Path, held_out: HeldOut) -> None:
 
     splits = {split: corpus[split] for split in held_out if split in corpus and corpus[split].kept}
     pairs = list(_all_pairs(splits))
-    exemplars = iter(tqdm(mine_exemplars(pairs), "mining", len(pairs), unit=" pairs", leave=False, disable=None))
+    exemplars = iter(progress_bar(mine_exemplars(pairs), "mining", len(pairs), unit=" pairs", leave=False))
     for split, rows in splits.items():
         corpus[split] = Spool(out, (_with_next_exemplar(entry, exemplars) for entry in rows))
         written = write_triples(out / split, corpus[split].pairs())

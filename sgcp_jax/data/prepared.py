@@ -9,7 +9,6 @@ from typing import Any
 
 import tensorflow_datasets as tfds
 from tensorflow_datasets.proto import tf_example_pb2
-from tqdm import tqdm
 
 from sgcp_jax.data.pairs import Pair, Sentence
 from sgcp_jax.data.sample import sample
@@ -17,6 +16,7 @@ from sgcp_jax.data.spool import Spool
 from sgcp_jax.errors import InputError
 from sgcp_jax.runtime import buckets
 from sgcp_jax.runtime.folders import FolderFormat
+from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.syntax.brackets import unescape
 from sgcp_jax.text.subwords import Subwords
 
@@ -67,7 +67,7 @@ def _write_records(records: Path, splits: Mapping[str, Spool]) -> str:
 
     def examples(split: str) -> Iterator[dict[str, str]]:
         rows = splits[split]
-        for pair in tqdm(rows.pairs(), f"writing {split}", rows.kept, unit=" pairs", leave=False, disable=None):
+        for pair in progress_bar(rows.pairs(), f"writing {split}", rows.kept, unit=" pairs", leave=False):
             digest.update(f"{split}\t{pair.source.parse}\t{pair.target.parse}{pair.source.graph}\n".encode())
             yield _record(pair)
 

@@ -4,12 +4,11 @@ import contextlib
 import logging
 from collections.abc import Iterable, Sequence
 
-from tqdm import tqdm
-
 from sgcp_jax.contracts import MAX_WORDS
 from sgcp_jax.evaluation.rows import Row
 from sgcp_jax.parsers.corenlp import install
 from sgcp_jax.parsers.corenlp.process import CoreNLPProcess, java_command
+from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.syntax.brackets import unescape
 from sgcp_jax.syntax.distance import edit_distance, flatten
 from sgcp_jax.syntax.labels import ROOT
@@ -96,7 +95,7 @@ class TreeJudge(contextlib.ExitStack):
         parses = self._parses[model]
         unparsed = [sentence for sentence in dict.fromkeys(sentences) if sentence not in parses]
 
-        progress = tqdm(unparsed, desc="parsing", unit=" sentences", leave=False, disable=None)
+        progress = progress_bar(unparsed, desc="parsing", unit=" sentences", leave=False)
         for chunk in chunks(progress, _SENTENCES_AT_ONCE):
             trees = self._parsers[model].parse([tokenize(unescape(sentence)) for sentence in chunk])
             for sentence, tree in zip(chunk, trees, strict=True):

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ml_collections import ConfigDict
-from tqdm import tqdm
 
 from sgcp_jax.contracts import Classifier
 from sgcp_jax.data.labelled import Labelled, LabelledRows
@@ -24,6 +23,7 @@ from sgcp_jax.robustness.labelled import Table
 from sgcp_jax.runtime.cache import remembered
 from sgcp_jax.runtime.folders import FolderFormat
 from sgcp_jax.runtime.model_folder import Export
+from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.syntax.named import NAMED
 from sgcp_jax.text.files import chunks
 from sgcp_jax.training.checkpoints import read_weights
@@ -123,7 +123,7 @@ class Study(NamedTuple):
         """Returns each row's paraphrase in each of the first `count` named templates, where the model gives one."""
         templates = list(NAMED)[:count]
         identity = fingerprint(model)
-        texts = tqdm([row.text for row in table.rows], "paraphrasing", unit=" rows", leave=False, disable=None)
+        texts = progress_bar([row.text for row in table.rows], "paraphrasing", unit=" rows", leave=False)
         rewrites = []
         for chunk in chunks(texts, _ROWS_AT_ONCE):
             key = (_LAYOUT, identity, templates, self.tokenized, chunk)

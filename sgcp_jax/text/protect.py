@@ -18,7 +18,7 @@ _OPENING_BRACKETS = frozenset("([{")
 _CLOSING_BRACKETS = frozenset(")]}")
 _BEFORE_A_CAPITAL = frozenset([*".?!:`(", "``"])
 # Words whose capital at the start of a sentence is hardly ever that of a name.
-_OPENERS = frozenset(
+OPENERS = frozenset(
     """a about after all although an and any are as at be because before but by ca can could did do does
     during each every for from had has have he her here his how i if in is it its many most my no not of on once
     one our please she should since so some that the their there these they this those though to until was we
@@ -53,7 +53,7 @@ def might_open_with_a_name(tokens: Sequence[Token]) -> bool:
         return False
     if first in _ALSO_NAMES:
         return second.istitle() and second != "I"
-    return first.lower() not in _OPENERS
+    return first.lower() not in OPENERS
 
 
 def is_all_capitalised(words: Sequence[str]) -> bool:
@@ -67,7 +67,7 @@ def is_all_capitalised(words: Sequence[str]) -> bool:
     capitalised = [word for word in later if word[0].isupper()]
     if len(capitalised) <= _CAPITALISED_SHARE * len(later):
         return False
-    return any(word.lower() in _OPENERS and word not in _ALSO_NAMES for word in capitalised)
+    return any(word.lower() in OPENERS and word not in _ALSO_NAMES for word in capitalised)
 
 
 def protected(sentence: str, tokens: Sequence[Token], keep: Sequence[str], opens_with_a_name: bool) -> list[range]:
@@ -107,10 +107,10 @@ def _mark_names(words: Sequence[str], marked: list[bool], first: int | None, ope
         lowered = word.lower()
         if index == first:
             has_inner_capital = word[1:] != word[1:].lower()
-            if opens_with_a_name or (has_inner_capital and lowered not in _OPENERS):
+            if opens_with_a_name or (has_inner_capital and lowered not in OPENERS):
                 marked[index] = True
         elif word != lowered and word != "I" and lowered not in _OUTSIDE:
-            opens_a_sentence = words[index - 1] in _BEFORE_A_CAPITAL and lowered in _OPENERS
+            opens_a_sentence = words[index - 1] in _BEFORE_A_CAPITAL and lowered in OPENERS
             if not opens_a_sentence:
                 marked[index] = True
 
@@ -168,7 +168,7 @@ def _are_one_phrase(first: str, second: str, following: str) -> bool:
     """Neighbours are, unless a number stands before a name or counts something: "in 2005 Google", "Mary 5 apples"."""
     if first.isdecimal() and second.istitle():
         return False
-    is_plural = following.islower() and following.endswith("s") and following not in _OPENERS
+    is_plural = following.islower() and following.endswith("s") and following not in OPENERS
     counts_something = first.istitle() and second.isdecimal() and is_plural
     return not counts_something
 

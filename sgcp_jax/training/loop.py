@@ -7,11 +7,11 @@ import time
 import grain
 import jax
 from ml_collections import ConfigDict
-from tqdm import tqdm
 
 from sgcp_jax.contracts import Task
 from sgcp_jax.runtime import devices, hosts
 from sgcp_jax.runtime.memory import release_freed_memory
+from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.training import steps
 from sgcp_jax.training.optimizers import learning_rate
 from sgcp_jax.training.work_folder import WorkFolder
@@ -36,7 +36,7 @@ def train(task: Task, config: ConfigDict, work: WorkFolder) -> bool:
         validation_step = steps.validation_step(task, config)
         prefetch = grain.ReadOptions(num_threads=1, prefetch_buffer_size=4)
         batches = grain.MapDataset.range(first, last).map(task.train.at).to_iter_dataset(prefetch)
-        with tqdm(total=last, initial=first, unit=" steps", disable=None if hosts.is_first() else True) as bar:
+        with progress_bar(total=last, initial=first, unit=" steps", is_wanted=hosts.is_first()) as bar:
             recent: list[steps.Sums] = []  # Of the steps since the last scores were logged.
             recent_start = time.monotonic()
             last_report_time = recent_start

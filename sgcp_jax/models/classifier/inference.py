@@ -7,7 +7,6 @@ from typing import Any
 import jax
 import numpy as np
 from jaxtyping import Int
-from tqdm import tqdm
 
 from sgcp_jax.data.normal_form import normal_form
 from sgcp_jax.models.classifier.network import Classifier
@@ -16,6 +15,7 @@ from sgcp_jax.nn.bert import Bert, Tokens
 from sgcp_jax.nn.bert_tokens import BertTokenizer, padded
 from sgcp_jax.runtime.batching import Batcher, Sizing
 from sgcp_jax.runtime.model_folder import Export
+from sgcp_jax.runtime.progress import progress_bar
 
 _TOKENS_AT_ONCE = 1024
 
@@ -44,7 +44,7 @@ class Detector:
 
         predictions = self._batcher.run([len(row.ids) for row in encoded], build)
         classes = np.zeros(len(texts), int)
-        for row, predicted in tqdm(predictions, "classifying", len(texts), unit=" rows", leave=False, disable=None):
+        for row, predicted in progress_bar(predictions, "classifying", len(texts), unit=" rows", leave=False):
             classes[row] = predicted
         return classes
 

@@ -8,7 +8,6 @@ from typing import Any
 import jax
 from jaxtyping import Array
 from ml_collections import ConfigDict
-from tqdm import tqdm
 
 from sgcp_jax.contracts import Task
 from sgcp_jax.data import prepared
@@ -26,6 +25,7 @@ from sgcp_jax.models.sgcp.network import SGCP
 from sgcp_jax.models.sgcp.spec import Spec, model_config
 from sgcp_jax.runtime.cache import remembered
 from sgcp_jax.runtime.model_folder import Export
+from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.text.subwords import Subwords
 
 _log = logging.getLogger(__name__)
@@ -128,7 +128,7 @@ def _encode_split(
     )
 
     def pairs_of(part: Corpus) -> PairSource:
-        return lambda: tqdm(part.pairs(split), desc=f"encoding {split}", unit=" pairs", leave=False, disable=None)
+        return lambda: progress_bar(part.pairs(split), desc=f"encoding {split}", unit=" pairs", leave=False)
 
     identity = f"{_fingerprint(corpus, loose)} {split}"
     store = examples.store(identity, pairs_of(corpus), pairs_of(loose) if loose else None)

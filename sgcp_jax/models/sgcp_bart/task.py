@@ -10,7 +10,6 @@ from typing import Any
 import jax
 from jaxtyping import Array
 from ml_collections import ConfigDict
-from tqdm import tqdm
 
 from sgcp_jax.contracts import MAX_WORDS, Task
 from sgcp_jax.data import prepared
@@ -30,6 +29,7 @@ from sgcp_jax.nn.bart_weights import read_bart
 from sgcp_jax.nn.checkpoint import Pretrained
 from sgcp_jax.runtime.hub import lasting_name
 from sgcp_jax.runtime.model_folder import Export
+from sgcp_jax.runtime.progress import progress_bar
 
 _log = logging.getLogger(__name__)
 
@@ -133,7 +133,7 @@ def _store(split: str, corpora: list[PreparedData], examples: Examples, vocabula
             examples.records(functools.partial(corpus.pairs, split), is_loose, both_directions)
             for corpus, is_loose in zip(corpora, (False, True), strict=False)
         ]
-        return iter(tqdm(itertools.chain(*by_corpus), f"encoding {split}", unit=" pairs", leave=False, disable=None))
+        return iter(progress_bar(itertools.chain(*by_corpus), f"encoding {split}", unit=" pairs", leave=False))
 
     fingerprints = [corpus.fingerprint for corpus in corpora]
     key = ("sgcp-bart", LAYOUT, fingerprints, split, vocabulary, both_directions, examples.settings.max_length)

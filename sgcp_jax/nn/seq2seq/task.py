@@ -12,7 +12,6 @@ import jax
 import numpy as np
 from jaxtyping import Array
 from ml_collections import ConfigDict
-from tqdm import tqdm
 
 from sgcp_jax.contracts import Task
 from sgcp_jax.data import prepared
@@ -30,6 +29,7 @@ from sgcp_jax.nn.seq2seq.spec import Seq2SeqSpec
 from sgcp_jax.runtime import buckets
 from sgcp_jax.runtime.cache import remembered
 from sgcp_jax.runtime.model_folder import Export
+from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.syntax.amr import Graph, read_graph
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.tree import Tree
@@ -60,7 +60,7 @@ class Corpus:
         stride = 1 + count // most if most else 1
         pairs = itertools.chain.from_iterable(part.pairs(split) for part in self._parts)
         chosen = itertools.islice(pairs, 0, None, stride)
-        for pair in tqdm(chosen, activity, count // stride, unit=" sentences", leave=False, disable=None):
+        for pair in progress_bar(chosen, activity, count // stride, unit=" sentences", leave=False):
             graph = read_graph(pair.source.graph) if self._needs_graphs else []
             yield read_tree(pair.source.parse), graph
 

@@ -10,7 +10,6 @@ import jax
 import numpy as np
 from jaxtyping import Array
 from ml_collections import ConfigDict
-from tqdm import tqdm
 
 from sgcp_jax.contracts import Parser, Task
 from sgcp_jax.data.batches import Batches
@@ -25,6 +24,7 @@ from sgcp_jax.models.judge.small.loss import Targets, losses
 from sgcp_jax.models.judge.small.network import Comparer, Pairs
 from sgcp_jax.models.judge.small.spec import Spec
 from sgcp_jax.runtime.model_folder import Export
+from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.syntax.tree import flat_parse
 from sgcp_jax.text.files import chunks
 from sgcp_jax.text.tokens import MAX_CHARACTERS, tokenize
@@ -83,7 +83,7 @@ def _new_spec(examples: Sequence[Example], vocab_size: int, **sizes: int) -> Spe
 
 def _records(examples: list[Example], encoder: Encoder, parser: Parser, max_length: int) -> Iterator[Record | None]:
     by_source = sorted(examples, key=lambda example: example.source)  # So that a source is parsed once.
-    for chunk in chunks(tqdm(by_source, "encoding", unit=" pairs", leave=False, disable=None), _ROWS_AT_ONCE):
+    for chunk in chunks(progress_bar(by_source, "encoding", unit=" pairs", leave=False), _ROWS_AT_ONCE):
         texts = {text for example in chunk for text in (example.source, example.output)}
         spellings = {text: ordinary(text[:MAX_CHARACTERS]) for text in texts}
         parses = parses_of([(spellings[example.source], spellings[example.output]) for example in chunk], parser)
