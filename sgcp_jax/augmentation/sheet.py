@@ -11,7 +11,8 @@ from sgcp_jax.augmentation.json_rows import with_paraphrase
 from sgcp_jax.errors import InputError
 from sgcp_jax.text.dialects import Dialect, Row
 from sgcp_jax.text.files import BYTE_ORDER_MARK, TextFile
-from sgcp_jax.text.tables import Nested, Table, inert, padded, read_table
+from sgcp_jax.text.formats.table import padded
+from sgcp_jax.text.tables import Nested, Table, inert, read_table
 
 _log = logging.getLogger(__name__)
 _MARK = "paraphrase_of"  # The new column, in which a paraphrase has the number of its row.
@@ -37,16 +38,14 @@ class Record(NamedTuple):
 class Sheet:
     """A sheet is a table with one column of sentences, which `column` gives by its name or by its number from 1."""
 
-    def __init__(self, path: str | Path, column: str) -> None:
+    def __init__(self, path: str | Path, column: str, header: bool | None = None) -> None:
         self._path = path
+        self._header = header
         self._column_name = column.strip().casefold()
         self.lines = TextFile(path)
         self.lines.check_lossless()
         self._table = self._read_table()
         self.column = self.find(column)
-        if column.isdecimal() and self._table.dialect:
-            role = "a header" if self._table.header else "data, not as a header"
-            _log.info("%s: its first row is read as %s", path, role)
         self._line_end = _line_end(next(self.lines.verbatim())) or "\n"
         self._mark = _unused_mark(self._table.columns)
 
@@ -75,7 +74,7 @@ class Sheet:
 
     def rows(self) -> Iterator[Row]:
         """Reads the rows afresh."""
-        return iter(self._read_table().rows)
+        return iter(self._table.rows)
 
     def sentence(self, row: Row) -> str:
         """Returns the row's sentence, which is empty if the row is unreadable or the cell is no sentence."""
@@ -130,7 +129,7 @@ class Sheet:
         return dialect.join(cells, quotes_all) + self._line_end
 
     def _read_table(self) -> Table:
-        return read_table(self.lines, self._is_header, trusts_quotes=True)
+        return read_table(self.lines, self._is_header, trusts_quotes=True, header=self._header)
 
     def _is_header(self, cells: Sequence[str]) -> bool:
         return not self._column_name.isdecimal() and self._column_name in map(str.casefold, cells)

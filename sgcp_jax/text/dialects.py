@@ -5,7 +5,7 @@ import io
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sgcp_jax.text.files import Lines
@@ -21,6 +21,8 @@ class Row(NamedTuple):
     cells: Sequence[str]
     problem: str = ""  # Why the row could not be read. Its cells are then whatever could be saved.
     line_count: int = 1
+    # By column, what a format with types has in the cells. A key that a JSON object lacks is absent here too.
+    values: Mapping[int, Any] = {}
 
 
 class CellTooLongError(Exception):

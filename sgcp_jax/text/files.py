@@ -1,6 +1,7 @@
 """Turns a user's text file into lines, whatever encoding and line ends it was saved with."""
 
 import functools
+import gzip
 import io
 import itertools
 import logging
@@ -11,6 +12,7 @@ import stat
 import sys
 import tempfile
 import weakref
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -21,12 +23,16 @@ from sgcp_jax.errors import InputError
 
 STDIN = "-"
 BYTE_ORDER_MARK = "\ufeff"
+GZIP = ".gz"
 
 _log = logging.getLogger(__name__)
 _T = TypeVar("_T")
 _BLOCK = 1 << 16  # A multiple of four, so that no block begins within a unit of UTF-16 or UTF-32.
 _UNDECODABLE = "\ufffd"
 _DOS_END_OF_FILE = "\x1a"
+# Past this size, a compressed file may grow only so many times. Text grows less, and a damaged file could fill a disk.
+_FREELY_UNPACKED_BYTES = 1 << 27
+_MOST_GROWTH = 200
 
 # The encodings that English text is saved in, with Python's codec for each. A tie goes to the earlier one.
 _CODECS = {
@@ -46,15 +52,38 @@ def user_path(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
 
 
+def is_compressed(path: str | Path) -> bool:
+    """Tells whether a file's name says that it is under gzip."""
+    return Path(path).suffix.lower() == GZIP
+
+
+def format_suffix(path: str | Path) -> str:
+    """Returns the suffix that tells a file's format, in lower case.
+
+    >>> format_suffix("a.CSV"), format_suffix("a.jsonl.gz"), format_suffix("a.gz")
+    ('.csv', '.jsonl', '')
+    """
+    return Path(Path(path).name.lower().removesuffix(GZIP)).suffix
+
+
+def check_growth(path: str | Path, packed_size: int, unpacked_size: int) -> None:
+    """Refuses a compressed file that unpacks to far more than a table or a text would."""
+    if unpacked_size > max(_FREELY_UNPACKED_BYTES, _MOST_GROWTH * packed_size):
+        raise InputError(
+            f"{path} unpacks to over {_MOST_GROWTH} times its size. If it is sound, give it as a plain text file."
+        )
+
+
 class TextFile:
     """A text file is read as lines, and `-` stands for standard input. Only CR and LF end a line.
 
-    The file is checked and counted here, so a loop over it meets no bad text. Each loop reads it afresh.
+    A file whose name ends in `.gz` is unpacked. The file is checked and counted here, so a loop over it meets no bad
+    text. Each loop reads it afresh.
     """
 
     def __init__(self, path: str | Path) -> None:
         self.path = path
-        self._file = _open_seekable(path)
+        self._file = _unpacked(path) if is_compressed(path) else open_seekable(path)
         weakref.finalize(self, self._file.close)
         self._size = self._file.seek(0, os.SEEK_END)  # What is appended later, perhaps our own output, is not read.
         match = _best_encoding(_sample(self._bytes()))
@@ -109,7 +138,10 @@ class TextFile:
                 pass
         except UnicodeDecodeError as error:
             line = self._first_line_with(_UNDECODABLE, codec)
-            raise InputError(f"{self.path}, line {line}: not valid {error.encoding}. Save the file as UTF-8.") from None
+            raise InputError(
+                f"{self.path}, line {line}: not valid {error.encoding}, though other parts are. The file is damaged, "
+                "or in an encoding such as Windows-1252 that only resembles it. Save the file as UTF-8."
+            ) from None
 
     def _first_line_with(self, character: str, codec: str) -> int | None:
         if not any(character in block for block in self._blocks(codec)):  # Much faster than counting lines.
@@ -209,7 +241,8 @@ def _sample(file: IO[bytes]) -> bytes:
     return bytes(sample)
 
 
-def _open_seekable(path: str | Path) -> IO[bytes]:
+def open_seekable(path: str | Path) -> IO[bytes]:
+    """Opens a user's file, or a copy of it if it is a pipe."""
     if path == STDIN:
         return _spooled(sys.stdin.buffer)
     try:
@@ -221,6 +254,21 @@ def _open_seekable(path: str | Path) -> IO[bytes]:
         return file
     with file:
         return _spooled(file)
+
+
+def _unpacked(path: str | Path) -> IO[bytes]:
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 (its TextFile closes it)
+    with open_seekable(path) as packed, gzip.open(packed) as file:
+        packed.seek(0)
+        try:
+            while block := file.read(_BLOCK):
+                copy.write(block)
+                check_growth(path, packed.tell(), copy.tell())
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(
+                f"{path} is not a whole gzip file ({error}). Fetch it again, or drop {GZIP} from its name."
+            ) from None
+    return copy
 
 
 def _spooled(pipe: IO[bytes]) -> IO[bytes]:

@@ -1,0 +1,93 @@
+"""What every reader returns: a table of rows, whose cells are text."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sgcp_jax.text.dialects import Dialect, Row
+from sgcp_jax.text.formats.kinds import Kind
+
+
+class Nested(str):
+    """A cell that holds an object or several sentences is marked by this type, since it is no sentence."""
+
+
+class Table(NamedTuple):
+    """A table has its rows, each padded to its width, and what is known of the file's layout."""
+
+    columns: Sequence[str]  # Empty where the file has no header.
+    rows: Iterable[Row]  # Those of `read_table` are read as they are needed, and afresh by each loop.
+    width: int
+    dialect: Dialect | None = None  # Only for CSV and TSV.
+    header: Row | None = None
+    kind: Kind | None = None  # None for a table that is no file.
+    sheet_name: str | None = None  # Only for a workbook.
+
+    def describe_columns(self) -> str:
+        """Returns the columns as a message names them.
+
+        >>> Table(["text", "label"], [], 2).describe_columns()
+        'the columns text, label'
+        """
+        if not self.columns:
+            return f"{self.width} unnamed column(s)"
+        return f"the columns {', '.join(self.columns)[:300]}"
+
+
+class Rereadable(Iterable[Row]):
+    """The rows that a function yields, which is called again for each loop."""
+
+    def __init__(self, read: Callable[[], Iterator[Row]]) -> None:
+        self._read = read
+
+    def __iter__(self) -> Iterator[Row]:
+        return self._read()
+
+
+def typed_row(line: int, values: Mapping[int, Any], width: int) -> Row:
+    """Returns the row of a format whose values have types.
+
+    >>> typed_row(1, {0: ["a", "b"], 2: 1.5}, 3).cells
+    ['a b', '', '1.5']
+    """
+    return Row(line, [_cell(values.get(column)) for column in range(width)], values=values)
+
+
+def keyed_row(line: int, record: Mapping[Any, Any], places: Mapping[Any, int]) -> Row:
+    """Returns the row of a JSON object or a dict, given the column of each key."""
+    return typed_row(line, {places[key]: value for key, value in record.items()}, len(places))
+
+
+def key_places(records: Iterable[Mapping[Any, Any]]) -> dict[Any, int]:
+    """Returns a column for each key that any of the records has, in the order in which they first occur."""
+    places: dict[Any, int] = {}
+    for record in records:
+        for key in record:
+            places.setdefault(key, len(places))
+    return places
+
+
+def padded(cells: Sequence[str], width: int) -> list[str]:
+    """Returns the cells, followed by as many empty ones as make up `width`.
+
+    >>> padded(["a"], 3)
+    ['a', '', '']
+    """
+    return [*cells, *[""] * (width - len(cells))]
+
+
+def encodable(text: str) -> str:
+    """Returns the text without halves of surrogate pairs, which JSON can spell and no encoding can write."""
+    return text.encode("utf-8", "replace").decode()
+
+
+def _cell(value: Any) -> str:
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers, as a DataFrame has them.
+        value = value.tolist()
+    if value is None:
+        return ""
+    if isinstance(value, list | tuple) and (len(value) == 1 or not any(" " in str(item) for item in value)):
+        value = " ".join(map(str, value))  # A sentence given as its tokens.
+    if isinstance(value, list | tuple | dict):
+        return Nested(json.dumps(value, skipkeys=True, default=str))
+    return encodable(str(value)).strip()
