@@ -2,6 +2,8 @@
 
 import argparse
 
+from sgcp_jax.runtime import interrupts
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the arguments of `sgcp export`."""
@@ -19,6 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Writes the folder of the model."""
-    from sgcp_jax.training.export import export
+    try:
+        with interrupts.postponed():
+            from sgcp_jax.training.export import export
 
-    export(args.workdir, args.out, args.checkpoint, args.dtype, args.stablehlo)
+        export(args.workdir, args.out, args.checkpoint, args.dtype, args.stablehlo)
+    finally:
+        interrupts.ignore_at_exit()

@@ -37,11 +37,28 @@ class _Folder(ModelKind):
         return self._module("config").get_config()
 
     def make_task(self, config: ConfigDict, data: Any, start: Export | None) -> Task:
+        if start:
+            self.check_fit(start)
         collaborators = {"parser": load(DEFAULT_PARSER, "parser")} if self.trains_on_parses else {}
         return self._module("task").make_task(config, data, start, **collaborators)
 
     def load(self, export: Export, **collaborators: Any) -> Any:
+        self.check_fit(export)
         return self._module("inference").load(export, **collaborators)
+
+    def check_fit(self, export: Export) -> None:
+        """Refuses an export whose weights, files and settings do not go together, unless checksums vouch for it."""
+        from sgcp_jax.runtime.model_folder import UnverifiedExport
+
+        if not isinstance(export, UnverifiedExport):
+            return
+        check_fit = self._module("fit").check_fit
+        try:
+            check_fit(export)
+        except InputError:
+            raise
+        except Exception as error:  # Settings that were altered can fail anywhere in a network or a library.
+            raise export.damaged(error) from None
 
     def rules(self) -> Mapping[str, Rule]:
         return getattr(self._module("config"), "RULES", {})
@@ -113,6 +130,13 @@ def kind_of(export: Export) -> ModelKind:
     if export.kind not in list(KINDS):  # A damaged manifest may hold anything there, even what cannot be hashed.
         raise InputError(f"{export.location} holds a model of the unknown kind {export.kind!r:.40}. Upgrade sgcp-jax.")
     return KINDS[export.kind]
+
+
+def check_fit(export: Export) -> None:
+    """Refuses a model of one of our own kinds whose parts do not go together, as far as their sizes can tell."""
+    kind = kind_of(export)
+    if isinstance(kind, _Folder):
+        kind.check_fit(export)
 
 
 def load(model: Export | str | os.PathLike[str], role: Role, **collaborators: Any) -> Any:

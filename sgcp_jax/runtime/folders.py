@@ -57,9 +57,9 @@ class FolderFormat(NamedTuple):
         staged.replace(folder / self.manifest)
         (folder / CLAIM).unlink(missing_ok=True)
 
-    def damaged(self, path: Path, error: Exception) -> InputError:
-        """Returns the error to raise when reading `path` has failed with `error`."""
-        cause = f"{type(error).__name__}: {str(error)[:200]}"
+    def damaged(self, path: Path, fault: Exception | str) -> InputError:
+        """Returns the error to raise for `path`, given how reading it has failed or what is wrong with it."""
+        cause = fault if isinstance(fault, str) else f"{type(fault).__name__}: {' '.join(str(fault).split()):.200}"
         return InputError(f"{path} is damaged ({cause}). Copy the {self.kind} again, or rerun `{self.made_by}`.")
 
     def check_vacant(self, folder: Path) -> None:

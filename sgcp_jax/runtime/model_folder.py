@@ -9,7 +9,7 @@ import jax
 import numpy as np
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.runtime import buckets
+from sgcp_jax.runtime import buckets, checksums
 from sgcp_jax.runtime.folders import FolderFormat, locked
 from sgcp_jax.runtime.hub import find_model
 from sgcp_jax.runtime.weights import load_arrays, save_arrays
@@ -63,14 +63,23 @@ class Export(NamedTuple):
         except InputError:
             raise
         except (AttributeError, RuntimeError, LookupError, TypeError, ValueError) as error:
-            raise InputError(f"{self.location} is damaged ({error}). Copy or export the model again.") from None
+            raise self.damaged(error) from None
+
+    def damaged(self, error: Exception) -> InputError:
+        """Returns the error to raise when making sense of the model has failed with `error`."""
+        cause = f"it has no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
+        return InputError(f"{self.location} is damaged ({cause:.300}). Copy or export the model again.")
+
+
+class UnverifiedExport(Export):
+    """An export for which no checksums vouch, so that its parts may be those of different models."""
 
 
 def as_stored(params: Any, dtype: str) -> Any:
     """Returns the weights in `dtype`, and refuses those that it cannot hold."""
     with np.errstate(over="ignore"):
         stored = jax.tree.map(lambda array: np.asarray(array, dtype), params)
-    if not all(np.isfinite(array).all() for array in jax.tree.leaves(stored)):
+    if not _are_finite(stored):
         raise InputError(f"some weights are not finite in {dtype}. Export in float32, or another checkpoint.")
     return stored
 
@@ -85,17 +94,38 @@ def write_model(folder: Path, description: Description, stored: Any, step: int, 
             (folder / name).write_bytes(content)
         manifest = description.write(folder)
         dtype = jax.tree.leaves(stored)[0].dtype.name
-        FORMAT.write(folder, {**manifest, "dtype": dtype, "step": step})
+        recorded = checksums.of_export(folder, manifest, folder / _WEIGHTS)
+        FORMAT.write(folder, {**manifest, "dtype": dtype, "step": step, checksums.KEY: recorded})
 
 
 def read_model(location: str | Path) -> Export:
     """Reads a shipped model, or one in a folder, a bucket or a Hugging Face repository. Its weights are float32."""
     place = location if buckets.in_bucket(location) else find_model(location)
     with buckets.reading(place, FORMAT) as folder:
+        manifest = FORMAT.read(folder)
+        has_checksums = checksums.KEY in manifest  # Those of the first release have none.
+        if has_checksums:
+            _verify(folder, manifest)
         description = Description.read(folder, FORMAT)
         try:
-            stored = load_arrays(folder / _WEIGHTS)
+            params = jax.tree.map(lambda array: np.asarray(array, np.float32), load_arrays(folder / _WEIGHTS))
         except Exception as error:  # Orbax raises no narrower type.
             raise FORMAT.damaged(folder / _WEIGHTS, error) from None
-    params = jax.tree.map(lambda array: np.asarray(array, np.float32), stored)
-    return Export(description, params, location)
+        if has_checksums:
+            return Export(description, params, location)
+        if not _are_finite(params):
+            raise FORMAT.damaged(folder / _WEIGHTS, "some weights are not finite")
+    return UnverifiedExport(description, params, location)
+
+
+def _verify(folder: Path, manifest: Mapping[str, Any]) -> None:
+    try:
+        fault = checksums.find_fault(folder, manifest)
+    except (OSError, LookupError, TypeError, ValueError) as error:
+        raise FORMAT.damaged(folder, error) from None
+    if fault:
+        raise FORMAT.damaged(folder, fault)
+
+
+def _are_finite(params: Any) -> bool:
+    return all(np.isfinite(array).all() for array in jax.tree.leaves(params))
