@@ -1,15 +1,17 @@
 """ROUGE as the SGCP paper's figures define it: F1, from 0 to 1, on lower-cased runs of letters and digits."""
 
 import functools
-import re
+import unicodedata
 from collections import Counter
 from typing import Any
 
+import regex
 from rapidfuzz.distance import LCSseq
 
 PUBLISHED_POWER = 1 / 1.2  # The authors' tool applies the weight of ROUGE-W to ROUGE-L too.
 _LONGEST_UNSTEMMED = 3
-_WORD = re.compile(r"[^\W_]+")
+# Many scripts write vowels as combining marks, and put joiners within a word. For `re`, either would end the word.
+_WORD = regex.compile(r"[\p{Letter}\p{Number}][\p{Letter}\p{Number}\p{Mark}\p{Join_Control}]*")
 
 
 def rouge_n(candidate: str, reference: str, order: int) -> float:
@@ -42,7 +44,7 @@ def _ngrams(words: list[str], order: int) -> Counter[tuple[str, ...]]:
 
 
 def _stems(text: str) -> list[str]:
-    words = _WORD.findall(text.lower())
+    words = _WORD.findall(unicodedata.normalize("NFC", text.lower()))
     return [_stem(word) if len(word) > _LONGEST_UNSTEMMED else word for word in words]
 
 

@@ -12,6 +12,10 @@ from sgcp_jax.text.rouge import PUBLISHED_POWER, rouge_l, rouge_n
         ("", "?", 1, 0),
         ("a b c d", "b c a", 2, 2 / 5),  # Precision 1/3, recall 1/2.
         ("a", "a", 2, 0),
+        ("काम करो", "काम कर", 1, 1 / 2),  # A vowel sign is part of its word.
+        ("كَتَبَ", "كُتُب", 1, 0),
+        ("cafe\u0301", "caf\u00e9", 1, 1),
+        ("a \u2764\ufe0f", "b \u2764\ufe0f", 1, 0),  # An emoji's selector is a mark, and no word.
     ],
 )
 def test_rouge_n(candidate, reference, order, expected):
