@@ -8,6 +8,7 @@ from typing import Any, Literal
 from sgcp_jax.errors import InputError
 from sgcp_jax.evaluation.metrics import measure
 from sgcp_jax.evaluation.rows import Column, read_rows
+from sgcp_jax.syntax.brackets import MAX_DEPTH
 from sgcp_jax.text.arguments import check_count, strings
 
 
@@ -57,7 +58,7 @@ def evaluate(
     'corpus BLEU-4 by sacrebleu, lower-cased, split on spaces'
     """
     if height is not None:
-        check_count("height", height)
+        check_count("height", height, MAX_DEPTH)
     if isinstance(metrics, str):
         metrics = metrics.split(",")
     elif metrics is not None:

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from sgcp_jax.contracts import Attempt, Judge, Parser, Verdict
+from sgcp_jax import contracts
+from sgcp_jax.contracts import Attempt, Judge, Parser
 from sgcp_jax.errors import InputError
 from sgcp_jax.models import registry
 from sgcp_jax.parsers import open_parser
@@ -15,6 +17,20 @@ from sgcp_jax.text.protect import protected
 from sgcp_jax.text.tokens import MAX_CHARACTERS, gist, locate_tokens, tokenize
 
 PAIRS_AT_ONCE = 512
+
+
+class Verdict(contracts.Verdict):
+    """A judge's verdict as a user gets it."""
+
+    __slots__ = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Returns the fields as plain JSON types.
+
+        >>> Verdict(0.25, ("a negation was lost.",)).to_dict()
+        {'score': 0.25, 'warnings': ['a negation was lost.']}
+        """
+        return {"score": float(self.score), "warnings": list(self.warnings)}
 
 
 def check(
@@ -58,7 +74,7 @@ class Checker:
             # Another tool may write "ten" for "10", which a judge that reads meanings can tell from a loss.
             lost_phrases = [] if self._judge.is_calibrated else _lost_phrases(source, output)
             attempts.append(Attempt(source, output, parses[source], parses[output], lost_phrases=lost_phrases))
-        verdicts = dict(zip(fit_pairs, self._judge.verdicts(attempts), strict=True))
+        verdicts = dict(zip(fit_pairs, map(Verdict._make, self._judge.verdicts(attempts)), strict=True))
         return [verdicts[pair] if pair in verdicts else Verdict(0.0, (_unfitness(*pair),)) for pair in pairs]
 
     def _parses(self, texts: Iterable[str]) -> dict[str, Tree]:

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 from sgcp_jax.contracts import Selection
 from sgcp_jax.errors import InputError
+from sgcp_jax.syntax.brackets import MAX_DEPTH
 from sgcp_jax.text.arguments import check_count
 
 MOST_BEAMS = 256
@@ -89,7 +90,7 @@ class Options:
             raise InputError(f"select is {self.select!r}. It must be 'full', 'rouge' or 'exact'.")
         check_count("n", self.n, MOST_BEAMS)
         if self.height is not None:
-            check_count("height", self.height)
+            check_count("height", self.height, MAX_DEPTH)
         if self.beam is not None:
             check_count("beam", self.beam, MOST_BEAMS)
         if self.min_score is not None and not (isinstance(self.min_score, numbers.Real) and 0 <= self.min_score <= 1):

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable, Sequence
-from typing import overload
+from typing import Any, overload
 
 from sgcp_jax.paraphraser.drawing import Picture
 from sgcp_jax.syntax.brackets import read_tree
@@ -36,6 +36,21 @@ class Paraphrase:
     spans: tuple[Span, ...]  # One for each leaf of the template, from left to right.
     warnings: tuple[str, ...] = ()
 
+    def to_dict(self) -> dict[str, Any]:
+        """Returns the fields as plain JSON types, as `--format jsonl` writes them.
+
+        >>> Paraphrase("Go.", "(ROOT (S))", 1, 0.9, (Span("S", "Go."),)).to_dict()["spans"]
+        [{'label': 'S', 'text': 'Go.'}]
+        """
+        return {
+            "text": self.text,
+            "template": self.template,
+            "height": int(self.height),
+            "score": float(self.score),
+            "spans": [dataclasses.asdict(span) for span in self.spans],
+            "warnings": list(self.warnings),
+        }
+
     def _repr_svg_(self) -> str:
         return draw_tree(self)
 
@@ -63,6 +78,18 @@ class Result(Sequence[Paraphrase]):
     def __getitem__(self, index: slice) -> Sequence[Paraphrase]: ...
     def __getitem__(self, index: int | slice) -> Paraphrase | Sequence[Paraphrase]:
         return self._paraphrases[index]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Returns the result as plain JSON types. It is what a line of `--format jsonl` holds.
+
+        >>> Result("Thanks", warnings=("it is too short.",)).to_dict()
+        {'source': 'Thanks', 'paraphrases': [], 'warnings': ['it is too short.']}
+        """
+        return {
+            "source": self.source,
+            "paraphrases": [paraphrase.to_dict() for paraphrase in self],
+            "warnings": list(self.warnings),
+        }
 
     def svg(self) -> str:
         """Returns a picture of each template over the words that its leaves produced. A notebook shows it unasked.
