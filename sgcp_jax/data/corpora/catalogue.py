@@ -2,9 +2,11 @@
 
 import contextlib
 import importlib
+import io
+import logging
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import tensorflow_datasets as tfds
@@ -44,12 +46,22 @@ def _data_sources(location: str) -> Mapping[str, Any]:
     with contextlib.suppress(ImportError):
         importlib.import_module(f"tensorflow_datasets.text.{module}")
     try:
-        with contextlib.redirect_stdout(sys.stderr):
+        with _reports_as_messages():
             return tfds.data_source(name)
     except Exception as error:  # TFDS has no base class for failures of look-up, download and build.
         message_lines = f"{type(error).__name__}: {str(error).strip()}".splitlines()
         cause = message_lines[0][:300]
         raise InputError(f"{location} could not be loaded ({cause}). Check its name and the network.") from None
+
+
+@contextlib.contextmanager
+def _reports_as_messages() -> Iterator[None]:
+    """Sends what TFDS prints to standard error, or drops it and its bars if the package's messages are silenced."""
+    is_silenced = logging.getLogger("sgcp_jax").level > logging.INFO
+    if is_silenced:
+        tfds.disable_progress_bar()
+    with contextlib.redirect_stdout(io.StringIO() if is_silenced else sys.stderr):
+        yield
 
 
 def _table(records: Any) -> Table:

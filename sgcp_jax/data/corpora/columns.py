@@ -25,6 +25,7 @@ _TARGETS = (
     *("sentence2", "question2", "text2", "textb", "sentenceb", "2string", "s2", "q2"),
     *("target", "tgt", "paraphrase", "reference", "ref", "output"),
 )
+_SINGLES = ("sentence", "sentences", "text", "texts", "question", "questions", "utterance", "query")
 _LABELS = ("label", "labels", "isduplicate", "isparaphrase", "quality")
 _YES = frozenset(["1", "true", "yes", "y", "duplicate", "paraphrase", "equivalent"])
 _NO = frozenset(["0", "false", "no", "n", "notduplicate", "notparaphrase", "notequivalent"])
@@ -35,6 +36,12 @@ class ColumnChoice(NamedTuple):
 
     source: str | None = None
     target: str | None = None
+    header: bool | None = None  # Whether the first row names the columns. None if the user has not said.
+
+    @property
+    def names_a_column(self) -> bool:
+        """Whether the user has chosen either column."""
+        return self.source is not None or self.target is not None
 
     def is_header(self, cells: Sequence[str]) -> bool:
         """Returns whether the cells name a label's column among others, or the source's and the target's.
@@ -50,14 +57,24 @@ class ColumnChoice(NamedTuple):
             return True
         source = _find(cells, _expected_names(self.source, _SOURCES))
         target = _find(cells, _expected_names(self.target, _TARGETS))
-        return source is not None and target is not None
+        is_only_source_named = self.source is not None and not self.source.isdecimal() and self.target is None
+        return source is not None and (target is not None or is_only_source_named)
+
+
+def is_sentence_name(text: str) -> bool:
+    """Tells whether a text is a usual name for a column of single sentences.
+
+    >>> is_sentence_name('"Sentence"'), is_sentence_name("Sentence.")
+    (True, False)
+    """
+    return text.strip('" ').lower() in _SINGLES
 
 
 class _Roles(NamedTuple):
     """The index of the column that plays each role."""
 
     source: int
-    target: int
+    target: int | None  # None in a table of single sentences.
     label: int | None
     source_parse: int | None
     target_parse: int | None
@@ -68,14 +85,19 @@ def table_entries(file: str, table: Table, choice: ColumnChoice, reader: Sentenc
     rows = iter(table.rows)
     sample = table._replace(rows=list(itertools.islice(rows, _SAMPLE_ROWS)))
     source, target = _sentence_columns(file, sample, choice)
-    roles = _Roles(
-        source=source,
-        target=target,
-        label=_label_column(file, sample, used={source, target}),
-        source_parse=_parse_column(sample, source, ("source", "src")),
-        target_parse=_parse_column(sample, target, ("target", "tgt")),
-    )
-    _log.info("%s: reading %s", file, _describe_roles(sample, roles))
+    if target is None:
+        source_parse = _parse_column(sample, source, ("source", "src", ""))
+        roles = _Roles(source, target=None, label=None, source_parse=source_parse, target_parse=None)
+        _log.info("%s: reading single sentences from %s", file, _describe_column(sample, source))
+    else:
+        roles = _Roles(
+            source=source,
+            target=target,
+            label=_label_column(file, sample, used={source, target}),
+            source_parse=_parse_column(sample, source, ("source", "src")),
+            target_parse=_parse_column(sample, target, ("target", "tgt")),
+        )
+        _log.info("%s: reading %s", file, _describe_roles(sample, roles))
     return (_entry(file, row, roles, reader) for row in itertools.chain(sample.rows, rows))
 
 
@@ -83,7 +105,7 @@ def _entry(file: str, row: Row, roles: _Roles, reader: SentenceReader) -> Entry:
     if row.problem:
         return Entry(file, row.line, Pair(Sentence(" ".join(row.cells))), "malformed", row.problem)
     source = row.cells[roles.source]
-    target = row.cells[roles.target]
+    target = "" if roles.target is None else row.cells[roles.target]
     unchecked = Entry(file, row.line, Pair(Sentence(source), Sentence(target)))
     if isinstance(source, Nested) or isinstance(target, Nested):
         return unchecked._replace(reason="malformed", detail="a cell is a list or an object, not one sentence")
@@ -92,9 +114,10 @@ def _entry(file: str, row: Row, roles: _Roles, reader: SentenceReader) -> Entry:
         if _verdict(label) not in _YES:
             reason = NOT_A_PARAPHRASE if _verdict(label) in _NO else "unknown label"
             return unchecked._replace(reason=reason, detail=f"the label is {label[:40]!r}, not 1")
-    source_parse = _optional_cell(row, roles.source_parse)
-    target_parse = _optional_cell(row, roles.target_parse)
-    return reader.entry(file, row.line, [(source, source_parse), (target, target_parse)])
+    texts_and_parses = [(source, _optional_cell(row, roles.source_parse))]
+    if roles.target is not None:
+        texts_and_parses.append((target, _optional_cell(row, roles.target_parse)))
+    return reader.entry(file, row.line, texts_and_parses)
 
 
 def _optional_cell(row: Row, column: int | None) -> str | None:
@@ -103,23 +126,35 @@ def _optional_cell(row: Row, column: int | None) -> str | None:
     return row.cells[column] or None
 
 
-def _sentence_columns(file: str, table: Table, choice: ColumnChoice) -> tuple[int, int]:
-    """Returns the columns of the source and the target."""
+def _sentence_columns(file: str, table: Table, choice: ColumnChoice) -> tuple[int, int | None]:
+    """Returns the columns of the source and the target. A table of single sentences has no target."""
     with_sentences = [column for column in range(table.width) if _mostly(table, column, _is_sentence)]
     source = _locate(table, choice.source, _SOURCES, with_sentences)
     target = _locate(table, choice.target, _TARGETS, with_sentences)
-    if choice == ColumnChoice() and None in (source, target) and len(with_sentences) == 2:
+    if not choice.names_a_column and None in (source, target) and len(with_sentences) == 2:
         left, right = with_sentences
         if target == left or source == right:
             return right, left
         return left, right
+    if not choice.names_a_column and (only_column := _only_sentence_column(table, with_sentences)) is not None:
+        return only_column, None
+    if choice.source is not None and choice.target is None and source is not None and target in (None, source):
+        return source, None
     if source is None or target is None or source == target:
         raise InputError(
             f"{file}: cannot find the source and target among {table.describe_columns()}. Pairs need two columns; "
             "head them source and target, or give `sgcp prepare` --source-column and --target-column, by name or by "
-            "number from 1. Single sentences go in a .txt file, one a line."
+            "number from 1. For single sentences, give --source-column alone."
         )
     return source, target
+
+
+def _only_sentence_column(table: Table, with_sentences: list[int]) -> int | None:
+    """Returns the column of single sentences, unless the names suggest pairs of which a column is missing."""
+    if table.width == 1:
+        return 0
+    has_names_of_pairs = _find(table.columns, (*_TARGETS, *_LABELS)) is not None
+    return with_sentences[0] if len(with_sentences) == 1 and not has_names_of_pairs else None
 
 
 def _locate(table: Table, chosen: str | None, usual_names: Sequence[str], with_sentences: list[int]) -> int | None:

@@ -1,21 +1,22 @@
-"""Reads corpora without pairs: plain sentences, one a line, and PENMAN files."""
+"""Reads corpora without pairs: plain sentences, one a line, treebanks and PENMAN files."""
 
 import itertools
 import logging
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from sgcp_jax.data.corpora.columns import ColumnChoice
-from sgcp_jax.data.pairs import Entry, SentenceReader
+from sgcp_jax.data.pairs import Entry, Pair, Sentence, SentenceReader
 from sgcp_jax.errors import InputError
 from sgcp_jax.syntax.amr import on_one_line, read_graph
+from sgcp_jax.syntax.brackets import read_tree
+from sgcp_jax.syntax.tree_files import treebank_trees
 from sgcp_jax.text.files import TextFile
+from sgcp_jax.text.formats.kinds import named_kind
 
 _log = logging.getLogger(__name__)
 _SAMPLE_LINES = 200
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json")
 _JSON_START = re.compile(r'\[?\s*\{\s*("|$)|\[$')
 _GRAPH_START = re.compile(r"\(\s*[^\s()/]+(\s+/|/\s|/[^\s()]+\s+:)")
 _BETWEEN_CELLS = re.compile(r'\t|\||"[,;]"|[^\s\d][,;][^\s\d]')
@@ -35,15 +36,18 @@ def read_sentences(lines: TextFile, choice: ColumnChoice, reader: SentenceReader
     """Returns the entries of a file of single sentences, or None if the file is a table."""
     filled_lines = (line.strip() for line in lines if line.strip())
     sample = list(itertools.islice(filled_lines, _SAMPLE_LINES))
-    if not sample or choice != ColumnChoice():
+    if not sample or choice.names_a_column:
         return None
     if _is_penman(sample):
         _log.info("%s: reading sentences and their graphs in PENMAN notation", lines.path)
         return _penman_entries(lines, reader)
-    if Path(lines.path).suffix.lower() in _TABLE_SUFFIXES or _is_table(sample):
+    if _is_treebank(lines):
+        _log.info("%s: reading sentences from their parses", lines.path)
+        return _treebank_entries(lines, reader)
+    if named_kind(lines.path) is not None or _is_table(sample):
         return None
     _log.info("%s: reading one sentence a line", lines.path)
-    return _plain_entries(lines, reader)
+    return itertools.islice(_plain_entries(lines, reader), 1 if choice.header else 0, None)
 
 
 def _is_penman(sample: list[str]) -> bool:
@@ -51,6 +55,14 @@ def _is_penman(sample: list[str]) -> bool:
         return True
     first_line = next((line for line in sample if not line.startswith("#")), "")
     return _GRAPH_START.match(first_line) is not None
+
+
+def _is_treebank(lines: TextFile) -> bool:
+    try:
+        first_tree = read_tree(next(treebank_trees(lines)).text)
+    except InputError:
+        return False
+    return first_tree.height > 1 and bool(first_tree.tokens())  # "(in brackets)" reads as a tag and its word.
 
 
 def _is_table(sample: list[str]) -> bool:
@@ -66,6 +78,16 @@ def _plain_entries(lines: TextFile, reader: SentenceReader) -> Iterator[Entry]:
     for number, line in enumerate(lines, 1):
         if line.strip():
             yield reader.entry(str(lines.path), number, [(line, None)])
+
+
+def _treebank_entries(lines: TextFile, reader: SentenceReader) -> Iterator[Entry]:
+    for tree in treebank_trees(lines):
+        try:
+            words = read_tree(tree.text).tokens()
+        except InputError as error:
+            yield Entry(str(lines.path), tree.line, Pair(Sentence(tree.text)), "unparsable", str(error))
+        else:
+            yield reader._replace(tokenized=True).entry(str(lines.path), tree.line, [(" ".join(words), tree.text)])
 
 
 def _penman_entries(lines: TextFile, reader: SentenceReader) -> Iterator[Entry]:
