@@ -1,13 +1,13 @@
 """Say of each output of any tool whether it is grammatical and means what its source does."""
 
 import argparse
-import json
 import logging
 
 from sgcp_jax.cli import options
-from sgcp_jax.contracts import Verdict
+from sgcp_jax.cli.controls import json_line
 from sgcp_jax.errors import InputError
-from sgcp_jax.evaluation.checking import PAIRS_AT_ONCE, open_checker
+from sgcp_jax.evaluation.checking import PAIRS_AT_ONCE, Verdict, open_checker
+from sgcp_jax.evaluation.roles import as_outputs, as_sources
 from sgcp_jax.evaluation.rows import read_columns
 from sgcp_jax.models import registry
 from sgcp_jax.runtime.progress import progress_bar
@@ -34,8 +34,8 @@ def run(args: argparse.Namespace) -> None:
     if args.candidates == args.sources == STDIN:
         raise InputError("standard input can hold only one of the files. Name a file for the other.")
     columns = read_columns([args.sources, args.candidates])
-    sources = columns[args.sources]
-    candidates = columns[args.candidates]
+    sources = as_sources(columns[args.sources])
+    candidates = as_outputs(columns[args.candidates], has_tabbed_sentences=False)
     rows = align_lines({sources.name: sources.lines, candidates.name: candidates.lines})
     pairs = ((row[0], row[-1]) for row in rows)  # One file may be both.
 
@@ -54,12 +54,12 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _text_line(source: str, candidate: str, verdict: Verdict) -> str:
-    return f"{verdict.score:.2f}\t{' '.join(verdict.warnings) or 'ok'}"
+    words = " ".join(verdict.warnings).split()  # A warning may quote a tab or a line break.
+    return f"{verdict.score:.2f}\t{' '.join(words) or 'ok'}"
 
 
 def _json_line(source: str, candidate: str, verdict: Verdict) -> str:
-    record = {"source": source, "candidate": candidate, "score": verdict.score, "warnings": verdict.warnings}
-    return json.dumps(record, ensure_ascii=False)
+    return json_line({"source": source, "candidate": candidate, **verdict.to_dict()})
 
 
 _FORMATS = {"text": _text_line, "jsonl": _json_line}

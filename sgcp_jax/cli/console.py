@@ -1,13 +1,18 @@
 """How every command speaks: results on standard output, messages on standard error, no traceback for a mistake."""
 
+import argparse
+import contextlib
 import io
 import logging
 import os
 import sys
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from typing import NoReturn
 
 from tqdm import tqdm
 
+from sgcp_jax.cli import controls
 from sgcp_jax.errors import InputError
 from sgcp_jax.runtime.memory import reuse_freed_memory
 
@@ -21,12 +26,20 @@ _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
 
+class ArgumentParser(argparse.ArgumentParser):
+    """A parser whose errors, which may repeat an argument, hold no control character."""
+
+    def error(self, message: str) -> NoReturn:
+        """Prints the usage and the message, and exits with status 2."""
+        super().error(controls.escaped(message))
+
+
 class _MessageHandler(logging.Handler):
     """Writes each message to standard error, after "warning: " or "error: " if it is one."""
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
-        tqdm.write(prefix + record.getMessage(), file=sys.stderr)  # Keeps clear of a progress bar.
+        tqdm.write(prefix + controls.escaped(record.getMessage()), file=sys.stderr)  # Keeps clear of a progress bar.
 
 
 def run_command(command: Callable[[], int | None], is_quiet: bool = False) -> int:
@@ -34,6 +47,12 @@ def run_command(command: Callable[[], int | None], is_quiet: bool = False) -> in
     reuse_freed_memory()
     _set_up_streams()
     _log.setLevel(logging.ERROR if is_quiet else logging.INFO)
+    silence = _silenced_libraries() if is_quiet else contextlib.nullcontext()
+    with controls.guarded_streams(hides_bars=is_quiet), silence:
+        return _exit_status(command)
+
+
+def _exit_status(command: Callable[[], int | None]) -> int:
     try:
         status = command()
         sys.stdout.flush()
@@ -64,6 +83,17 @@ def _set_up_streams() -> None:
     _log.propagate = False
 
 
+@contextlib.contextmanager
+def _silenced_libraries() -> Iterator[None]:
+    """Keeps back the notes and warnings of libraries too, but not their errors."""
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)
+
+
 def _discard_output() -> None:
     """Points standard output at nothing, since Python flushes it once more on exit and would fail again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -82,8 +112,8 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
     BLEU     42.73
     ROUGE-L  68.10
     """
-    columns = zip(header, *rows, strict=True)
-    widths = [max(map(len, column)) for column in columns]
-    for row in [header, *rows]:
+    shown_rows = [[controls.on_one_line(cell) for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*shown_rows, strict=True)]
+    for row in shown_rows:
         padded_cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
         print("  ".join(padded_cells).rstrip())

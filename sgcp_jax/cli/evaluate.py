@@ -10,7 +10,11 @@ from sgcp_jax.evaluation.names import TITLES
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the arguments of `sgcp evaluate`."""
-    parser.add_argument("outputs", metavar="OUTPUTS", help="a file with one output a line; - is standard input")
+    parser.add_argument(
+        "outputs",
+        metavar="OUTPUTS",
+        help="a file with one output a line, or JSON Lines from `sgcp paraphrase`; - is standard input",
+    )
     scoring.add_arguments(parser)
 
 

@@ -1,20 +1,12 @@
 """Options that several subcommands share."""
 
 import argparse
-from typing import NamedTuple
 
+from sgcp_jax.cli import controls
 from sgcp_jax.errors import InputError
 from sgcp_jax.models import registry
-from sgcp_jax.text.files import STDIN, Lines, TextFile
 
 LEAST_BULK = 256  # Fewer lines are done sooner on one CPU device, which shares each product among the cores.
-
-
-class Sentences(NamedTuple):
-    """The lines that a command works on."""
-
-    origin: str  # Where they came from, for messages.
-    texts: Lines
 
 
 def count(text: str) -> int:
@@ -31,6 +23,15 @@ def count(text: str) -> int:
 def add_tokenized(parser: argparse.ArgumentParser) -> None:
     """Adds `--tokenized`."""
     parser.add_argument("--tokenized", action="store_true", help="the text is already split on spaces")
+
+
+def add_header(parser: argparse.ArgumentParser) -> None:
+    """Adds `--header` and `--no-header`."""
+    parser.add_argument(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="whether a table's first row names its columns (default: told from its looks, with a warning)",
+    )
 
 
 def add_parser_name(parser: argparse.ArgumentParser) -> None:
@@ -97,18 +98,4 @@ def start_job(args: argparse.Namespace, *, preemptible: bool) -> None:
     if index is not None and not 0 <= index < (processes or index + 1):
         raise InputError(f"--process-id is {index}. It must be from 0 to one less than --num-processes.")
     hosts.join(address, processes, index, preemptible=preemptible)
-
-
-def add_sentences(parser: argparse.ArgumentParser) -> None:
-    """Adds the two ways to give sentences, which `read_sentences` reads."""
-    parser.add_argument("text", nargs="*", metavar="TEXT", help="a sentence, in quotes")
-    parser.add_argument("--input", metavar="FILE", help="a file with one sentence a line; - is standard input")
-
-
-def read_sentences(args: argparse.Namespace) -> Sentences:
-    """Returns the sentences among the arguments, or the lines of `--input`."""
-    if bool(args.text) == (args.input is not None):
-        raise InputError("give either sentences as arguments or --input FILE (- for standard input).")
-    if args.text:
-        return Sentences("the arguments", args.text)
-    return Sentences("standard input" if args.input == STDIN else args.input, TextFile(args.input))
+    controls.guard_output()  # Joining opens standard output anew.

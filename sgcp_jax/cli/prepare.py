@@ -11,8 +11,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "input",
         metavar="INPUT",
-        help="pairs (a TSV, CSV or JSON Lines table, a folder in the SGCP authors' layout, or tfds:NAME), or sentences "
-        "(one a line, or a PENMAN file)",
+        help="pairs (a table, a folder in the SGCP authors' layout, or tfds:NAME), or sentences (one a line, a table's "
+        "column, a treebank or a PENMAN file)",
     )
     parser.add_argument("--out", required=True, metavar="DIR", help="a new folder; it may be gs://...")
     for split in ("val", "test"):
@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     for role in ("source", "target"):
         parser.add_argument(f"--{role}-column", metavar="C", help=f"the {role}s' column: a name or a number from 1")
+    options.add_header(parser)
     parser.add_argument(
         "--max-words",
         type=options.count,
@@ -51,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
         args.input,
         args.out,
         held_out={"val": args.val, "test": args.test},
-        columns=ColumnChoice(args.source_column, args.target_column),
+        columns=ColumnChoice(args.source_column, args.target_column, args.header),
         reader=SentenceReader(args.tokenized, args.max_words),
         parser=open_parser(args.parser),
         amr_parser=open_amr_parser(args.amr_parser),

@@ -23,10 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     """Writes the sheet and its key."""
     from sgcp_jax.evaluation.ratings import FORMAT, SHEET, write_sheet
+    from sgcp_jax.evaluation.roles import as_outputs, as_sources
     from sgcp_jax.evaluation.rows import read_columns
 
     columns = read_columns([args.sources, *args.outputs])
-    systems = [columns[path] for path in dict.fromkeys(args.outputs)]
-    output_count = write_sheet(args.out, systems, columns[args.sources], args.items, args.seed)
+    systems = [as_outputs(columns[path], has_tabbed_sentences=False) for path in dict.fromkeys(args.outputs)]
+    sources = as_sources(columns[args.sources])
+    output_count = write_sheet(args.out, systems, sources, args.items, args.seed)
     message = "wrote %s, with %d outputs to rate. Give each judge a copy, and keep %s from them."
     _log.info(message, args.out / SHEET, output_count, FORMAT.manifest)

@@ -8,7 +8,7 @@ from sgcp_jax.contracts import Selection
 from sgcp_jax.errors import InputError
 from sgcp_jax.models import registry
 from sgcp_jax.paraphraser import Paraphraser
-from sgcp_jax.paraphraser.options import ABOUT, DEFAULTS
+from sgcp_jax.paraphraser.options import ABOUT, DEFAULTS, Options
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.named import read_name
 
@@ -83,12 +83,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> Any:
     return shape_flags
 
 
-def settings(args: argparse.Namespace) -> dict[str, Any]:
+def settings(args: argparse.Namespace, has_shape_file: bool = False) -> dict[str, Any]:
     """Returns the keywords of `Paraphraser.paraphrase_batch` that the flags give."""
+    keywords = {name: getattr(args, name) for name in ABOUT}
+    # A slip in these should not wait for the model to load. A file of shapes counts as a shape that is given.
+    Options(**keywords | {"like": []} if has_shape_file else keywords)
     if args.template is not None:
         try:
-            if read_name(args.template) is None:  # A slip here should not wait for the model to load.
+            if read_name(args.template) is None:
                 read_tree(args.template)
         except InputError as error:
             raise InputError(f"--template: {error}") from None
-    return {name: getattr(args, name) for name in ABOUT}
+    return keywords

@@ -32,13 +32,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_data(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("table", metavar="TABLE", help="labelled rows to train on: CSV, TSV or JSON Lines")
+    parser.add_argument("table", metavar="TABLE", help="labelled rows to train on, in any format of table")
     parser.add_argument(
         "--test", required=True, action="append", metavar="TABLE", help="rows to score and attack; may be repeated"
     )
     parser.add_argument("--column", required=True, metavar="C", help="the text to rewrite: a name or a number from 1")
     parser.add_argument("--pair-column", metavar="C", help="a second text, which stays as it is")
     parser.add_argument("--label-column", default="label", metavar="C", help="(default: %(default)s)")
+    options.add_header(parser)
     parser.add_argument(
         "--workdir", required=True, type=user_path, metavar="DIR", help="for the classifiers; the same command resumes"
     )
@@ -109,7 +110,7 @@ def _run_study(args: argparse.Namespace) -> list["Finding"]:
     from sgcp_jax.runtime.folders import locked
 
     # The tables and the folder are checked first, so that a mistake does not wait for the models to load.
-    columns = Columns(args.column, args.label_column, args.pair_column)
+    columns = Columns(args.column, args.label_column, args.pair_column, args.header)
     seed = args.seed % 2**32
     training_table = read_labelled(args.table, columns, args.train_rows, seed)
     test_tables = [read_labelled(path, columns) for path in args.test]

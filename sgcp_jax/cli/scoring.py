@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING
 
 from sgcp_jax.cli import options
 from sgcp_jax.evaluation.names import TED_VARIANTS, TITLES
+from sgcp_jax.evaluation.roles import as_outputs, as_sources, as_templates
 from sgcp_jax.evaluation.rows import Row, read_columns, read_rows
+from sgcp_jax.syntax.brackets import MAX_DEPTH
+from sgcp_jax.text.arguments import check_count
 
 if TYPE_CHECKING:
     from sgcp_jax.evaluation.metrics import Measure
@@ -16,7 +19,14 @@ _log = logging.getLogger(__name__)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the options that say what outputs are scored against, and by which metrics."""
-    parser.add_argument("--references", required=True, nargs="+", action="extend", metavar="FILE", help="line-aligned")
+    parser.add_argument(
+        "--references",
+        required=True,
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="line-aligned; tabs part several references on one line",
+    )
     parser.add_argument("--sources", metavar="FILE", help="for self-BLEU, iBLEU, PDS and the pass rate")
     shape = parser.add_mutually_exclusive_group()
     shape.add_argument("--exemplars", metavar="FILE", help="sentences, for TED-E and TMA")
@@ -42,6 +52,8 @@ def measure_files(args: argparse.Namespace, outputs: list[str]) -> list[dict[str
     """Returns the measures of each file in `outputs`, as the options ask for them."""
     from sgcp_jax.evaluation.metrics import measure
 
+    if args.height is not None:
+        check_count("height", args.height, MAX_DEPTH)
     rows = _read_files(args, outputs)
     if args.classifier or args.judge:
         from sgcp_jax.runtime.cache import keep_compilations
@@ -57,10 +69,11 @@ def measure_files(args: argparse.Namespace, outputs: list[str]) -> list[dict[str
 def _read_files(args: argparse.Namespace, outputs: list[str]) -> list[list[Row]]:
     paths = [*outputs, *args.references, args.sources, args.exemplars, args.templates]
     columns = read_columns(path for path in paths if path is not None)
+    systems = [as_outputs(columns[path]) for path in outputs]
     return read_rows(
-        systems=[columns[path] for path in outputs],
-        references=[columns[path] for path in args.references],
-        sources=columns.get(args.sources),
-        exemplars=columns.get(args.exemplars),
-        templates=columns.get(args.templates),
+        systems=systems,
+        references=[as_outputs(columns[path]) for path in args.references],
+        sources=as_sources(columns[args.sources]) if args.sources else None,
+        exemplars=as_outputs(columns[args.exemplars], has_tabbed_sentences=False) if args.exemplars else None,
+        templates=as_templates(columns[args.templates], len(systems[0].lines)) if args.templates else None,
     )

@@ -52,7 +52,7 @@ def write_sheet(folder: Path, systems: list[Column], sources: Column, items: int
 
     An output that several systems wrote is rated once.
     """
-    rows = [(line, cells) for line, cells in aligned([sources, *systems]) if cells[sources.name]]
+    rows = [(line.number, line.cells) for line in aligned([sources, *systems]) if line.cells[sources.name]]
     if not rows:
         raise InputError(f"{sources.name} is blank. Give one source a line.")
     rng = random.Random(seed)
@@ -113,7 +113,7 @@ def _read_key(folder: Path) -> _Key:
 
 def _read_sheet(path: str, output_ids: Collection[str]) -> dict[str, int]:
     """Returns one judge's rating of each output that has one."""
-    table = read_table(path, _is_header)
+    table = read_table(path, _is_header, header=True)
     if not _is_header(table.columns):
         raise InputError(f"{path} lacks the columns id and rating. Give a filled copy of {SHEET}, with its header.")
     id_column = _first_words(table.columns).index("id")

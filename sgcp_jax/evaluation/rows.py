@@ -2,12 +2,13 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.syntax.named import read_template
 from sgcp_jax.syntax.tree import Tree
+from sgcp_jax.text.arriving import STANDARD_INPUT
 from sgcp_jax.text.files import STDIN, Lines, TextFile, align_lines
 from sgcp_jax.text.tokens import MAX_CHARACTERS
 
@@ -20,6 +21,7 @@ class Column(NamedTuple):
 
     name: str  # For messages.
     lines: Lines
+    line_numbers: Sequence[int] | None = None  # Where each is in its file, if some take several lines there.
 
 
 class Line(NamedTuple):
@@ -27,6 +29,7 @@ class Line(NamedTuple):
 
     number: int  # From 1.
     cells: Mapping[str, str]  # By the columns' names.
+    tabbed_cells: Mapping[str, str]  # Those that hold a tab between their words, as they were written.
 
 
 class Row(NamedTuple):
@@ -43,7 +46,7 @@ def read_columns(paths: Iterable[str]) -> dict[str, Column]:
     """Returns the column of each path. A file is opened once, so that it may serve twice even if it is a pipe."""
     columns = {}
     for path in dict.fromkeys(paths):
-        name = "standard input" if path == STDIN else path
+        name = STANDARD_INPUT if path == STDIN else path
         columns[path] = Column(name, TextFile(path))
     return columns
 
@@ -77,6 +80,9 @@ def read_rows(
         for system, rows in zip(systems, rows_by_system, strict=True):
             rows.append(shared._replace(output=line.cells[system.name]))
 
+    for column in references:
+        if tabbed_count := _count_tabbed(column):
+            _log.info("%s: %d lines hold a tab, which parts several references.", column.name, tabbed_count)
     for system, rows in zip(systems, rows_by_system, strict=True):
         _warn_of_odd_outputs(system, rows)
     return rows_by_system
@@ -86,25 +92,29 @@ def aligned(columns: list[Column], exact: bool = False) -> list[Line]:
     """Returns each line that is not blank in every column, with single spaces between its words.
 
     >>> aligned([Column("a", ["", "it  rains"]), Column("b", [" ", ""])])
-    [Line(number=2, cells={'a': 'it rains', 'b': ''})]
+    [Line(number=2, cells={'a': 'it rains', 'b': ''}, tabbed_cells={})]
     """
     files = {column.name: column.lines for column in columns}
     lines = []
     for number, texts in enumerate(align_lines(files, exact), start=1):
         cells = {}
+        tabbed_cells = {}
         for name, text in zip(files, texts, strict=True):
             if len(text) > MAX_CHARACTERS:
                 raise InputError(f"{name}, line {number}: it has over {MAX_CHARACTERS} characters. Give sentences.")
             cells[name] = " ".join(text.split())
+            if "\t" in text.strip():
+                tabbed_cells[name] = text
         if any(cells.values()):
-            lines.append(Line(number, cells))
+            lines.append(Line(number, cells, tabbed_cells))
     if not lines:
         raise InputError(f"{columns[0].name} is empty. Give one sentence a line.")
     return lines
 
 
 def _mistake(column: Column, line: Line, message: str) -> InputError:
-    return InputError(f"{column.name}, line {line.number}: {message}")
+    number = column.line_numbers[line.number - 1] if column.line_numbers else line.number
+    return InputError(f"{column.name}, line {number}: {message}")
 
 
 def _refuse_blanks(line: Line, columns: list[Column]) -> None:
@@ -114,11 +124,14 @@ def _refuse_blanks(line: Line, columns: list[Column]) -> None:
 
 
 def _references(line: Line, columns: list[Column]) -> tuple[str, ...]:
-    """Returns a line's references. Some may be blank, as long as one is not."""
-    references = tuple(line.cells[column.name] for column in columns if line.cells[column.name])
+    """Returns a line's references, which tabs may part. Some may be blank, as long as one is not."""
+    references = []
+    for column in columns:
+        text = line.tabbed_cells.get(column.name, line.cells[column.name])
+        references += [" ".join(part.split()) for part in text.split("\t") if part.strip()]
     if not references:
         _refuse_blanks(line, columns)
-    return references
+    return tuple(references)
 
 
 def _exemplar(line: Line, column: Column) -> str:
@@ -137,8 +150,7 @@ def _template(line: Line, column: Column) -> Tree:
 
 def _warn_of_odd_outputs(system: Column, rows: list[Row]) -> None:
     """Warns of what would lower a system's scores without being a fault of its paraphrases."""
-    tabbed_count = sum(1 for text in system.lines if "\t" in text.strip())
-    if tabbed_count > 0:
+    if tabbed_count := _count_tabbed(system):
         message = "%s: %d lines hold a tab. Each counts as one sentence; `cut -f1` keeps the first."
         _log.warning(message, system.name, tabbed_count)
 
@@ -152,6 +164,10 @@ def _warn_of_odd_outputs(system: Column, rows: list[Row]) -> None:
     if abs(untokenised_outputs - untokenised_references) > len(written) / 2:
         message = "%s and the references are not tokenised alike. BLEU splits on spaces alone, so it is low."
         _log.warning(message, system.name)
+
+
+def _count_tabbed(column: Column) -> int:
+    return sum(1 for text in column.lines if "\t" in text.strip())
 
 
 def _count_untokenised(sentences: Iterable[str]) -> int:

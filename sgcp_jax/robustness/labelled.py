@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sgcp_jax.augmentation.sheet import Sheet
 from sgcp_jax.data.sample import sample
 from sgcp_jax.errors import InputError
+from sgcp_jax.text.labels import warn_of_like_labels
 from sgcp_jax.text.tokens import MAX_CHARACTERS
 
 _log = logging.getLogger(__name__)
@@ -17,6 +18,7 @@ class Columns(NamedTuple):
     text: str  # The one to rewrite.
     label: str
     pair: str | None = None  # A second text, which stays as it is.
+    header: bool | None = None  # Whether the first row names the columns. None if the user has not said.
 
 
 class Row(NamedTuple):
@@ -48,7 +50,7 @@ class Table(NamedTuple):
 
 def read_labelled(path: str, columns: Columns, most: int | None = None, seed: int = 0) -> Table:
     """Reads at most `most` rows, drawn by the seed. Those without a text or a label are reported and left out."""
-    sheet = Sheet(path, columns.text)
+    sheet = Sheet(path, columns.text, columns.header)
     other_places = [sheet.find(name) for name in (columns.label, columns.pair) if name is not None]
     if len({sheet.column, *other_places}) <= len(other_places):
         raise InputError(
@@ -69,6 +71,7 @@ def read_labelled(path: str, columns: Columns, most: int | None = None, seed: in
         raise InputError(f"{path} has no row with a text and a label. Check the columns.")
 
     labels = {row.label for row in rows}
+    warn_of_like_labels(labels, path)
     if most:
         drawn_numbers = sample(map(str, range(len(rows))), most, seed)
         rows = [rows[int(number)] for number in drawn_numbers]

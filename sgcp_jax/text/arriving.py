@@ -1,0 +1,144 @@
+"""Reads the lines of a pipe as they arrive, so that each can be answered before the next is written."""
+
+import io
+import logging
+import os
+import re
+import stat
+import sys
+import tempfile
+import threading
+import weakref
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sgcp_jax.errors import InputError
+from sgcp_jax.text.files import _CODECS, _DOS_END_OF_FILE, BYTE_ORDER_MARK, _best_encoding
+
+STANDARD_INPUT = "standard input"  # Its name in messages.
+
+_log = logging.getLogger(__name__)
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")  # As `surrogateescape` reads a byte that is not UTF-8.
+
+
+class Arrived(NamedTuple):
+    """How much of the input has come."""
+
+    line_count: int = 0
+    last_filled_line: int = 0  # The number of the last line that is not blank.
+    has_ended: bool = False
+
+
+class ArrivingLines:
+    """The lines of a pipe or a terminal, which a thread copies to a temporary file.
+
+    The thread never waits for the consumer, so a program may write all its lines before it reads any answer.
+    """
+
+    def __init__(self, descriptor: int) -> None:
+        self.arrived = Arrived()
+        self._spool = tempfile.TemporaryFile()  # noqa: SIM115 (the finaliser closes it)
+        weakref.finalize(self, self._spool.close).atexit = False  # At exit, the thread may still be writing.
+        self._taken_count = 0
+        self._taken_bytes = 0
+        self._error: Exception | None = None
+        self._change = threading.Condition()
+        self._receiver = threading.Thread(target=self._receive, args=[descriptor], daemon=True)
+        self._receiver.start()
+
+    def wait_for_end(self, seconds: float) -> Arrived:
+        """Returns what has come when the input ends, or when that time is up."""
+        self._receiver.join(seconds)
+        return self.arrived
+
+    def batches(self, size: int) -> Iterator[list[str]]:
+        """Yields the lines that are waiting, up to `size` at a time. It blocks only while there are none."""
+        while batch := self._take(size):
+            yield batch
+
+    def _take(self, size: int) -> list[str]:
+        with self._change:
+            while self.arrived.line_count == self._taken_count and not self.arrived.has_ended:
+                self._change.wait(timeout=1)  # On Windows, Ctrl-C cannot end a wait that has no limit.
+            if self._error:
+                raise self._error
+            count = min(size, self.arrived.line_count - self._taken_count)
+            self._spool.seek(self._taken_bytes)
+            lines = [self._spool.readline().decode().removesuffix("\n") for _ in range(count)]
+            self._taken_count += count
+            if self._taken_count == self.arrived.line_count:  # A pipe that stays open must not fill the disk.
+                self._spool.seek(0)
+                self._spool.truncate()
+            self._taken_bytes = self._spool.tell()
+            self._spool.seek(0, os.SEEK_END)
+            return lines
+
+    def _receive(self, descriptor: int) -> None:
+        try:
+            # Not `sys.stdin`, whose lock Python needs in order to exit while this thread waits.
+            with open(descriptor, "rb", closefd=False) as pipe:
+                for line in _decoded_lines(pipe):
+                    self._add(line)
+        except Exception as error:  # The consumer raises it.
+            self._error = error
+        with self._change:
+            self.arrived = self.arrived._replace(has_ended=True)
+            self._change.notify()
+
+    def _add(self, line: str) -> None:
+        with self._change:
+            self._spool.write(f"{line}\n".encode(errors="replace"))
+            number = self.arrived.line_count + 1
+            self.arrived = Arrived(number, number if line.strip() else self.arrived.last_filled_line)
+            self._change.notify()
+
+
+def arriving_input() -> ArrivingLines | None:
+    """Starts to read standard input, or returns None if it is a file, which is all there already."""
+    try:
+        descriptor = sys.stdin.fileno()
+    except io.UnsupportedOperation:  # It is in memory.
+        return None
+    return None if stat.S_ISREG(os.fstat(descriptor).st_mode) else ArrivingLines(descriptor)
+
+
+def _decoded_lines(pipe: io.BufferedReader) -> Iterator[str]:
+    """Yields the lines that `TextFile` would, but without looking ahead: the first bytes tell the encoding."""
+    encoding = _opening_encoding(pipe.peek())
+    has_stray_bytes = False
+    has_multibyte_characters = False
+    try:
+        with io.TextIOWrapper(pipe, encoding, "surrogateescape", newline="") as text:
+            for number, line in enumerate(_without_line_ends(text), 1):
+                if "\0" in line:
+                    raise InputError(
+                        f"{STANDARD_INPUT} is an archive or other binary data, or is damaged: line {number} holds a "
+                        "NUL byte. Give plain text, in UTF-8."
+                    )
+                has_multibyte_characters |= not _STRAY_BYTE.sub("", line).isascii()
+                is_stray = _STRAY_BYTE.search(line) is not None
+                if has_multibyte_characters and (is_stray or has_stray_bytes):
+                    raise InputError(f"{STANDARD_INPUT}, line {number}: not valid {encoding}. Give the text in UTF-8.")
+                if is_stray and not has_stray_bytes:
+                    _log.warning("%s is not UTF-8; reading it as Windows-1252.", STANDARD_INPUT)
+                    has_stray_bytes = True
+                yield line.encode(errors="surrogateescape").decode("cp1252", "replace") if is_stray else line
+    except UnicodeError:
+        raise InputError(f"{STANDARD_INPUT} is not valid {encoding}. Give the text in UTF-8.") from None
+
+
+def _opening_encoding(opening: bytes) -> str:
+    """Returns a kind of UTF-16 or UTF-32, or else UTF-8, since Windows-1252 may show only many lines later."""
+    whole_units = opening[: len(opening) // 2 * 2]
+    codec = _CODECS[_best_encoding(whole_units).encoding]
+    is_wide = codec in ("utf-16", "utf-32") or (b"\0" in opening and codec.startswith(("utf-16", "utf-32")))
+    return codec if is_wide else "utf-8"
+
+
+def _without_line_ends(text: io.TextIOWrapper) -> Iterator[str]:
+    previous = ""
+    for line in text:
+        ends_previous = line == "\r\n" and previous.endswith("\r")  # Python's csv can write CR CR LF on Windows.
+        if not ends_previous and line != _DOS_END_OF_FILE:
+            yield line.removesuffix(_DOS_END_OF_FILE).rstrip("\r\n").replace(BYTE_ORDER_MARK, "")
+        previous = line
