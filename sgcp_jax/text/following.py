@@ -202,7 +202,8 @@ def _paired_by_neighbours(
 ) -> dict[Stretch, Stretch]:
     """Pairs the occurrences that share more of the words before them with each other than with any other.
 
-    It is those words that give a phrase its role. The words after it often stay behind when it moves.
+    It is those words that give a phrase its role. The word after it often stays behind when it moves, and so only
+    settles a tie.
     """
     if len(before) == 1:
         return {before[0]: after[0]}
@@ -211,15 +212,18 @@ def _paired_by_neighbours(
         return {}
     old_contexts = {old: source.words_before(old) for old in before}
     new_contexts = {new: output.words_before(new) for new in after}
-    likeness = {(old, new): _shared(old_contexts[old], new_contexts[new]) for old in before for new in after}
+    likeness = {
+        (old, new): (_shared(old_contexts[old], new_contexts[new]), source.word_after(old) == output.word_after(new))
+        for old in before
+        for new in after
+    }
     pairs: dict[Stretch, Stretch] = {}
-    for (old, new), score in sorted(likeness.items(), key=lambda item: -item[1]):
+    for (old, new), score in sorted(likeness.items(), key=lambda item: item[1], reverse=True):
         if old not in old_contexts or new not in new_contexts:
             continue
         rivals = [likeness[old, other] for other in new_contexts if other != new]
         rivals += [likeness[other, new] for other in old_contexts if other != old]
-        has_evidence = score > 0 or source.word_after(old) == output.word_after(new)
-        if has_evidence and all(rival < score for rival in rivals):
+        if any(score) and all(rival < score for rival in rivals):
             pairs[old] = new
             del old_contexts[old]
             del new_contexts[new]

@@ -1,14 +1,20 @@
 """A row's text together with its annotations."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sgcp_jax.augmentation.annotations.cells import Cell, is_list, is_missing, list_like, read_cell
 from sgcp_jax.augmentation.annotations.spans import Spans, stands_in
 from sgcp_jax.augmentation.annotations.tags import Tags
-from sgcp_jax.augmentation.annotations.tokenized import Tokens
+from sgcp_jax.augmentation.annotations.tokenized import Tokens, ends_with_a_stop
 from sgcp_jax.errors import InputError
 from sgcp_jax.text.following import Stretch, follow, is_miscased, whole_phrases
+
+_ARTICLE_FIRST = re.compile(r"(?:the|an?) ", re.IGNORECASE)
+_ARTICLE_LAST = re.compile(r"\b(?:[Tt]he|[Aa]n?) \Z")
+_MORE_OF_THE_SENTENCE = re.compile(r"\s*[,;:a-z]")
+_NO_MORE_WORDS = re.compile(r"\s*(?:[.,;:?!]|\Z)")
 
 
 class Moved(NamedTuple):
@@ -60,7 +66,8 @@ class Annotated:
         """Returns the cells of the row that has `paraphrase` as its text.
 
         It returns None if a span, an entity or a slot's value is lost or altered, if it stands twice and the two cannot
-        be told apart, if it has a capital that suited only its old place, or if tags cannot part two new neighbours.
+        be told apart, if its capital or its punctuation suited only its old place, or if tags cannot part two new
+        neighbours.
         """
         new_tokens = self._split(paraphrase)
         output = new_tokens.spaced if new_tokens else paraphrase
@@ -105,10 +112,9 @@ class Annotated:
             return None
         new_phrases = followed[: len(self._phrases)]
         new_cores = followed[len(self._phrases) :]
-        if any(
-            is_miscased(old, self._source, new, output) for old, new in zip(self._phrases, new_phrases, strict=True)
-        ):
-            return None
+        for old, new in zip(self._phrases, new_phrases, strict=True):
+            if is_miscased(old, self._source, new, output) or _is_out_of_place(old, self._source, new, output):
+                return None
 
         stretches = []
         for old, core, new_core in zip(self._stretches, self._cores, new_cores, strict=True):
@@ -180,6 +186,20 @@ def read_text(text_value: Any) -> Cell:
     if isinstance(text_value, str) or is_missing(text_value):
         return Cell(text_value if isinstance(text_value, str) else "", str)
     raise InputError(f"the text is {text_value!r:.40}. Give a string, or a list of strings.")
+
+
+def _is_out_of_place(old: Stretch, source: str, new: Stretch, output: str) -> bool:
+    """Tells whether a phrase brings along a stop, a comma or an article that its new place has no room for."""
+    phrase = old.of(source)
+
+    def misfits(place: Stretch, text: str) -> bool:
+        if _ARTICLE_FIRST.match(phrase) and _ARTICLE_LAST.search(text, max(place.start - len("the "), 0), place.start):
+            return True
+        if phrase.endswith((",", ";", ":")):
+            return _NO_MORE_WORDS.match(text, place.end) is not None
+        return ends_with_a_stop(phrase) and _MORE_OF_THE_SENTENCE.match(text, place.end) is not None
+
+    return misfits(new, output) and not misfits(old, source)
 
 
 def _without_white_space(stretch: Stretch, text: str) -> Stretch:

@@ -1,22 +1,12 @@
 """Finds the offsets in a row's cells, in any of the shapes that data sets and labelling tools give them."""
 
-import functools
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from sgcp_jax.augmentation.annotations.cells import Place, is_list, is_missing, whole_number
+from sgcp_jax.augmentation.annotations.keys import Key, read_key, span_keys
 from sgcp_jax.errors import InputError
 
-_KEY_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z0-9]+(?![a-z])")
-_ROLES = {"start": "start", "begin": "start", "from": "start", "end": "end", "stop": "end", "to": "end"}
-_ROLES |= {"length": "length", "len": "length"}
-_UNITS = {"char": "character", "character": "character", "token": "token", "tok": "token", "word": "token"}
-_UNITS |= {"byte": "byte"}
-_PLACE_WORDS = frozenset(["offset", "index", "indice", "idx", "po", "position", "span", "range", "location"])
-_FILLERS = _PLACE_WORDS | {"exclusive", "inclusive"}
-# Rasa's "value" is not among these, since it may be a synonym of the words.
-_TEXT_KEYS = ("text", "surface", "mention", "term", "phrase", "quote", "answer")
 _DEEPEST = 20
 
 
@@ -36,15 +26,6 @@ class Value(NamedTuple):
 
     value: Any
     place: Place
-
-
-class _Key(NamedTuple):
-    """What a key says. For "subj_start_char" that is the role "start", the unit "character" and the owner "subj"."""
-
-    role: str | None
-    unit: str | None
-    owner: str
-    names_a_place: bool  # As "span" and "token_offsets" do.
 
 
 def find_offsets(value: Any, place: Place = (), unit: str | None = None) -> Iterator[Offsets | Value]:
@@ -75,12 +56,13 @@ def _in_tuple(items: Any, place: Place, unit: str | None) -> Offsets | None:
         numbers = {index: number for index, number in numbers.items() if not isinstance(items[index], str)}
     elif len(items) != 3 or list(numbers)[:2] != [0, 1] or len(numbers) == 3:
         return None  # Digits in strings are a slot's values, unless an array of one type has made them of offsets.
-    # A score of 1.0 is no third number.
-    numbers = {index: number for index, number in numbers.items() if type(items[index]) is type(items[min(numbers)])}
+    if len(numbers) > 2:  # A score of 1.0 is no third number.
+        numbers = {index: number for index, number in numbers.items() if not isinstance(items[index], float)} or numbers
     if len(numbers) < 2:
         return None
     first = min(numbers)
-    if first + 1 not in numbers or (len(numbers) > 2 and len(items) > 3):
+    third_is_a_label = len(items) == 3 and unit != "token"
+    if first + 1 not in numbers or (len(numbers) > 2 and not third_is_a_label):
         raise InputError(
             f"in {place[0]!r} it is not clear which numbers of {list(items)!r:.60} are offsets. "
             "Give each span as [start, end, label], or give tags with --tags-column."
@@ -93,61 +75,43 @@ def _in_tuple(items: Any, place: Place, unit: str | None) -> Offsets | None:
 def _in_object(fields: Mapping[Any, Any], place: Place, unit: str | None) -> Iterator[Offsets | Value]:
     if any(isinstance(name, tuple) for name in fields):
         raise InputError(f"{place[0]!r} has offsets as keys, which cannot be moved. Give a list of spans.")
-    keys = {name: _read_key(str(name)) for name in fields}
-    used: set[Any] = set()
-    for name in fields:
-        partners = _partners(name, fields, keys)
-        if partners is not None:
-            used.update(partners.values())
-            yield from _named_offsets(fields, partners, place, keys[name].unit or unit)
+    spans = span_keys(fields)
+    for span in spans:
+        yield from _named_offsets(fields, span.by_role, place, span.unit or unit)
 
-    is_a_span = bool(used) and bool(place)
+    used = {name for span in spans for name in span.by_role.values()}
+    is_a_span = bool(spans) and bool(place)  # A row's other columns are no part of a span.
     for name, item in fields.items():
-        if name in used:
+        key = read_key(str(name))
+        if name in used or (is_a_span and not _may_hold_offsets(key, item)):
             continue
-        key = keys[name]
-        for found in (
-            find_offsets(item, (*place, name), key.unit or unit) if _may_hold_spans(item, key, is_a_span) else ()
-        ):
-            if isinstance(found, Value):
-                if not is_a_span:
-                    yield found
-            elif key.names_a_place and place and not found.strings:  # As in {"span": [3, 9], "text": "Lisbon"}.
-                text = fields.get("text") if len(found.places[0]) == len(place) + 2 else None
-                yield found._replace(stored_text=text if isinstance(text, str) else None, strings=_strings(fields))
-            else:
+        for found in find_offsets(item, (*place, name), key.unit or unit):
+            if isinstance(found, Offsets):
+                yield _with_text_of(fields, found, place) if key.names_a_place and place else found
+            elif not is_a_span:
                 yield found
+            elif _is_an_offset(key) and not isinstance(found.value, str):
+                raise InputError(f"{place[0]!r} has an offset {name!r} that cannot be moved by itself. Take it out.")
 
 
-def _may_hold_spans(item: Any, key: _Key, is_in_a_span: bool) -> bool:
+def _may_hold_offsets(key: Key, item: Any) -> bool:
     """A span's other keys may hold spans of their own, but a pair of numbers there could be anything."""
-    if not is_in_a_span or key.names_a_place or key.unit or isinstance(item, Mapping):
-        return True
-    return is_list(item) and any(isinstance(inner, Mapping) for inner in item)
+    has_objects = is_list(item) and any(isinstance(inner, Mapping) for inner in item)
+    return has_objects or isinstance(item, Mapping) or key.names_a_place or _is_an_offset(key)
 
 
-def _partners(name: Any, fields: Mapping[Any, Any], keys: Mapping[Any, _Key]) -> dict[str, Any] | None:
-    """If `name` is the key of a start, returns the keys of its span by their roles."""
-    key = keys[name]
-    if key.role not in ("start", "offset") or not _holds_numbers(fields[name]):
-        return None
-    partners = {"start": name}
-    for other, other_key in keys.items():
-        counts_alike = (other_key.unit or "character") == (key.unit or "character")
-        if other_key.role in ("end", "length") and other_key.owner == key.owner and counts_alike:
-            partners.setdefault(other_key.role, other)
-    has_an_end = len(partners) > 1
-    if key.role == "offset" and not has_an_end and is_list(fields[name]):
-        return None  # It is a start and an end.
+def _is_an_offset(key: Key) -> bool:
+    """Such are "token_index", "word_ids" and a second "end"."""
+    return key.owner in ("", "id") and (key.role == "end" or (key.unit is not None and key.role != "length"))
 
-    by_words = {"".join(_KEY_WORD.findall(str(other))).lower(): other for other in fields}
-    text_keys = [f"{key.owner}text", key.owner]
-    if len({other.owner for other in keys.values() if other.role == key.role}) == 1:
-        text_keys += _TEXT_KEYS if not has_an_end or key.owner in ("", "answer") else ()
-    text_key = next((by_words[words] for words in text_keys if words in by_words), None)
-    if text_key is not None:
-        partners["text"] = text_key
-    return partners
+
+def _with_text_of(fields: Mapping[Any, Any], offsets: Offsets, place: Place) -> Offsets:
+    """Gives a bare pair the words that stand beside it, as in {"span": [3, 9], "text": "Lisbon"}."""
+    if offsets.strings:
+        return offsets
+    is_the_only_pair = len(offsets.places[0]) == len(place) + 2
+    text = fields.get("text") if is_the_only_pair else None
+    return offsets._replace(stored_text=text if isinstance(text, str) else None, strings=_strings(fields))
 
 
 def _named_offsets(
@@ -191,20 +155,3 @@ def _stored_text(value: Any) -> str | None:
 
 def _strings(fields: Mapping[Any, Any]) -> list[str]:
     return [item for item in fields.values() if isinstance(item, str)]
-
-
-def _holds_numbers(value: Any) -> bool:
-    items = value if is_list(value) else [value]
-    return all(is_missing(item) or whole_number(item) is not None for item in items)
-
-
-@functools.lru_cache(maxsize=1024)
-def _read_key(name: str) -> _Key:
-    words = [word.lower().removesuffix("s") for word in _KEY_WORD.findall(name)]
-    unit = next((_UNITS[word] for word in words if word in _UNITS), None)
-    telling = [word for word in words if word not in _UNITS and word not in _FILLERS]
-    names_a_place = not telling and not _PLACE_WORDS.isdisjoint(words)
-    # The role comes last: "start_time" is no offset.
-    if telling and telling[-1] in _ROLES:
-        return _Key(_ROLES[telling[-1]], unit, "".join(telling[:-1]), names_a_place)
-    return _Key("offset" if words[-1:] == ["offset"] else None, unit, "".join(telling), names_a_place)

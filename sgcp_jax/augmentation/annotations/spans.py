@@ -79,10 +79,11 @@ def locate(offsets: Offsets, text: str, tokens: Tokens | None, usual_unit: str) 
         )
     readings = list(_readings(offsets, text, tokens if unit == "token" else None))
     stored = offsets.strings if offsets.stored_text is None else [offsets.stored_text]
-    for simplify in (str, _loosely):
-        for stretch in readings:
-            if stretch.of(text).strip() and simplify(stretch.of(text)) in map(simplify, stored):
-                return Span(stretch, offsets.places, unit == "token")
+    agreeing = [stretch for stretch in readings if stretch.of(text) in stored]
+    if offsets.stored_text:  # Other strings may be labels, and so must agree exactly.
+        agreeing += [stretch for stretch in readings if _loosely(stretch.of(text)) == _loosely(offsets.stored_text)]
+    if agreeing and agreeing[0].of(text).strip():
+        return Span(agreeing[0], offsets.places, unit == "token")
 
     shown = f"from {offsets.start}" if offsets.end is None else f"from {offsets.start} to {offsets.end}"
     if offsets.end is None and offsets.stored_text is None:

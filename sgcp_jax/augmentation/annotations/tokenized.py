@@ -182,13 +182,21 @@ class Tokens:
         return any(key and _PUNCTUATION.issuperset(key) for key in self._keys)
 
     def _has_attached_punctuation(self) -> bool:
-        last = self._keys[-1].rstrip("\"')")
-        is_abbreviation = last[:-1] in FINAL_ABBREVIATIONS or DOTTED.fullmatch(last[:-1])
-        ends_with_a_stop = last.endswith(".") and not is_abbreviation
-        return ends_with_a_stop or any(re.search(r".[,;:?!][\"')]*$", key) for key in self._keys)
+        has_a_final_stop = ends_with_a_stop(self._keys[-1].rstrip("\"')"))
+        return has_a_final_stop or any(re.search(r".[,;:?!][\"')]*$", key) for key in self._keys)
 
     def _has_lone_apostrophes(self) -> bool:
         return any(left == "'" and right in _ENDINGS for left, right in itertools.pairwise(self._keys))
+
+
+def ends_with_a_stop(phrase: str) -> bool:
+    """Tells whether a phrase ends with a question mark, an exclamation mark, or a dot that is no abbreviation's.
+
+    >>> ends_with_a_stop("to Faro."), ends_with_a_stop("the U.S.")
+    (True, False)
+    """
+    stem = phrase.rpartition(" ")[-1].removesuffix(".").lower()
+    return phrase[-1:] in _STOPS and stem not in FINAL_ABBREVIATIONS and not DOTTED.fullmatch(stem)
 
 
 def _key(word: str) -> str:
