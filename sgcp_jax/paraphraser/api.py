@@ -2,41 +2,23 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterable
+from typing import Any, Self
 
 from sgcp_jax.contracts import Generator
 from sgcp_jax.errors import InputError
 from sgcp_jax.models import registry
-from sgcp_jax.paraphraser import paragraphs, shapes
-from sgcp_jax.paraphraser.job import Job, Shape
+from sgcp_jax.paraphraser import shapes
 from sgcp_jax.paraphraser.options import Options, listing_options
 from sgcp_jax.paraphraser.pipeline import Pipeline
 from sgcp_jax.paraphraser.results import Result
+from sgcp_jax.paraphraser.texts import cut
 from sgcp_jax.parsers import open_amr_parser, open_expander, open_parser
 from sgcp_jax.text.arguments import strings
 from sgcp_jax.text.files import chunks
-from sgcp_jax.text.sentences import split_sentences
 from sgcp_jax.text.tokens import LINE_TOO_LONG, MAX_LINE
 
 _SENTENCES_AT_ONCE = 4096
-
-
-class _Text(NamedTuple):
-    """One of a call's texts, cut into the sentences that are rewritten one by one."""
-
-    whole: str
-    sentences: list[str]  # Empty if the text is over the limit.
-    gaps: list[str]  # The white space between them.
-    shape: Shape | InputError
-    keep: list[str]
-
-    def jobs(self) -> Iterator[Job]:
-        for sentence in self.sentences:
-            if isinstance(self.shape, InputError):
-                yield Job(sentence, Shape(), self.keep, shape_error=str(self.shape))
-            else:
-                yield Job(sentence, self.shape, self.keep)
 
 
 class Paraphraser:
@@ -114,19 +96,13 @@ class Paraphraser:
         checked = Options(**options)
         if checked.loose and not self._generator.abilities.has_loose_mode:
             raise InputError("this model has no loose mode. Leave the option out, or use the model sgcp or sgcp-bart.")
-        split_texts = self._split(strings("texts", texts), checked)
+        texts = strings("texts", texts)
+        given_shapes = shapes.given_shapes(checked, len(texts), self._generator, self._parser)
+        cut_texts = cut(texts, given_shapes, checked)
         pipeline = Pipeline(self._generator, self._rewriter, self._parser, self._judge, checked)
-        jobs = itertools.chain.from_iterable(text.jobs() for text in split_texts)
+        jobs = itertools.chain.from_iterable(text.jobs() for text in cut_texts)
         sentence_results = itertools.chain.from_iterable(map(pipeline.run, chunks(jobs, _SENTENCES_AT_ONCE)))
-
-        results = []
-        for text in split_texts:
-            if text.sentences:
-                parts = list(itertools.islice(sentence_results, len(text.sentences)))
-                results.append(paragraphs.joined(text.whole, parts, text.gaps, checked, self._judge.is_calibrated))
-            else:
-                results.append(Result(text.whole, warnings=(LINE_TOO_LONG,)))
-        return results
+        return [text.result(sentence_results, checked, self._judge.is_calibrated) for text in cut_texts]
 
     def close(self) -> None:
         """Stops CoreNLP, if that is the parser. A later call starts it again, and a `with` block calls this for you.
@@ -142,20 +118,6 @@ class Paraphraser:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _split(self, texts: list[str], options: Options) -> list[_Text]:
-        given_shapes = shapes.given_shapes(options, len(texts), self._generator, self._parser)
-        kept_phrases = _kept_phrases(options.keep, len(texts))
-        split_texts = []
-        for text, shape, keep in zip(texts, given_shapes, kept_phrases, strict=True):
-            if len(text) > MAX_LINE:
-                parts = []
-            elif options.tokenized or _has_several_sentences(shape):
-                parts = [text]
-            else:
-                parts = split_sentences(text)
-            split_texts.append(_Text(text, sentences=parts[::2], gaps=parts[1::2], shape=shape, keep=keep))
-        return split_texts
-
 
 def fingerprint(model: Paraphraser) -> str:
     """Returns a text that differs between paraphrasers that may write different things."""
@@ -167,25 +129,3 @@ def fingerprint(model: Paraphraser) -> str:
 def has_calibrated_judge(model: Paraphraser) -> bool:
     """Tells whether a paraphraser's scores are probabilities."""
     return model._judge.is_calibrated
-
-
-def _has_several_sentences(shape: Shape | InputError) -> bool:
-    """Tells whether a shape is that of a whole paragraph. A faulty one counts, so that it is reported once."""
-    if isinstance(shape, InputError):
-        return True
-    return shape.template is not None and any(leaf.label == "." for leaf in shape.template.leaves()[:-2])
-
-
-def _kept_phrases(keep: Any, count: int) -> list[list[str]]:
-    """Returns the phrases to keep in each of `count` texts, given one phrase, a list of them, or a list for each."""
-    if isinstance(keep, str):
-        return [[keep]] * count
-    if not isinstance(keep, Iterable):
-        return [strings("keep", keep or [])] * count
-    items = list(keep)
-    is_list_for_each = items and all(isinstance(item, Iterable) and not isinstance(item, str) for item in items)
-    if not is_list_for_each:
-        return [strings("keep", items)] * count
-    if len(items) != count:
-        raise InputError(f"{count} texts but {len(items)} lists in `keep`. Give one list of phrases, or one for each.")
-    return [strings(f"keep[{index}]", phrases) for index, phrases in enumerate(items)]

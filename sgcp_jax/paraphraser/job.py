@@ -10,6 +10,9 @@ from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.paraphraser.source import Source
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.change import Change, change
+from sgcp_jax.text.markup.stand_ins import PlainSentence
+
+_SPEAKER = frozenset(["i", "me", "my"])
 
 
 class Shape(NamedTuple):
@@ -34,6 +37,7 @@ class Candidate:
     draft: Draft
     is_by_rule: bool = False
     written: list[str] = dataclasses.field(init=False)  # restore: each word as it is written, with any space before it.
+    marked_up: list[str] = dataclasses.field(init=False)  # restore: the same, with markup in place of its stand-ins.
     parse: Tree = dataclasses.field(init=False)  # judge
     verdict: Verdict = dataclasses.field(init=False)  # judge
 
@@ -46,7 +50,7 @@ class Candidate:
 
     @property
     def text(self) -> str:
-        """The output as the user would see it."""
+        """The output as the judge sees it, without markup."""
         return "".join(self.written).strip()
 
     def take_shape_of_parse(self, height: int) -> None:
@@ -65,13 +69,16 @@ class Job:
     shape: Shape
     keep: Sequence[str]
     shape_error: str = ""  # What is wrong with the shape that the user gave for this sentence alone.
+    is_list_item: bool = False
 
+    plain: PlainSentence = dataclasses.field(init=False)  # protect
     source: Source = dataclasses.field(init=False)  # protect
     parse: Tree = dataclasses.field(init=False)  # parse
     reading: Any = dataclasses.field(init=False)  # parse: what the generator needs of the source.
     objection: str = ""  # apply rules: why the named rewrite does not apply.
     choices: list[Choice] = dataclasses.field(default_factory=list)  # choose shapes; try again replaces them.
     candidates: list[Candidate] = dataclasses.field(default_factory=list)  # apply rules; generate adds to them.
+    has_broken_markup: bool = False  # restore: whether a candidate was dropped for that.
     result: Result | None = None  # rank, or an earlier stage that refuses the sentence.
 
     @property
@@ -87,6 +94,10 @@ class Job:
     def change_in(self, candidate: Candidate) -> Change:
         """Returns how far a candidate departs from the sentence's shape."""
         return change(self.source.words, candidate.draft.words)
+
+    def gains_a_speaker(self, candidate: Candidate) -> bool:
+        """Tells whether a candidate speaks of "I" or "me", and the sentence does not."""
+        return _SPEAKER.isdisjoint(self.source.words) and not _SPEAKER.isdisjoint(candidate.draft.words)
 
     def refuse(self, reason: str) -> None:
         """Ends the job without a paraphrase. The later stages pass over it."""

@@ -25,6 +25,8 @@ from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.paraphraser.source import Source
 from sgcp_jax.syntax.tree import Tree, flat_parse
 from sgcp_jax.text.change import Change
+from sgcp_jax.text.language import is_foreign
+from sgcp_jax.text.markup.stand_ins import PlainSentence
 from sgcp_jax.text.tokens import MAX_CHARACTERS
 
 _PROPOSAL_BEAM = 2
@@ -37,6 +39,7 @@ _SURE_SCORE = 0.8
 _SURE_SCORE_BY_RULE = 0.7
 _NOT_SURE = "the judge is not sure enough that the output is right."
 _LEFT_AS_IT_IS = "It is left as it is."
+_ALL_MARKUP = "there is nothing to rewrite outside markup and quotations, which are kept whole."
 
 
 @dataclasses.dataclass(frozen=True)
@@ -77,9 +80,11 @@ class Pipeline:
         is_template_settled = not shapes.loosens(self.options, self.generator.traits)
         for job in jobs:
             template = job.shape.template if is_template_settled else None
-            job.source.protect(job.keep, job.is_for_rules_alone or self.generator.takes_placeholders(template))
+            job.source.protect(job.plain.keep, job.is_for_rules_alone or self.generator.takes_placeholders(template))
             if job.source.word_count < 2:
-                job.refuse("there is nothing to rewrite in one name or kept phrase.")
+                job.refuse(
+                    _ALL_MARKUP if job.plain.has_markup else "there is nothing to rewrite in one name or kept phrase."
+                )
             elif not job.is_for_rules_alone:
                 self._check_length(job)
 
@@ -93,9 +98,12 @@ class Pipeline:
         if len(job.sentence) > MAX_CHARACTERS:
             job.refuse(f"the sentence is over the limit of {MAX_CHARACTERS} characters. {_LEFT_AS_IT_IS}")
             return
-        job.source = Source(job.sentence, self.options.tokenized)
+        job.plain = PlainSentence(job.sentence, job.keep, finds_markup=not self.options.tokenized)
+        job.source = Source(job.plain.text, self.options.tokenized)
         if job.source.word_count < 2:
-            job.refuse("there is nothing to rewrite in fewer than two words.")
+            job.refuse(_ALL_MARKUP if job.plain.has_markup else "there is nothing to rewrite in fewer than two words.")
+        elif not self.options.tokenized and is_foreign(job.plain.text):
+            job.refuse(f"the text does not look like English. {_LEFT_AS_IT_IS}")
         elif job.shape_error:
             job.refuse(job.shape_error)
 
@@ -124,7 +132,7 @@ class Pipeline:
             if not isinstance(outcome, str):
                 job.candidates += [Candidate.of_rewrite(rewrite, job.source) for rewrite in outcome]
             elif not job.is_open:
-                job.objection = f"{job.shape.name!r} does not apply to this sentence: {outcome}."
+                job.objection = f"{job.shape.name!r} does not apply to this sentence: {job.plain.explained(outcome)}."
                 if job.is_for_rules_alone:
                     job.refuse(job.objection)
 
@@ -154,10 +162,19 @@ class Pipeline:
             job.candidates += candidates
 
     def _restore(self, jobs: list[Job]) -> None:
-        """Writes each draft as its source was written, with the protected phrases back in place."""
+        """Writes each draft as its source was written, and drops those that do not suit its markup."""
         for job in jobs:
+            if job.is_list_item and job.is_open:  # A step in a list is no request, as in "I'd like the lid opened".
+                job.candidates = [candidate for candidate in job.candidates if not job.gains_a_speaker(candidate)]
+            whole = []
             for candidate in job.candidates:
                 candidate.written = job.source.write(candidate.draft.words)
+                if marked_up := job.plain.marked_up(candidate.written):
+                    candidate.marked_up = marked_up
+                    whole.append(candidate)
+                else:
+                    job.has_broken_markup = True
+            job.candidates = whole
 
     def _judge(self, jobs: list[Job]) -> None:
         """Parses each candidate, and asks the judge for its score and warnings."""
@@ -169,7 +186,7 @@ class Pipeline:
             if candidate.choice.template == NO_TEMPLATE:
                 candidate.take_shape_of_parse(self.options.height or (_SHOWN_HEIGHT if job.is_open else _NAMED_HEIGHT))
             attempt = Attempt(
-                source=job.sentence,
+                source=job.plain.text,
                 output=candidate.text,
                 source_parse=job.parse,
                 output_parse=parse,
@@ -184,10 +201,11 @@ class Pipeline:
             )
             attempts.append(attempt)
         for (job, candidate), verdict in zip(outputs, self.judge.verdicts(attempts), strict=True):
-            candidate.verdict = verdict
+            warnings = verdict.warnings
             # A built-in model does not know better than the rules where a clause or a phrase can move.
             if job.objection and self.generator.abilities.is_built_in:
-                candidate.verdict = verdict._replace(warnings=(*verdict.warnings, job.objection))
+                warnings = (*warnings, job.objection)
+            candidate.verdict = verdict._replace(warnings=tuple(map(job.plain.explained, warnings)))
 
     def _try_again(self, jobs: list[Job]) -> None:
         """Tries further templates where the shape is ours to choose, and a calibrated judge is sure of no candidate."""

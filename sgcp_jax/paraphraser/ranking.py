@@ -61,6 +61,8 @@ def result(job: Job, generator: Generator, options: Options, order: Order, is_ca
 
 
 def _why_none(job: Job, ranked: list[Paraphrase], eligible: list[Paraphrase], min_score: float | None) -> str:
+    if not ranked and job.has_broken_markup:
+        return "no output kept the markup, quotations and units as they are."
     if not ranked and job.is_open:
         return "the model found no other shape for this sentence."
     if not ranked:
@@ -151,7 +153,8 @@ def _paraphrase(candidate: Candidate, score: float) -> Paraphrase:
     template = candidate.choice.template
     leaves = template.leaves()
     under_leaf = [""] * len(leaves)
-    for word, leaf in zip(candidate.written, candidate.draft.leaves, strict=True):
+    for word, leaf in zip(candidate.marked_up, candidate.draft.leaves, strict=True):
         under_leaf[leaf] += word
     spans = tuple(Span(leaf.label, words.strip()) for leaf, words in zip(leaves, under_leaf, strict=True))
-    return Paraphrase(candidate.text, write_tree(template), template.height, score, spans, candidate.verdict.warnings)
+    text = "".join(candidate.marked_up).strip()
+    return Paraphrase(text, write_tree(template), template.height, score, spans, candidate.verdict.warnings)

@@ -1,4 +1,4 @@
-"""Tells the words of the dictionary from names, where a capital cannot: at the start of a sentence."""
+"""Tells the words of the English dictionary from other words, and from names where a capital cannot."""
 
 # Words of the dictionary that, with no article before them, are more often a person, a place, a group or a product.
 _USUAL_NAMES = frozenset(
@@ -14,6 +14,24 @@ _USUAL_NAMES = frozenset(
     adobe android apple chrome dell delta discord excel google java oracle outlook python safari shell slack subway
     target tesla twitter visa windows word zoom""".split()  # noqa: SIM905
 )
+# The dictionary has only words that inflect.
+_FUNCTION_WORDS = frozenset(
+    """a about after against although among an and another any as at because before between both but by during each
+    either every for from how i if in into it its my no nor not of on onto or our per please since some than that the
+    their these this those though through to under unless until upon what when where whether which while who whom whose
+    why with within without you your bye hello hey hi oh ok yes""".split()  # noqa: SIM905
+)
+
+
+def is_english_word(word: str) -> bool:
+    """Returns whether a word is in the dictionary, in any case.
+
+    >>> [is_english_word(word) for word in ("With", "cards", "tarjeta")]
+    [True, True, False]
+    """
+    from lemminflect import getAllLemmas  # Its imports are slow.
+
+    return word.lower() in _FUNCTION_WORDS or bool(getAllLemmas(word.lower()))
 
 
 def is_ordinary_word(word: str) -> bool:

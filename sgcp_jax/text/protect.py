@@ -89,9 +89,20 @@ def protected(sentence: str, tokens: Sequence[Token], keep: Sequence[str], opens
 
     continuations = _continuations(words, marked)
     for phrase in keep:
-        for places in _occurrences(phrase, sentence, tokens):
+        for start, end in occurrences(phrase, sentence):
+            places = [index for index, token in enumerate(tokens) if token.start < end and token.end > start]
             _mark_kept(places, marked, continuations)
     return _phrases(marked, continuations)
+
+
+def occurrences(phrase: str, sentence: str) -> Iterator[tuple[int, int]]:
+    """Yields the start and end of each occurrence of a phrase, whatever its case, spacing and kind of quotes."""
+    words = phrase.translate(PLAIN_QUOTES).split()
+    if not words:
+        return
+    pattern = r"(?<!\w)" + r"\s+".join(map(re.escape, words)) + r"(?!\w)"
+    for match in re.finditer(pattern, sentence.translate(PLAIN_QUOTES), re.IGNORECASE):
+        yield match.span()
 
 
 def _mark_units(words: Sequence[str], marked: list[bool]) -> None:
@@ -171,17 +182,6 @@ def _are_one_phrase(first: str, second: str, following: str) -> bool:
     is_plural = following.islower() and following.endswith("s") and following not in OPENERS
     counts_something = first.istitle() and second.isdecimal() and is_plural
     return not counts_something
-
-
-def _occurrences(phrase: str, sentence: str, tokens: Sequence[Token]) -> Iterator[list[int]]:
-    """Yields the places in `tokens` of each occurrence of a phrase, whatever its case, spacing and kind of quotes."""
-    words = phrase.translate(PLAIN_QUOTES).split()
-    if not words:
-        return
-    pattern = r"(?<!\w)" + r"\s+".join(map(re.escape, words)) + r"(?!\w)"
-    for match in re.finditer(pattern, sentence.translate(PLAIN_QUOTES), re.IGNORECASE):
-        start, end = match.span()
-        yield [index for index, token in enumerate(tokens) if token.start < end and token.end > start]
 
 
 def _mark_kept(places: Sequence[int], marked: list[bool], continuations: set[int]) -> None:

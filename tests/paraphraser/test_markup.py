@@ -1,0 +1,78 @@
+"""Markup through whole models. tests/test_best_tier.py puts `sgcp-bart` to the same check."""
+
+import json
+
+import pytest
+
+from sgcp_jax import Paraphraser
+from sgcp_jax.text import protect
+from tests.conftest import FIXTURES
+
+MARKED_UP = [json.loads(line) for line in (FIXTURES / "marked-up.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
+def check_marked_up(model):
+    results = model.paraphrase_batch([row["text"] for row in MARKED_UP], n=3)
+    by_kind = {row["kind"]: result for row, result in zip(MARKED_UP, results, strict=True)}
+    for row, result in zip(MARKED_UP, results, strict=True):
+        for paraphrase in result:
+            for piece in row["must_keep"]:
+                assert paraphrase.text.count(piece) == row["text"].count(piece), paraphrase.text
+    assert sum(map(bool, results)) > len(results) / 2
+    assert by_kind["list-number"] and all(item.text.startswith("1. ") for item in by_kind["list-number"])
+    assert all(item.text.startswith("@northrail ") for item in by_kind["leading-mention"])
+    assert all({"may", "might", "could"} & set(item.text.split()) for item in by_kind["modal"])
+    assert all("gim " not in item.text for item in by_kind["amrpg-colloquial"])
+    assert list(by_kind["non-english"]) == []
+    assert by_kind["non-english"].warnings == ("the text does not look like English. It is left as it is.",)
+
+
+def test_with_the_default_model(shipped):
+    check_marked_up(shipped)
+
+
+@pytest.mark.slow
+def test_with_amrpg():
+    check_marked_up(Paraphraser.load("amrpg"))
+
+
+@pytest.mark.parametrize("options", [{"min_score": 0}, {"template": "wh-question"}, {"like": "What is the time?"}])
+def test_even_a_rejected_output_has_its_markup(shipped, options):
+    result = shipped.paraphrase('How do I move {count} files to <b>my "old" disk</b>?', n=4, **options)
+    assert result
+    for paraphrase in result:
+        assert paraphrase.text.count("{count}") == paraphrase.text.count('<b>my "old" disk</b>') == 1
+        assert any("{count}" in span.text for span in paraphrase.spans)
+
+
+def test_unnumbered_placeholders_keep_their_order(shipped):
+    numbered, unnumbered = shipped.paraphrase_batch(["{a} has invited {b}.", "%s has invited %s."], template="passive")
+    assert [item.text for item in numbered] == ["{b} has been invited by {a}."]
+    assert list(unnumbered) == []
+    assert unnumbered.warnings[0].startswith("no output kept the markup")
+
+
+def test_sentences_stay_in_their_blocks(shipped):
+    [best] = shipped.paraphrase(
+        "<p>We left because it was late.</p>\n  - Call us if it breaks.", template="clause-first"
+    )
+    assert best.text == "<p>Because it was late, we left.</p>\n  - If it breaks, call us."
+
+
+def test_a_step_in_a_list_does_not_become_a_wish(shipped):
+    result = shipped.paraphrase("1. Open the lid before you add the water.", n=3)
+    assert [item.text for item in result] == ["1. Before you add the water, open the lid."]
+
+
+def test_markup_alone_is_left_with_the_reason(shipped):
+    result = shipped.paraphrase("**We left because it was late.**")
+    assert list(result) == [] and "quotations" in result.warnings[0]
+
+
+def test_a_sentence_is_searched_only_for_the_kept_phrases_that_it_may_hold(shipped, monkeypatch):
+    searched = []
+    occurrences = protect.occurrences
+    monkeypatch.setattr(protect, "occurrences", lambda *pair: searched.append(pair[0]) or occurrences(*pair))
+    keep = [*(f"credit item{number}" for number in range(10_000)), "CREDIT card"]
+    assert "credit card" in shipped.paraphrase("How do I cancel my credit card?", keep=keep)[0].text
+    assert searched == ["CREDIT card"]
