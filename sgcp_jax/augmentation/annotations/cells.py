@@ -16,7 +16,7 @@ import numpy as np
 Place = tuple[Any, ...]  # The keys and indexes that lead to a value inside another.
 
 _WHOLE_NUMBER = re.compile(r"\s*-?[0-9]{1,15}(?:\.0)?\s*")
-_STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_STRING = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?"""  # An unclosed one matches too, which keeps a search linear.
 # NumPy prints an array without commas, and that is what pandas writes into a CSV file.
 _ITEM_END = re.compile(rf"""(?P<end>{_STRING}|[\d\]}})])(?P<gap>\s+(?=['"\d\[{{(a-]))?""")
 _UNREADABLE = (ValueError, TypeError, SyntaxError, OverflowError, RecursionError, MemoryError)
