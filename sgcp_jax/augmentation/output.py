@@ -4,8 +4,9 @@ import contextlib
 import json
 import os
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
-from typing import Self
+from typing import IO, Self
 
 import filelock
 
@@ -56,12 +57,26 @@ class Output(contextlib.ExitStack):
         self.counts.update(counts)
         self._note_progress(self._file.tell())
 
-    def finish(self) -> None:
-        """Gives the file its name, and removes the note of its progress."""
+    def finish(self, convert: Callable[[Path, IO[bytes]], None] | None = None) -> None:
+        """Gives the file its name, and removes the note of its progress.
+
+        If the steps are not themselves the file, `convert` is given their path and writes the file from them.
+        """
         self._file.close()
+        whole = self._partial if convert is None else self._converted(convert)
         self.check_vacant(self._path)
-        self._partial.replace(self._path)
+        whole.replace(self._path)
+        self._partial.unlink(missing_ok=True)
         self._progress.unlink()
+
+    def _converted(self, convert: Callable[[Path, IO[bytes]], None]) -> Path:
+        staged = self._partial.with_name(f"{self._partial.name}.tmp")
+        self.callback(staged.unlink, missing_ok=True)
+        with staged.open("wb") as file:
+            convert(self._partial, file)
+            file.flush()
+            os.fsync(file.fileno())
+        return staged
 
     def _take_lock(self, opened: contextlib.ExitStack) -> None:
         try:

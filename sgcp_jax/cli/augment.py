@@ -1,4 +1,4 @@
-"""Add paraphrases to a CSV, TSV or JSON Lines file. The same command goes on after an interruption."""
+"""Add paraphrases to a table or to Rasa's training data. The same command goes on after an interruption."""
 
 import argparse
 import logging
@@ -10,21 +10,35 @@ _log = logging.getLogger(__name__)
 _COUNT_MESSAGES = {
     "warned": "left out %d paraphrases that carry a warning",
     "other_class": "left out %d paraphrases that equal a row of another class",
-    "unchanged": "left out %d outputs that equal their source",
+    "unchanged": "left out %d outputs that differ too little from their source or from one another",
+    "lost_span": "left out %d paraphrases that lose a span or a tagged word",
     "without_paraphrase": "%d rows got no paraphrase",
     "unreadable": "%d rows could not be read, and are copied as they were",
+}
+_REPEATED_COLUMNS = {
+    "--keep-column": "phrases to keep in its row",
+    "--spans-column": "offsets into the text, which follow their words",
+    "--tags-column": "tags, one for each token of the text, which follow their words",
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the arguments of `sgcp augment`."""
-    parser.add_argument("table", metavar="TABLE")
-    parser.add_argument("--column", required=True, metavar="C", help="the text to rewrite: a name or a number from 1")
-    parser.add_argument("--out", required=True, metavar="FILE", help="a new file, of the same kind as TABLE")
     parser.add_argument(
-        "--keep-column", action="append", default=[], metavar="C", help="phrases to keep in its row; may be repeated"
+        "table",
+        metavar="TABLE",
+        help="CSV, TSV, JSON Lines, a JSON array or Rasa's YAML, any of those under gzip, Parquet or xlsx",
     )
+    parser.add_argument(
+        "--column", metavar="C", help="the text to rewrite: a name or a number from 1; Rasa's YAML needs none"
+    )
+    parser.add_argument("--out", required=True, metavar="FILE", help="a new file, in the format that its suffix names")
+    options.add_header(parser)
+    for flag, about in _REPEATED_COLUMNS.items():
+        parser.add_argument(flag, action="append", default=[], metavar="C", help=f"{about}; may be repeated")
     parser.add_argument("--label-column", metavar="C", help="drop an output that equals a row of another class")
+    parser.add_argument("--score-column", metavar="NAME", help="add a column with each new row's score")
+    parser.add_argument("--shape-column", metavar="NAME", help="add a column with each new row's template")
     rewriting.add_arguments(parser)
 
 
@@ -32,20 +46,23 @@ def run(args: argparse.Namespace) -> None:
     """Writes the augmented table, and reports what was added and what was left out."""
     settings = rewriting.settings(args)
 
-    from sgcp_jax import augment
+    from sgcp_jax.augmentation.api import Request, augment_file
+    from sgcp_jax.augmentation.rows import ColumnNames
 
     options.start_alone(options.LEAST_BULK)
-    with rewriting.load(args, args.model, args.judge) as model:
-        counts = augment(
-            args.table,
-            out=args.out,
-            column=args.column,
-            keep_column=args.keep_column,
-            label_column=args.label_column,
-            model=model,
-            **settings,
-        )
+    columns = ColumnNames(
+        text=args.column,
+        keep=args.keep_column,
+        label=args.label_column,
+        spans=args.spans_column,
+        tags=args.tags_column,
+        score=args.score_column,
+        shape=args.shape_column,
+    )
+    keep = settings.pop("keep")
+    request = Request(columns, args.header, keep, settings, lambda: rewriting.load(args, args.model, args.judge))
+    counts = augment_file(args.table, args.out, request)
     _log.info("wrote %s: %d rows, and %d paraphrases of them", args.out, counts["rows"], counts["added"])
     for key, message in _COUNT_MESSAGES.items():
-        if counts[key] > 0:
+        if counts.get(key, 0) > 0:
             _log.info(message, counts[key])

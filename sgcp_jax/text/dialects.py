@@ -84,6 +84,17 @@ class Dialect(NamedTuple):
         csv.writer(text, **options).writerow(cells)
         return text.getvalue().removesuffix("\r\n")
 
+    def may_be_several(self, row: Row) -> bool:
+        r"""Tells whether a readable row's lines could each be a row, were it not for two stray quotes.
+
+        >>> [Dialect(",").may_be_several(Row(1, [cell, "x"], line_count=2)) for cell in ("a,y\nb", "a\nb")]
+        [True, False]
+        """
+        if row.line_count == 1 or row.problem:
+            return False
+        lines = [line for line in self.delimiter.join(row.cells).split("\n") if line.strip()]
+        return all(line.count(self.delimiter) + 1 >= len(row.cells) for line in lines)
+
     def _options(self) -> dict[str, Any]:
         if self.is_quoted:
             return {"delimiter": self.delimiter}

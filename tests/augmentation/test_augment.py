@@ -142,14 +142,27 @@ def test_it_goes_on_after_a_kill_between_rows_and_their_note(run, tmp_path):
         ({"column": "txet"}, "no column 'txet', only the columns text, n"),
         ({"label_column": 3}, "no column '3'"),
         ({"out": "a.csv"}, "already exists"),
-        ({"out": "b.jsonl"}, "is CSV, and so is the output"),
+        ({"out": "b.xls"}, "names no format that can be written"),
+        ({"out": "b.parquet.gz"}, "compressed already"),
+        ({"out": "b.yml"}, "Give the column of intents with --label-column"),
+        ({"out": "b.yml", "label_column": "n", "score_column": "s"}, "no place for columns"),
+        ({"out": None}, "needs `out`"),
+        ({"column": None}, "has the columns text, n. Give the one to rewrite with --column"),
+        ({"score_column": "n"}, "two columns named 'n'"),
+        ({"score_column": "s", "shape_column": "s"}, "two columns named 's'"),
+        ({"shape_column": "a\tb"}, "Give a name"),
+        ({"spans_column": "text"}, "name one column twice"),
+        ({"header": "yes"}, "True, False or None"),
+        ({"header": False}, "no column 'text', only 2 unnamed"),
+        ({"n": 0}, "n is 0"),
         ({"beams": 2}, "does not take beams"),
     ],
 )
-def test_a_mistake_writes_nothing(run, tmp_path, monkeypatch, options, message):
+def test_a_mistake_writes_nothing_and_loads_no_model(run, tmp_path, monkeypatch, options, message):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delattr(Paraphraser, "load")
     with pytest.raises(InputError, match=message):
-        run("a.csv", "text,n\na b,1\n", **options)
+        run("a.csv", "text,n\na b,1\n", model=None, **options)
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
 
 

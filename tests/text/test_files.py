@@ -172,3 +172,28 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.2 * peaks[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_file_under_gzip(tmp_path, encoding):
+    (tmp_path / "f.TXT.GZ").write_bytes(gzip.compress("\r\n".join(LINES).encode(encoding)))
+    file = TextFile(tmp_path / "f.TXT.GZ")
+    assert list(file) == list(file) == LINES
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"It rains.\n", gzip.compress(b"It rains.\n")[:-9], gzip.compress(b"It rains.\n")[:10] + b"\xff" * 20],
+    ids=["plain", "cut", "damaged"],
+)
+def test_what_gzip_cannot_unpack_is_refused(tmp_path, data):
+    (tmp_path / "f.gz").write_bytes(data)
+    with pytest.raises(InputError, match="not a whole gzip file"):
+        TextFile(tmp_path / "f.gz")
+
+
+def test_unpacking_stops_where_a_file_grows_as_no_text_does(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "_FREELY_UNPACKED_BYTES", 1000)
+    (tmp_path / "f.gz").write_bytes(gzip.compress(b"a" * 1_000_000))
+    with pytest.raises(InputError, match="over 200 times its size"):
+        TextFile(tmp_path / "f.gz")

@@ -40,7 +40,7 @@ def read_examples(lines: TextFile) -> list[Example]:
             if is_block(node):
                 line += place + 1
             if text is None:
-                row = Row(line, [""], "an example must begin with a dash, or have the key `text`")
+                row = Row(line, [""], "an example must be a text after a dash or the key `text`, and no alias")
             else:
                 row = typed_row(line, {0: text, 1: intent}, len(COLUMNS))
             examples.append(Example(row, node, place))
@@ -95,9 +95,14 @@ def _texts(examples: Node) -> Iterator[tuple[int, str | None, Node]]:
             if line and not line.startswith("#"):
                 yield place, line[1:].strip() if line.startswith("-") else None, examples
     elif isinstance(examples, SequenceNode):
+        read_until = examples.start_mark.index
         for place, item in enumerate(examples.value):
             node = text_node(item)
-            yield place, node.value.strip() if node else None, item
+            if node and read_until <= item.start_mark.index <= node.start_mark.index:
+                yield place, node.value.strip(), item
+            else:  # An alias has the place of what it repeats, so nothing could be put after it.
+                yield place, None, item
+            read_until = max(read_until, item.start_mark.index + 1)
 
 
 def _value(mapping: Node | None, key: str) -> Node | None:

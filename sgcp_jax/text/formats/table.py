@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from sgcp_jax.errors import InputError
 from sgcp_jax.text.dialects import Dialect, Row
 from sgcp_jax.text.formats.kinds import Kind
 
@@ -32,6 +33,30 @@ class Table(NamedTuple):
         if not self.columns:
             return f"{self.width} unnamed column(s)"
         return f"the columns {', '.join(self.columns)[:300]}"
+
+    def find(self, column: str, origin: str) -> int:
+        """Returns the index of a column that is given by its name, in any case, or by its number from 1.
+
+        `origin` is what a message calls the table.
+
+        >>> Table(["text", "label"], [], 2).find("Label", "a.csv")
+        1
+        """
+        exact = [index for index, name in enumerate(self.columns) if name == column]
+        alike = [index for index, name in enumerate(self.columns) if name.casefold() == column.strip().casefold()]
+        matches = exact or alike
+        if len(matches) > 1:
+            numbers = " or ".join(str(index + 1) for index in matches)
+            raise InputError(
+                f"{origin} has {len(matches)} columns named {column!r}. Give the number of one: {numbers}."
+            )
+        if matches:
+            return matches[0]
+        if column.isdecimal() and 1 <= int(column) <= self.width:
+            return int(column) - 1
+        raise InputError(
+            f"{origin} has no column {column!r}, only {self.describe_columns()}. Give a name, or a number from 1."
+        )
 
 
 class Rereadable(Iterable[Row]):
