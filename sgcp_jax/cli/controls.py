@@ -54,10 +54,13 @@ def guarded_streams(hides_bars: bool) -> Iterator[None]:
     output = sys.stdout
     errors = sys.stderr
     guard_output()
+    guarded_output = sys.stdout
     sys.stderr = _Filtered(errors, _escaped_but_for_bars, may_be_terminal=not hides_bars)
     try:
         yield
     finally:
+        if isinstance(guarded_output, _Filtered):
+            guarded_output.may_be_terminal = False  # colorama may have kept it, to reset a terminal's colours at exit.
         sys.stdout = output
         sys.stderr = errors
 
@@ -88,10 +91,10 @@ class _Filtered:
     def __init__(self, stream: TextIO, change: Callable[[str], str], may_be_terminal: bool = True) -> None:
         self._stream = stream
         self._change = change
-        self._may_be_terminal = may_be_terminal
+        self.may_be_terminal = may_be_terminal
 
     def isatty(self) -> bool:
-        return self._may_be_terminal and self._stream.isatty()
+        return self.may_be_terminal and self._stream.isatty()
 
     def write(self, text: str) -> int:
         self._stream.write(self._change(text))
