@@ -50,8 +50,9 @@ class Table(NamedTuple):
 
 def read_labelled(path: str, columns: Columns, most: int | None = None, seed: int = 0) -> Table:
     """Reads at most `most` rows, drawn by the seed. Those without a text or a label are reported and left out."""
-    sheet = Sheet(path, columns.text, columns.header)
-    other_places = [sheet.find(name) for name in (columns.label, columns.pair) if name is not None]
+    other_names = [name for name in (columns.label, columns.pair) if name is not None]
+    sheet = Sheet(path, columns.text, columns.header, other_names)
+    other_places = [sheet.find(name) for name in other_names]
     if len({sheet.column, *other_places}) <= len(other_places):
         raise InputError(
             f"{path}: one column is named twice. Name a different one for each of its texts and its label."

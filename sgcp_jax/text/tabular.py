@@ -16,6 +16,7 @@ _SAMPLE_LINES = 50
 _LEAST_SHARE = 0.75  # Of the sampled lines, which must look alike.
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".psv"}
 _JSON_START = re.compile(r'\[?\s*\{\s*"[^"]*"\s*:.*[][{},]$|\[\s*\{?$|\{$|\[\s*".*"\s*\]$')
+_COMMENT_STARTS = ("# ", "//", "```")  # Of the notes that an export may put above its rows.
 _COLUMN_NAME = re.compile(r"(?i)(sentence|text|question|utterance|query|source|input)s?[ _]?\d?")
 _NUMBER_WITH_COMMAS = re.compile(r"(?<![\d,])\d{1,3}(,\d{3})+(?!\d)")
 _CODE = re.compile(r"[-+]?\w([\w.:/-]*\w)?")  # A label, an id or a number.
@@ -32,7 +33,7 @@ def warn_if_table(lines: Iterable[str], origin: str, has_tabbed_sentences: bool 
 
     With `has_tabbed_sentences`, the caller has a use for tabs, so they are no sign of a table.
     """
-    filled_lines = (line.strip(" ") for line in lines if line.strip())
+    filled_lines = (line.strip(" ") for line in lines if line.strip() and not line.startswith(_COMMENT_STARTS))
     sample = list(itertools.islice(filled_lines, _SAMPLE_LINES))
     if not sample:
         return
@@ -55,10 +56,11 @@ def warn_if_table(lines: Iterable[str], origin: str, has_tabbed_sentences: bool 
 
 
 def _json_table(sample: list[str]) -> _Table | None:
-    if not _JSON_START.match(sample[0]):
+    first_line = sample[0]
+    if not _JSON_START.match(first_line):
         return None
     try:
-        record = json.loads(sample[0])
+        record = json.loads(first_line)
     except (ValueError, RecursionError):
         record = None
     if not isinstance(record, dict):

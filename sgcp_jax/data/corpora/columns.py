@@ -61,13 +61,13 @@ class ColumnChoice(NamedTuple):
         return source is not None and (target is not None or is_only_source_named)
 
 
-def is_sentence_name(text: str) -> bool:
-    """Tells whether a text is a usual name for a column of single sentences.
+def heads_single_sentences(cells: Sequence[str]) -> bool:
+    """Tells whether a row holds nothing but a usual name for a column of sentences.
 
-    >>> is_sentence_name('"Sentence"'), is_sentence_name("Sentence.")
+    >>> heads_single_sentences(["Sentence", ""]), heads_single_sentences(["Sentence."])
     (True, False)
     """
-    return text.strip('" ').lower() in _SINGLES
+    return cells[0].lower() in _SINGLES and not any(cells[1:])
 
 
 class _Roles(NamedTuple):
