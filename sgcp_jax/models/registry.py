@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from sgcp_jax.contracts import Judge, ModelKind, Parser, Rewriter, Role, Task
 from sgcp_jax.errors import InputError
+from sgcp_jax.runtime import forks
 
 if TYPE_CHECKING:
     from ml_collections import ConfigDict
@@ -139,6 +140,15 @@ def check_fit(export: Export) -> None:
         kind.check_fit(export)
 
 
+def read(model: Export | str | os.PathLike[str]) -> Export:
+    """Returns the export that `load` would use."""
+    from sgcp_jax.runtime.model_folder import read_model
+
+    if isinstance(model, os.PathLike):
+        return read_model(Path(model))
+    return read_model(model) if isinstance(model, str) else model
+
+
 def load(model: Export | str | os.PathLike[str], role: Role, **collaborators: Any) -> Any:
     """Returns a model in its role, given its export, its shipped name, its folder or its Hugging Face id.
 
@@ -146,12 +156,7 @@ def load(model: Export | str | os.PathLike[str], role: Role, **collaborators: An
     >>> [phrase.label for phrase in tree.children[0].children]
     ['NP', 'VP', '.']
     """
-    from sgcp_jax.runtime.model_folder import read_model
-
-    if isinstance(model, os.PathLike):
-        model = read_model(Path(model))
-    elif isinstance(model, str):
-        model = read_model(model)
+    model = read(model)
     kind = kind_of(model)
     if kind.role != role:
         raise InputError(f"{model.location} holds a model of the kind {model.kind!r}. Give {_ROLE_WORDINGS[role]}.")
@@ -171,18 +176,26 @@ def open_judge(judge: str | os.PathLike[str] = DEFAULT_JUDGE) -> Judge:
     return _shipped_judge(judge) if judge in _SHIPPED_JUDGES else _trained_judge(judge)
 
 
+def lasting_judge_name(judge: str | os.PathLike[str]) -> str:
+    """Returns a name for a judge that will find it from any working directory."""
+    from sgcp_jax.runtime.hub import lasting_model_name
+
+    return str(judge) if judge in _JUDGES else lasting_model_name(judge)
+
+
 def open_rewriter(parser: Parser) -> Rewriter:
     """Returns the rules that rewrite by a parser's trees."""
     return importlib.import_module(f"{__package__}.rewrites.inference").load(parser)
 
 
 def check_judge_name(judge: object) -> None:
-    """Refuses what can name no judge. It loads nothing, so it can come before slow work.
+    """Refuses what can name no judge, or a process that can run none. It loads nothing, so it can precede slow work.
 
     >>> check_judge_name("lrage")
     Traceback (most recent call last):
     sgcp_jax.errors.InputError: there is no judge called 'lrage'. Give small, large, rules or an exported one's folder.
     """
+    forks.check_not_forked()
     if not isinstance(judge, str | os.PathLike):
         raise InputError(f"`judge` is of type {type(judge).__name__}. Give a judge's name or folder.")
     is_unknown_name = isinstance(judge, str) and judge.isidentifier() and judge not in (*_JUDGES, *_SHIPPED_JUDGES)

@@ -11,6 +11,7 @@ from sgcp_jax.models import registry
 from sgcp_jax.parsers.amrlib_parser import AmrlibParser, is_amrlib_model
 from sgcp_jax.parsers.corenlp.process import CoreNLPProcess
 from sgcp_jax.parsers.corenlp.server import CoreNLPServer
+from sgcp_jax.runtime.hub import lasting_model_name
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.files import user_path
 
@@ -50,7 +51,7 @@ class _Deferred:
     """Stands in for an exported parser or expander, which it reads when there is first work for it."""
 
     def __init__(self, location: Location, role: Role) -> None:
-        self._location = location
+        self._location = lasting_model_name(location)  # The working directory may change before it is read.
         self._role = role
 
     @functools.cached_property

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sgcp_jax.errors import InputError
+from sgcp_jax.runtime.folders import checksum
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.files import user_path
 
@@ -39,6 +40,10 @@ class AmrlibParser:
     def identity(self) -> str:
         """Returns the name under which this parser's graphs are cached."""
         return f"amrlib {self._folder}"
+
+    def checksums(self) -> list[str]:
+        """Returns those of the model's files, which tell whether another machine has the same ones."""
+        return [checksum(path) for path in sorted(self._folder.glob("[!.]*")) if path.is_file()]
 
     def parse(self, sentences: Sequence[Tree]) -> list[str | None]:
         """Returns the graph of each parsed sentence on one line, or None where the model gives no valid one."""

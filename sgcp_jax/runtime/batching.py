@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from sgcp_jax.runtime import devices, memory
+from sgcp_jax.runtime import devices, forks, memory
 from sgcp_jax.text.files import chunks
 
 _SMALL_BATCHES = (1, 8)  # Numbers of rows that run on one device.
@@ -42,6 +42,7 @@ class Batcher:
     """
 
     def __init__(self, function: Callable[..., Any], params: Any, sizing: Sizing, width: int = 0) -> None:
+        forks.check_not_forked()
         self._is_wide_on_cpu = width >= devices.WIDE and jax.default_backend() == "cpu"
         if self._is_wide_on_cpu:
             memory.stop_reusing_large_blocks()
@@ -70,6 +71,7 @@ class Batcher:
             durations: a search runs until its last row ends, so rows that should take equally long go together.
             settings: the function's static arguments.
         """
+        forks.check_not_forked()
         device_count = 1 if self._is_wide_on_cpu else jax.local_device_count()
         for size, rows in self._rows_by_size(lengths).items():
             if durations is not None:

@@ -36,7 +36,7 @@ class FolderFormat(NamedTuple):
             state = f"has no {self.manifest}" if folder.exists() else "does not exist"
             raise InputError(f"{folder} {state}, so it is not a whole {self.kind}. `{self.made_by}` makes one.")
         try:
-            content = json.loads(path.read_text(encoding="utf-8"))
+            content = json.loads(path.read_bytes())
             is_newer = content["format_version"] > self.version
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise self.damaged(path, error) from None

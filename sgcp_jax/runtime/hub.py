@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sgcp_jax.errors import InputError
+from sgcp_jax.runtime.buckets import in_bucket
 from sgcp_jax.text.files import user_path
 
 _log = logging.getLogger(__name__)
@@ -69,6 +70,17 @@ def find_pretrained(location: str, files: Sequence[str]) -> Path:
 def lasting_name(location: str) -> str:
     """Returns a name for a backbone that will find it from any working directory."""
     return location if _is_backbone_id(location) else str(user_path(location).absolute())
+
+
+def lasting_model_name(location: str | os.PathLike[str]) -> str:
+    """Returns a name for a model that will find it from any working directory.
+
+    >>> lasting_model_name("sgcp"), lasting_model_name("gs://models/mine"), lasting_model_name("./mine") == "./mine"
+    ('sgcp', 'gs://models/mine', False)
+    """
+    if isinstance(location, str) and (in_bucket(location) or _is_shipped(location) or _is_hub_id(location)):
+        return location
+    return str(user_path(os.fspath(location)).absolute())
 
 
 def _is_shipped(location: str) -> bool:

@@ -9,7 +9,7 @@ import jax
 import numpy as np
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.runtime import buckets, checksums
+from sgcp_jax.runtime import buckets, checksums, forks
 from sgcp_jax.runtime.folders import FolderFormat, locked
 from sgcp_jax.runtime.hub import find_model
 from sgcp_jax.runtime.weights import load_arrays, save_arrays
@@ -100,6 +100,7 @@ def write_model(folder: Path, description: Description, stored: Any, step: int, 
 
 def read_model(location: str | Path) -> Export:
     """Reads a shipped model, or one in a folder, a bucket or a Hugging Face repository. Its weights are float32."""
+    forks.check_not_forked()
     place = location if buckets.in_bucket(location) else find_model(location)
     with buckets.reading(place, FORMAT) as folder:
         manifest = FORMAT.read(folder)

@@ -111,7 +111,7 @@ def test_windows_line_ends_and_a_new_layout_of_the_manifest_are_no_damage(tmp_pa
     folder = tmp_path / "new"
     write_model(folder, old.description._replace(files={"tokenizer.json": tokenizer}), old.params, step=1, extras={})
     manifest = json.loads((folder / "model.json").read_text())
-    (folder / "model.json").write_text(json.dumps(manifest, indent=4, sort_keys=True), newline="\r\n")
+    (folder / "model.json").write_text(json.dumps(manifest, indent=4, sort_keys=True), "utf-8-sig", newline="\r\n")
     (folder / "tokenizer.json").write_bytes(tokenizer.replace(b"\n", b"\r\n"))
     (folder / "weights/commit_success.txt").unlink(missing_ok=True)
     assert read_model(folder).kind == "classifier"
