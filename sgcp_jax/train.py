@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from sgcp_jax.cli import options
-from sgcp_jax.cli.console import run_command
+from sgcp_jax.cli.console import ArgumentParser, run_command
 from sgcp_jax.models import registry
 from sgcp_jax.text.files import user_path
 
@@ -17,7 +17,7 @@ _OVERRIDES = ("--config.", "--noconfig.")
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command with the given arguments, or those of the process, and returns its exit status."""
-    parser = argparse.ArgumentParser(
+    parser = ArgumentParser(
         prog="python -m sgcp_jax.train",
         description=__doc__,
         epilog="--config.KEY=VALUE changes one setting, as in --config.train.steps=2000.",

@@ -10,6 +10,7 @@ from huggingface_hub import try_to_load_from_cache
 
 from sgcp_jax import Paraphraser, check
 from sgcp_jax.runtime.model_folder import read_model
+from tests.paraphraser.test_markup import check_marked_up
 from tests.test_quality import count_acceptable, first_outputs
 
 # The child reports its own peak: that of a process started from here would include this one's memory.
@@ -78,9 +79,18 @@ def test_a_run_of_characters_that_only_one_backbone_counts_is_too_long(tail):
     assert verdict.score == 0 and "limit" in verdict.warnings[0]
 
 
-def test_it_rewrites_in_a_given_template():
+@pytest.fixture(scope="module")
+def best(_backbones):
+    return Paraphraser.load("sgcp-bart")
+
+
+def test_markup_survives(best):
+    check_marked_up(best, n=1)
+
+
+def test_it_rewrites_in_a_given_template(best):
     floor = 22  # Of 32. The fixture lists few rewordings, so it counts some right outputs as wrong.
-    assert count_acceptable(first_outputs(Paraphraser.load("sgcp-bart"))) >= floor
+    assert count_acceptable(first_outputs(best)) >= floor
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads its memory from /proc")

@@ -8,13 +8,14 @@ from sgcp_jax.errors import InputError
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.labels import PHRASES, TAGS
 from sgcp_jax.syntax.tree import Tree
+from sgcp_jax.syntax.tree_files import treebank_trees
 from sgcp_jax.text.files import TextFile
 
 _HELD_OUT_ONE_IN = 100
 
 
 class Treebank:
-    """Files with one parse a line. A hundredth of the sentences are for validation, in every spelling of their case."""
+    """Files of parses. A hundredth of the sentences are for validation, in every spelling of their case."""
 
     def __init__(self, paths: Sequence[str]) -> None:
         self._files = {path: TextFile(path) for path in paths}
@@ -29,10 +30,9 @@ class Treebank:
         """The parses of "train" and of "val". They are read when they are first asked for."""
         splits: dict[str, list[Tree]] = {"train": [], "val": []}
         for path, lines in self._files.items():
-            for number, line in enumerate(lines, 1):
-                if line.strip():
-                    parse = _read_parse(line, f"{path}, line {number}")
-                    splits[_split_of(parse)].append(parse)
+            for number, line in treebank_trees(lines):
+                parse = _read_parse(line, f"{path}, line {number}")
+                splits[_split_of(parse)].append(parse)
         return splits
 
 

@@ -10,7 +10,9 @@ from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.paraphraser.source import Source
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.change import Change, change
+from sgcp_jax.text.following import Stretch, follow, is_miscased
 from sgcp_jax.text.markup.stand_ins import PlainSentence
+from sgcp_jax.text.protect import occurrences
 
 _SPEAKER = frozenset(["i", "me", "my"])
 
@@ -94,6 +96,14 @@ class Job:
     def change_in(self, candidate: Candidate) -> Change:
         """Returns how far a candidate departs from the sentence's shape."""
         return change(self.source.words, candidate.draft.words)
+
+    def miscased_phrases(self, candidate: Candidate) -> list[str]:
+        """Returns the user's kept phrases that have a capital, or lack one, which only suited their old place."""
+        sentence = self.plain.text
+        places = [Stretch(*place) for phrase in self.keep for place in occurrences(phrase, sentence)]
+        new_places = follow(places, sentence, candidate.text) or []
+        moves = zip(places, new_places, strict=False)
+        return [old.of(sentence) for old, new in moves if is_miscased(old, sentence, new, candidate.text)]
 
     def gains_a_speaker(self, candidate: Candidate) -> bool:
         """Tells whether a candidate speaks of "I" or "me", and the sentence does not."""

@@ -202,6 +202,8 @@ class Pipeline:
             attempts.append(attempt)
         for (job, candidate), verdict in zip(outputs, self.judge.verdicts(attempts), strict=True):
             warnings = verdict.warnings
+            if miscased := job.miscased_phrases(candidate):
+                warnings = (*warnings, f"the kept phrase {miscased[0][:40]!r} has the wrong case for its new place.")
             # A built-in model does not know better than the rules where a clause or a phrase can move.
             if job.objection and self.generator.abilities.is_built_in:
                 warnings = (*warnings, job.objection)

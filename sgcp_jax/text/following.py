@@ -104,9 +104,8 @@ def is_miscased(old: Stretch, source: str, new: Stretch, output: str) -> bool:
         return False
     if first in ("A", "An"):
         return bool(later) and phrase.startswith(f"{first} ")
-    if any(
-        word != word.lower() for word in later
-    ):  # "The Hague" and "Bank of Japan" are names; "The city of Faro" not.
+    # "The Hague" and "Bank of Japan" are names, and "The city of Faro" is not.
+    if any(word != word.lower() for word in later):
         return first.lower() in OPENERS and later[0].islower()
     return first.lower() in OPENERS or is_ordinary_word(first)
 

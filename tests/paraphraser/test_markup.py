@@ -11,8 +11,8 @@ from tests.conftest import FIXTURES
 MARKED_UP = [json.loads(line) for line in (FIXTURES / "marked-up.jsonl").read_text(encoding="utf-8").splitlines()]
 
 
-def check_marked_up(model):
-    results = model.paraphrase_batch([row["text"] for row in MARKED_UP], n=3)
+def check_marked_up(model, n=3):
+    results = model.paraphrase_batch([row["text"] for row in MARKED_UP], n=n)
     by_kind = {row["kind"]: result for row, result in zip(MARKED_UP, results, strict=True)}
     for row, result in zip(MARKED_UP, results, strict=True):
         for paraphrase in result:
@@ -76,3 +76,11 @@ def test_a_sentence_is_searched_only_for_the_kept_phrases_that_it_may_hold(shipp
     keep = [*(f"credit item{number}" for number in range(10_000)), "CREDIT card"]
     assert "credit card" in shipped.paraphrase("How do I cancel my credit card?", keep=keep)[0].text
     assert searched == ["CREDIT card"]
+
+
+def test_a_kept_phrase_with_a_capital_out_of_place_is_warned_of(shipped):
+    options = {"template": "passive", "keep": "a flood"}
+    assert list(shipped.paraphrase("A flood destroyed the wheel.", **options)) == []
+    [shown] = shipped.paraphrase("A flood destroyed the wheel.", min_score=0, **options)
+    assert shown.text == "The wheel was destroyed by A flood."
+    assert shown.warnings == ("the kept phrase 'A flood' has the wrong case for its new place.",)
