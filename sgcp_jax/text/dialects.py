@@ -66,8 +66,11 @@ class Dialect(NamedTuple):
         >>> Dialect(",").split("a, b"), Dialect(",").split('a, "b, c"')
         (['a', ' b'], ['a', 'b, c'])
         """
-        with_spaces = next(csv.reader([text], **self._options()))
         without_spaces = next(csv.reader([text], skipinitialspace=True, **self._options()))
+        try:
+            with_spaces = next(csv.reader([text], **self._options()))
+        except csv.Error:  # A space hides the quotation mark before a cell that has a line break.
+            return without_spaces
         # A space before a cell is its own, unless it hides the quotation mark that opens the cell.
         return with_spaces if _stripped(with_spaces) == _stripped(without_spaces) else without_spaces
 

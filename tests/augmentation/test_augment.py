@@ -55,6 +55,7 @@ def run(tmp_path, monkeypatch):
         ("a.tsv", 'text\tn\n"a" -b\t 1\n', 'text\tn\tparaphrase_of\n"a" -b\t 1\t\n\'-b "a"\t 1\t1\n'),
         ("a.csv", "text, n\na b, 1\n", "text, n,paraphrase_of\na b, 1,\nb a, 1,1\n"),
         ("a.csv", 'text, n\na b, "1,5"\n', 'text, n,paraphrase_of\na b, "1,5",\nb a,"1,5",1\n'),
+        ("a.csv", 'text, n\na b, "1\n5"\n', 'text, n,paraphrase_of\na b, "1\n5",\nb a,"1\n5",1\n'),
         ("a.csv", "text,n\r\r\na b,1\r\r\n", "text,n,paraphrase_of\r\r\na b,1,\r\r\nb a,1,1\r\r\n"),
         ("a.csv", "text,paraphrase_of\na b,\n", "text,paraphrase_of,paraphrase_of_2\na b,,\nb a,,1\n"),
         (

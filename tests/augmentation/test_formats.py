@@ -307,6 +307,14 @@ def test_no_cell_moves_in_a_workbook_with_formulas(augmented, tmp_path, book, ca
     assert "has formulas" in caplog.text
 
 
+def test_new_cells_keep_clear_of_merged_ones(augmented, tmp_path, book):
+    book["Data"].tables.clear()
+    book["Data"].merge_cells("C5:D6")
+    book.save(tmp_path / "a.xlsx")
+    rows = list(openpyxl.load_workbook(augmented("a.xlsx", "b.xlsx"))["Data"].values)
+    assert rows[2][-1] == "paraphrase_of" and rows[7:] == [("d c", True, "=x", None, 2)]
+
+
 def test_what_a_workbook_would_cut_short_is_refused(augmented, tmp_path):
     (tmp_path / "a.csv").write_text(f"text,doc\na b,{'x' * 40_000}\n")
     with pytest.raises(InputError, match="line 2: a cell has more than the 32,767"):

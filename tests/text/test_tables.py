@@ -121,6 +121,7 @@ def test_a_json_array_gives_each_row_its_line(tmp_path):
         ({"version": 1, "rows": [{"text": "Go home now."}]}, "under the key 'rows'"),
         ({"rasa_nlu_data": {"common_examples": []}}, "Rasa's older JSON"),
         (["a b", "c d"], "array of texts, lists or numbers"),
+        ("a b", "a single JSON value"),
         ([], "empty JSON array"),
     ],
 )
@@ -136,10 +137,11 @@ def test_other_shapes_of_json_are_named(tmp_path, value, message, indent):
         ("f.json", '[\n{"text": "a b"},\n{"text', "line 3: not valid JSON"),
         ("f.json", '{\n"text": "a b"\n}\n{\n"text": "c d"\n}', "line 4: not valid JSON"),
         ("f.json", '[{"a":' * 5000, "nested too deeply"),
+        ("f.json", '// Ours\n[{"text": "a b"}]', "line 1: not valid JSON"),
         ("f.parquet", "text\na b\n", "cannot be read as Parquet"),
         ("f.xlsx", "text\na b\n", "cannot be read as an Excel workbook"),
     ],
-    ids=["cut", "several objects", "deep", "parquet", "xlsx"],
+    ids=["cut", "several objects", "deep", "comment", "parquet", "xlsx"],
 )
 def test_a_damaged_table_is_refused(tmp_path, name, content, message):
     (tmp_path / name).write_text(content)

@@ -64,15 +64,17 @@ def copy(sheet: Sheet, columns: Columns, families: Iterable[Family], file: IO[by
     book = load(sheet.path)
     page = book[sheet.table.sheet_name]
     cells = filled_cells(page)
-    width = max(cell.column for cell in cells)
-    last_line = cells[-1].row
+    header = sheet.table.header
+    merged_ranges = [merged for merged in page.merged_cells.ranges if not header or merged.max_row >= header.line]
+    width = max([cell.column for cell in cells] + [merged.max_col for merged in merged_ranges])
+    last_line = max([cells[-1].row] + [merged.max_row for merged in merged_ranges])
     new_rows = [(family.source.line, new_row) for family in families for new_row in family.new_rows]
     source_lines = [line for line, _ in new_rows]
 
     has_formulas = any(cell.data_type == "f" for other in book.worksheets for cell in filled_cells(other))
     if has_formulas:
         _log.warning("%s has formulas. Their results are empty in the copy until a spreadsheet saves it.", sheet.path)
-    if has_formulas or _refers_to_places(book, page, first_line=min(source_lines, default=last_line)):
+    if has_formulas or merged_ranges or _refers_to_places(book, page):
         _log.info("%s refers to cells by their places, so the new rows go below the last row.", sheet.path)
         new_lines = [last_line + count for count in range(1, len(new_rows) + 1)]
     else:
@@ -85,7 +87,7 @@ def copy(sheet: Sheet, columns: Columns, families: Iterable[Family], file: IO[by
             _copy_cell(page.cell(source_line, column), page.cell(new_line, column))
         for column, value in (*new_row.changed.items(), *enumerate(new_row.added.values(), width)):
             _fill(page.cell(new_line, column + 1), value)
-    if header := sheet.table.header:
+    if header:
         for column, name in enumerate(columns.added, width + 1):
             _copy_cell(page.cell(header.line, width), page.cell(header.line, column))
             _fill(page.cell(header.line, column), name)
@@ -127,13 +129,12 @@ def _copy_cell(source: Any, target: Any) -> None:
         target.value = Translator(source.value, source.coordinate).translate_formula(target.coordinate)
 
 
-def _refers_to_places(book: Any, page: Any, first_line: int) -> bool:
-    """Tells whether moving the rows from `first_line` on would leave something pointing at the wrong cells."""
+def _refers_to_places(book: Any, page: Any) -> bool:
+    """Tells whether moving the sheet's rows would leave something pointing at the wrong cells."""
     has_charts = bool(book.chartsheets) or any(other._charts for other in book.worksheets)
     has_names = bool(book.defined_names or page.defined_names)
     has_rules = bool(page.conditional_formatting) or any(other.data_validations.count for other in book.worksheets)
-    has_merged_cells = any(merged.max_row >= first_line for merged in page.merged_cells.ranges)
-    return has_charts or has_names or has_rules or has_merged_cells or bool(page._images) or len(page.tables) > 1
+    return has_charts or has_names or has_rules or bool(page._images) or len(page.tables) > 1
 
 
 def _make_room(page: Any, lines: Sequence[int]) -> None:

@@ -31,14 +31,14 @@ class Item(NamedTuple):
 
 def is_json(path: str | Path, first_line: str) -> bool:
     """Tells whether a file is JSON of some kind, given its first line that is not blank."""
-    if named_kind(path) is Kind.JSON_LINES or (named_kind(path) is Kind.JSON_ARRAY and first_line.startswith("[")):
+    if named_kind(path) in (Kind.JSON_LINES, Kind.JSON_ARRAY):
         return True
     return bool(_ARRAY_START.match(first_line) or _OBJECT_START.match(first_line))
 
 
 def read(lines: TextFile, first_line: str) -> Table:
     """Reads an array whole, and JSON Lines as they are needed."""
-    if _ARRAY_START.match(first_line) or (first_line.startswith("[") and named_kind(lines.path) is Kind.JSON_ARRAY):
+    if _ARRAY_START.match(first_line) or (named_kind(lines.path) is Kind.JSON_ARRAY and not first_line.startswith("{")):
         return _read_array(lines)
     _refuse_one_object(lines, first_line)
     places = key_places(filter(None, map(_object, lines)))
@@ -63,6 +63,8 @@ def array_items(text: str) -> Iterator[Item]:
 def _read_array(lines: TextFile) -> Table:
     text = "".join(lines.verbatim())
     items = _parsed(lines.path, text)
+    if not isinstance(items, list):
+        raise InputError(f"{lines.path} is a single JSON value. {_SAVE_AS_ROWS}.")
     if not items:
         raise InputError(f"{lines.path} is an empty JSON array. Give a table with at least one row.")
     places = key_places(item for item in items if isinstance(item, dict))
