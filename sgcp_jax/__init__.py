@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from sgcp_jax.evaluation.api import evaluate
     from sgcp_jax.evaluation.checking import check
     from sgcp_jax.paraphraser import Paraphrase, Paraphraser, Result
+    from sgcp_jax.probing.api import probe
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Paraphrase", "Paraphraser", "Result", "augment", "check", "evaluate"]
+__all__ = ["InputError", "Paraphrase", "Paraphraser", "Result", "augment", "check", "evaluate", "probe"]
 
 # Each is imported on first use, so that a program waits only for what it needs.
 _MODULES = {
@@ -22,6 +23,7 @@ _MODULES = {
     "augment": "augmentation.api",
     "check": "evaluation.checking",
     "evaluate": "evaluation.api",
+    "probe": "probing.api",
 }
 
 

@@ -15,17 +15,19 @@ from sgcp_jax.cli import (
     parse,
     playground,
     prepare,
+    probe,
     rating_sheet,
     ratings,
     robustness,
     templates,
 )
-from sgcp_jax.cli.console import run_command
+from sgcp_jax.cli.console import ArgumentParser, run_command
 
 # Each module has `add_arguments` and `run`, and its docstring is its help.
 _SUBCOMMANDS = {
     "paraphrase": paraphrase,
     "augment": augment,
+    "probe": probe,
     "check": check,
     "templates": templates,
     "playground": playground,
@@ -49,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _argument_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = ArgumentParser(
         prog="sgcp",
         description="Syntactically controlled paraphrasing.",
         epilog="Training is `python -m sgcp_jax.train`.",

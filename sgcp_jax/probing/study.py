@@ -1,0 +1,108 @@
+"""The steps of a probe: label the texts, rewrite them, label the rewrites, and count what changed."""
+
+import dataclasses
+import logging
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from sgcp_jax.errors import InputError
+from sgcp_jax.paraphraser import Paraphraser
+from sgcp_jax.paraphraser.options import Options
+from sgcp_jax.probing.labels import Classes, Label
+from sgcp_jax.probing.predictions import Predictions
+from sgcp_jax.probing.report import Case, Flips, Mistake, Report
+from sgcp_jax.probing.rewrites import Rewrite, trusted_rewrites
+from sgcp_jax.probing.shapes import shape_of
+from sgcp_jax.syntax.named import read_name
+from sgcp_jax.text.tokens import MAX_LINE
+
+_log = logging.getLogger(__name__)
+_LEAST_TEXTS_TO_SUSPECT = 20  # So few may well have one label, or a label each.
+
+
+class Row(NamedTuple):
+    """A text to probe."""
+
+    number: int  # From 1.
+    text: str
+    label: Label | None  # The right one, if the user gave it.
+
+
+@dataclasses.dataclass(frozen=True)
+class Study:
+    """Probes one predictor on some rows."""
+
+    rows: Sequence[Row]
+    predictions: Predictions
+    model: Paraphraser
+    options: Options
+
+    def run(self) -> Report:
+        """Returns the report. No flip in it rests on a label that the predictor gave only in an earlier run."""
+        self.model.paraphrase_batch([], **dataclasses.asdict(self.options))  # A mistake in them should show first.
+        report = self._report()
+        flipped_texts = [text for case in report.cases for text in (case.source, case.paraphrase)]
+        return report if self.predictions.confirm(flipped_texts) else self._report()
+
+    def _report(self) -> Report:
+        rows = [row for row in self.rows if row.text.strip() and len(row.text) <= MAX_LINE]
+        classes = Classes(row.label for row in rows if row.label is not None)
+        # The predictor comes before the slow rewriting, so that its faults show at once.
+        before = self.predictions.of(row.text for row in rows)
+        self._check_plausible(before, classes)
+        rewrites = trusted_rewrites(self.model, list(before), self.options)
+
+        mistakes = []
+        tested = []
+        for row in rows:
+            if row.label is not None and not classes.are_same(row.label, before[row.text]):
+                mistakes.append(Mistake(row.number, row.text, row.label, before[row.text]))
+            elif rewrites[row.text]:
+                tested.append(row)
+        after = self.predictions.of(rewrite.text for row in tested for rewrite in rewrites[row.text])
+
+        cases = []
+        tested_by_shape: Counter[str] = Counter()
+        for row in tested:
+            shapes = [self._shape(row, rewrite) for rewrite in rewrites[row.text]]
+            tested_by_shape.update(set(shapes))
+            for (text, score, _template), shape in zip(rewrites[row.text], shapes, strict=True):
+                if not classes.are_same(before[row.text], after[text]):
+                    cases.append(Case(row.number, row.text, text, before[row.text], after[text], score, shape))
+        return Report(
+            rows=len(self.rows),
+            tested=len(tested),
+            flipped=len({case.row for case in cases}),
+            rewrites=sum(len(rewrites[row.text]) for row in tested),
+            by_shape=_by_shape(tested_by_shape, cases),
+            cases=sorted(cases, key=lambda case: -case.score),
+            already_wrong=mistakes,
+        )
+
+    def _shape(self, row: Row, rewrite: Rewrite) -> str:
+        """Returns the name that the user gave for the shape, or else a description of it."""
+        template = self.options.template
+        name = read_name(template) if isinstance(template, str) else None
+        return name or shape_of(row.text, rewrite.text, rewrite.template)
+
+    def _check_plausible(self, labels: Mapping[str, Label], classes: Classes) -> None:
+        """Refuses labels that are not the user's, and warns of those that would make the flip rate meaningless."""
+        distinct = set(labels.values())
+        try:
+            classes.check_any_known(distinct)
+        except InputError:
+            self.predictions.forget()  # The user is about to change the predictor.
+            raise
+        if len(labels) < _LEAST_TEXTS_TO_SUSPECT:
+            return
+        if len(distinct) == 1:
+            _log.warning("the predictor gave every text the label %.40r. Check that it works.", *distinct)
+        elif len(distinct) == len(labels):
+            _log.warning("the predictor gave every text another label. It should give a class, not a score or a text.")
+
+
+def _by_shape(tested: Counter[str], cases: Sequence[Case]) -> dict[str, Flips]:
+    flipped = Counter(shape for _row, shape in {(case.row, case.shape) for case in cases})
+    shapes = sorted(tested, key=lambda shape: (-tested[shape], shape))
+    return {shape: Flips(tested[shape], flipped[shape]) for shape in shapes}
