@@ -9,14 +9,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sgcp_jax.augmentation import selection
 from sgcp_jax.augmentation.annotations import Annotated, read_annotated
 from sgcp_jax.augmentation.annotations.cells import is_list
 from sgcp_jax.augmentation.rows import Columns, Family, NewRow, distinct_names
 from sgcp_jax.augmentation.stale import StaleColumns
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser import Paraphrase, Paraphraser, Result
-from sgcp_jax.paraphraser.options import DEFAULTS, MOST_BEAMS
 from sgcp_jax.text.dialects import Row
 from sgcp_jax.text.formats.kinds import Kind
 from sgcp_jax.text.tables import Nested, Table
@@ -57,7 +55,6 @@ class Augmenter:
         self._row_word = "row" if table.kind in (None, Kind.PARQUET, Kind.XLSX) else "line"
         self._keep = keep
         self._options = options
-        self._most_added = options.get("n", DEFAULTS["n"])
         self._is_altered = is_altered
         # The label of each of the table's texts, by the hash of its gist. None stands for several labels.
         self._labels: dict[int, str | None] = {}
@@ -89,8 +86,7 @@ class Augmenter:
         for row, annotated in zip(rows, readings, strict=True):
             sentences.append(self._sentence(row, annotated) if annotated else "")
             phrases.append(self._keep + ([*self._slot_values(row), *annotated.keep] if annotated else []))
-        wanted = min(selection.candidates_wanted(self._most_added), MOST_BEAMS)
-        results = model.paraphrase_batch(sentences, keep=phrases, **self._options | {"n": wanted})
+        results = model.paraphrase_batch(sentences, keep=phrases, **self._options | {"varied": True})
 
         counts = Counter(rows=len(rows))
         choices = []
@@ -123,23 +119,18 @@ class Augmenter:
     def _worth_adding(self, row: Row, annotated: Annotated, result: Result, counts: Counter[str]) -> list[Chosen]:
         choices: list[Chosen] = []
         for paraphrase in result:
-            siblings = [chosen.text for chosen in choices]
-            if fault := self._fault(paraphrase, result.source, siblings, row, annotated):
+            if fault := self._fault(paraphrase, result.source, row, annotated):
                 counts[fault] += 1
             else:
                 choices.append(Chosen(paraphrase.text, round(float(paraphrase.score), 4), paraphrase.template))
-            if len(choices) == self._most_added:
-                break
         return choices
 
-    def _fault(
-        self, paraphrase: Paraphrase, source: str, siblings: list[str], row: Row, annotated: Annotated
-    ) -> str | None:
+    def _fault(self, paraphrase: Paraphrase, source: str, row: Row, annotated: Annotated) -> str | None:
         """Returns the count under which a paraphrase is left out, or None if it becomes a row."""
         text = paraphrase.text
         if paraphrase.warnings:
             return "warned"
-        if is_copy(source, text) or not selection.adds_variety(source, text, siblings):
+        if is_copy(source, text):
             return "unchanged"
         if self._is_of_another_class(text, row):
             return "other_class"

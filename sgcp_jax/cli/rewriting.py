@@ -63,8 +63,8 @@ def load(args: argparse.Namespace, model: str | None, judge: str | None = None) 
     )
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> Any:
-    """Adds the model's flags and one for each rewriting option.
+def add_arguments(parser: argparse.ArgumentParser, without: str = "") -> Any:
+    """Adds the model's flags, and one for each rewriting option but the one that `without` names.
 
     It returns the group of those that give the shape, of which at most one may be used.
     """
@@ -72,6 +72,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> Any:
     shape_flags = parser.add_mutually_exclusive_group()
     # The shapes come last, since argparse shows a group in the usage line only if its flags stand together.
     for name, about in sorted(ABOUT.items(), key=lambda item: item[1].takes == "shape"):
+        if name == without:
+            continue
         flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
         keywords = {"help": about.help, "default": DEFAULTS[name], **_READERS[about.takes]}
         if about.metavar:
@@ -85,7 +87,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> Any:
 
 def settings(args: argparse.Namespace, has_shape_file: bool = False) -> dict[str, Any]:
     """Returns the keywords of `Paraphraser.paraphrase_batch` that the flags give."""
-    keywords = {name: getattr(args, name) for name in ABOUT}
+    keywords = {name: getattr(args, name) for name in ABOUT if name in args}
     # A slip in these should not wait for the model to load. A file of shapes counts as a shape that is given.
     Options(**keywords | {"like": []} if has_shape_file else keywords)
     if args.template is not None:

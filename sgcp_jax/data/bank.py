@@ -1,5 +1,6 @@
 """Which templates suit a sentence: counts of the shapes that sentences like it took in the training pairs."""
 
+import hashlib
 import itertools
 import json
 from collections import Counter, defaultdict
@@ -40,6 +41,10 @@ class Bank:
         self._templates: list[str] = content["templates"]
         # The number of pairs, and then each template's place in `_templates` followed by its uses.
         self._keys: dict[str, list[int]] = content["keys"]
+
+    def __repr__(self) -> str:
+        """Is the same in every process, since a generator's identity may hold it."""
+        return f"Bank({hashlib.sha256(self.serialized).hexdigest()[:16]})"
 
     @classmethod
     def learn(cls, pairs: Iterable[Pair]) -> "Bank":

@@ -68,6 +68,10 @@ class Options:
             "X",
         ),
     )
+    varied: bool = _option(
+        False,
+        About("give only paraphrases that differ from the text, and from each other, by more than a prefix", "nothing"),
+    )
     loose: bool = _option(
         False,
         About("write as the benchmarks' references do, which often keep only the gist; not for amrpg", "nothing"),

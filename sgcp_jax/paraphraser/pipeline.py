@@ -6,8 +6,6 @@ from collections.abc import Sequence
 
 from sgcp_jax.contracts import (
     DEFAULT_BEAM,
-    NO_TEMPLATE,
-    Attempt,
     Draft,
     Generator,
     Judge,
@@ -20,10 +18,10 @@ from sgcp_jax.contracts import (
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser import ranking, shapes
 from sgcp_jax.paraphraser.job import Candidate, Job
+from sgcp_jax.paraphraser.judging import SURE_SCORE, Judging
 from sgcp_jax.paraphraser.options import MOST_BEAMS, Options
 from sgcp_jax.paraphraser.results import Result
-from sgcp_jax.paraphraser.source import Source
-from sgcp_jax.syntax.tree import Tree, flat_parse
+from sgcp_jax.paraphraser.source import Source, parses_of
 from sgcp_jax.text.change import Change
 from sgcp_jax.text.language import is_foreign
 from sgcp_jax.text.markup.stand_ins import PlainSentence
@@ -32,12 +30,6 @@ from sgcp_jax.text.tokens import MAX_CHARACTERS
 _PROPOSAL_BEAM = 2
 _EXACT_BEAM = 16
 _LOOSE_BEAM = 12  # With no template, the likeliest few outputs are near copies.
-_SHOWN_HEIGHT = 3  # Of the template that is reported for an output which was written without one.
-_NAMED_HEIGHT = 2  # Likewise, where the user gave a name.
-# Chosen on validation sentences, where about two in five passed outputs with lower scores were not good.
-_SURE_SCORE = 0.8
-_SURE_SCORE_BY_RULE = 0.7
-_NOT_SURE = "the judge is not sure enough that the output is right."
 _LEFT_AS_IT_IS = "It is left as it is."
 _ALL_MARKUP = "there is nothing to rewrite outside markup and quotations, which are kept whole."
 
@@ -63,7 +55,6 @@ class Pipeline:
             self._restore,
             self._judge,
             self._try_again,
-            self._reject_doubtful,
             self._rank,
         )
         for stage in stages:
@@ -109,7 +100,7 @@ class Pipeline:
 
     def _parse(self, jobs: list[Job]) -> None:
         """Parses each source, and lets the generator read it."""
-        parses = self._parses([(job.source, job.source.words) for job in jobs])
+        parses = parses_of([(job.source, job.source.words) for job in jobs], self.parser)
         for job, parse in zip(jobs, parses, strict=True):
             job.parse = parse
 
@@ -156,16 +147,18 @@ class Pipeline:
                 candidates += [Candidate(choice, draft) for draft in drafts]
             if job.is_open and (self.judge.is_calibrated or self.options.loose):
                 candidates = [candidate for candidate in candidates if job.change_in(candidate) > Change.WORDING]
-            if job.is_open and self._offers_only_the_likely:
+            if job.is_open and self._judging.is_choosy:
                 least = self.generator.abilities.least_likelihood
                 candidates = [candidate for candidate in candidates if candidate.draft.likelihood >= least]
             job.candidates += candidates
 
     def _restore(self, jobs: list[Job]) -> None:
-        """Writes each draft as its source was written, and drops those that do not suit its markup."""
+        """Writes each draft as its source was written, and drops those that no score could make worth showing."""
         for job in jobs:
             if job.is_list_item and job.is_open:  # A step in a list is no request, as in "I'd like the lid opened".
                 job.candidates = [candidate for candidate in job.candidates if not job.gains_a_speaker(candidate)]
+            if self.options.varied:
+                job.candidates = list(filter(job.is_varied_by, job.candidates))
             whole = []
             for candidate in job.candidates:
                 candidate.written = job.source.write(candidate.draft.words)
@@ -177,37 +170,8 @@ class Pipeline:
             job.candidates = whole
 
     def _judge(self, jobs: list[Job]) -> None:
-        """Parses each candidate, and asks the judge for its score and warnings."""
-        outputs = [(job, candidate) for job in jobs for candidate in job.candidates]
-        parses = self._parses([(job.source, candidate.draft.words) for job, candidate in outputs])
-        attempts = []
-        for (job, candidate), parse in zip(outputs, parses, strict=True):
-            candidate.parse = parse
-            if candidate.choice.template == NO_TEMPLATE:
-                candidate.take_shape_of_parse(self.options.height or (_SHOWN_HEIGHT if job.is_open else _NAMED_HEIGHT))
-            attempt = Attempt(
-                source=job.plain.text,
-                output=candidate.text,
-                source_parse=job.parse,
-                output_parse=parse,
-                template=candidate.choice.template,
-                draft=candidate.draft,
-                lost_phrases=job.source.lost_from(candidate.text),
-                template_chance=candidate.choice.chance,
-                is_shape_given=job.shape.template is not None,
-                is_tokenized=self.options.tokenized,
-                is_by_rule=candidate.is_by_rule,
-                is_by_name=candidate.is_by_rule and not job.is_open,
-            )
-            attempts.append(attempt)
-        for (job, candidate), verdict in zip(outputs, self.judge.verdicts(attempts), strict=True):
-            warnings = verdict.warnings
-            if miscased := job.miscased_phrases(candidate):
-                warnings = (*warnings, f"the kept phrase {miscased[0][:40]!r} has the wrong case for its new place.")
-            # A built-in model does not know better than the rules where a clause or a phrase can move.
-            if job.objection and self.generator.abilities.is_built_in:
-                warnings = (*warnings, job.objection)
-            candidate.verdict = verdict._replace(warnings=tuple(map(job.plain.explained, warnings)))
+        """Gives the candidates their scores and warnings."""
+        self._judging.run(jobs)
 
     def _try_again(self, jobs: list[Job]) -> None:
         """Tries further templates where the shape is ours to choose, and a calibrated judge is sure of no candidate."""
@@ -223,18 +187,9 @@ class Pipeline:
         for job, candidates in zip(unsure, earlier, strict=True):
             job.candidates = candidates + job.candidates
 
-    def _reject_doubtful(self, jobs: list[Job]) -> None:
-        """Holds what a built-in model offers unasked to more than a bare pass."""
-        if not (self._offers_only_the_likely and self.generator.abilities.is_built_in):
-            return
-        candidates = [candidate for job in jobs if job.is_open for candidate in job.candidates]
-        for candidate in filter(_only_just_passes, candidates):
-            candidate.verdict = candidate.verdict._replace(warnings=(_NOT_SURE,))
-
     @property
-    def _offers_only_the_likely(self) -> bool:
-        """Whether, for an open shape, even an output that the judge would pass may be left out."""
-        return self.judge.is_calibrated and not self.options.loose and self.options.min_score is None
+    def _judging(self) -> Judging:
+        return Judging(self.parser, self.judge, self.generator.abilities, self.options)
 
     def _rank(self, jobs: list[Job]) -> None:
         """Orders the candidates, and keeps those that the user is to see."""
@@ -278,25 +233,9 @@ class Pipeline:
             return ranking.Order.CONSENSUS
         return ranking.Order.MERIT if self.judge.is_calibrated else ranking.Order.SCORE
 
-    def _parses(self, sentences: list[tuple[Source, Sequence[str]]]) -> list[Tree]:
-        """Parses a source's words or an output's. The parser sees stand-ins, and the trees have the placeholders."""
-        plain_sentences = [tuple(source.for_parser(words)) for source, words in sentences]
-        distinct = list(dict.fromkeys(plain_sentences))
-        parse_of = dict(zip(distinct, self.parser.parse(distinct), strict=True))
-        parses = []
-        for plain, (_, words) in zip(plain_sentences, sentences, strict=True):
-            parse = parse_of[plain] or flat_parse(len(words))
-            parses.append(parse.with_words(words))
-        return parses
-
 
 def _is_sure(verdict: Verdict) -> bool:
-    return verdict.score >= _SURE_SCORE and not verdict.warnings
-
-
-def _only_just_passes(candidate: Candidate) -> bool:
-    least = _SURE_SCORE_BY_RULE if candidate.is_by_rule else _SURE_SCORE
-    return not candidate.verdict.warnings and candidate.verdict.score < least
+    return verdict.score >= SURE_SCORE and not verdict.warnings
 
 
 def _distinct(beam: list[Draft]) -> list[Draft]:

@@ -11,9 +11,9 @@ from sgcp_jax.paraphraser.options import Options
 from sgcp_jax.paraphraser.results import Paraphrase, Result, Span, distinct
 from sgcp_jax.syntax.adherence import adherence
 from sgcp_jax.syntax.brackets import write_tree
-from sgcp_jax.text.change import Change
+from sgcp_jax.text.change import Change, are_distinct
 from sgcp_jax.text.rouge import rouge_n
-from sgcp_jax.text.tokens import is_copy
+from sgcp_jax.text.tokens import is_copy, tokenize
 
 # In log-probability; chosen on validation data.
 _EDIT_COST = 0.5
@@ -53,18 +53,37 @@ def result(job: Job, generator: Generator, options: Options, order: Order, is_ca
     else:
         accepted = [item for item in eligible if item.score >= (options.min_score or 0)]
 
+    if options.varied:
+        accepted = _varied(accepted, options.tokenized)
+
     if not accepted:
-        reason = _why_none(job, ranked, eligible, options.min_score)
+        reason = _why_none(job, ranked, eligible, options)
         is_built_in_tier = is_calibrated and generator.abilities.is_built_in
         warnings.append(reason + _BETTER_MODEL if is_built_in_tier and template is None else reason)
     return Result(job.sentence, tuple(accepted[: options.n]), tuple(warnings))
 
 
-def _why_none(job: Job, ranked: list[Paraphrase], eligible: list[Paraphrase], min_score: float | None) -> str:
+def _varied(paraphrases: list[Paraphrase], is_tokenized: bool) -> list[Paraphrase]:
+    """Returns those that are distinct from all the earlier ones without a warning."""
+    kept = []
+    siblings: list[tuple[str, ...]] = []
+    for paraphrase in paraphrases:
+        words = tokenize(paraphrase.text, is_tokenized)
+        if all(are_distinct(sibling, words) for sibling in siblings):
+            kept.append(paraphrase)
+            if not paraphrase.warnings:
+                siblings.append(words)
+    return kept
+
+
+def _why_none(job: Job, ranked: list[Paraphrase], eligible: list[Paraphrase], options: Options) -> str:
+    min_score = options.min_score
     if not ranked and job.has_broken_markup:
         return "no output kept the markup, quotations and units as they are."
     if not ranked and job.is_open:
         return "the model found no other shape for this sentence."
+    if not ranked and options.varied:
+        return "every output was the source with a few words before or after it."
     if not ranked:
         return "the model wrote no words for this template."
     if not eligible:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from sgcp_jax.contracts import Parser
 from sgcp_jax.syntax.brackets import unescape
-from sgcp_jax.syntax.tree import Tree
+from sgcp_jax.syntax.tree import Tree, flat_parse
 from sgcp_jax.text.dictionary import is_ordinary_word
 from sgcp_jax.text.placeholders import is_placeholder, placeholder
 from sgcp_jax.text.protect import first_word, might_open_with_a_name, protected
@@ -131,6 +131,18 @@ class Source:
             self._placeholders[tuple(token.word for token in replaced)] = symbol
             longest = max((token.word for token in replaced), key=len)
             self._parser_words[symbol] = longest.lower() if self._is_tokenized else longest
+
+
+def parses_of(sentences: Sequence[tuple[Source, Sequence[str]]], parser: Parser) -> list[Tree]:
+    """Parses a source's words or an output's. The parser sees stand-ins, and the trees have the placeholders."""
+    plain_sentences = [tuple(source.for_parser(words)) for source, words in sentences]
+    distinct = list(dict.fromkeys(plain_sentences))
+    parse_of = dict(zip(distinct, parser.parse(distinct), strict=True))
+    parses = []
+    for plain, (_, words) in zip(plain_sentences, sentences, strict=True):
+        parse = parse_of[plain] or flat_parse(len(words))
+        parses.append(parse.with_words(words))
+    return parses
 
 
 def _is_a_name(start: int, parse: Tree, uncased_parse: Tree) -> bool:

@@ -58,7 +58,7 @@ def change(source: Sequence[str], output: Sequence[str]) -> Change:
     after = _telling_words(output)
     bare_before = _unframed(before)
     bare_after = _unframed(after)
-    if (_is_cleft(output) and not _is_cleft(source)) or (bare_after != after and bare_before == before):
+    if is_new_cleft(source, output) or (bare_after != after and bare_before == before):
         return Change.FRAME
     if not _is_reworded(bare_before, bare_after):
         return Change.WORDING if _is_reworded(before, after) else Change.SHAPE
@@ -66,6 +66,34 @@ def change(source: Sequence[str], output: Sequence[str]) -> Change:
         return Change.SHAPE
     has_same_frame = len(before) - len(bare_before) == len(after) - len(bare_after)
     return Change.WORDING if has_same_frame else Change.FRAME
+
+
+def differ_only_at_the_ends(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Tells whether one sentence is the other with words before or after it, or with another polite opening.
+
+    >>> differ_only_at_the_ends("can you book it ?".split(), "I 'd be glad if you book it .".split())
+    True
+    """
+    if list(first[:-1]).count(".") != list(second[:-1]).count("."):  # One is the other, split.
+        return False
+    shorter, longer = sorted((" ".join(_unframed(_telling_words(words))) for words in (first, second)), key=len)
+    return f" {shorter} " in f" {longer} "
+
+
+def is_new_cleft(source: Sequence[str], output: Sequence[str]) -> bool:
+    """Tells whether an output is a cleft, such as "It was Anna who left", and its source is not."""
+    return _is_cleft(output) and not _is_cleft(source)
+
+
+def are_distinct(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Tells whether two paraphrases of one sentence differ by more than a frame, a contraction or a word or two.
+
+    >>> are_distinct("What 's the way to pay ?".split(), "What is the best way to pay ?".split())
+    False
+    """
+    if differ_only_at_the_ends(first, second):
+        return False
+    return Change.SHAPE in (change(first, second), change(second, first))
 
 
 def _unframed(words: list[str]) -> list[str]:

@@ -7,8 +7,7 @@ import pandas
 import pyarrow
 import pytest
 
-from sgcp_jax import InputError, Paraphrase, Result, augment
-from sgcp_jax.augmentation import selection
+from sgcp_jax import InputError, augment
 from tests.augmentation.test_augment import Reverser
 
 
@@ -53,16 +52,16 @@ def test_a_frame_with_names_in_its_index_and_arrays_in_its_cells():
     assert list(augment(frame[:0], column="tokens", model=Reverser())) == ["tokens", "tags", "paraphrase_of"]
 
 
-def test_at_most_n_rows_are_added_of_those_that_add_variety(monkeypatch):
-    class Counting(Reverser):
-        def paraphrase_batch(self, texts, n, **_):
-            paraphrases = tuple(Paraphrase(f"way {number}", "", 1, 1.0, ()) for number in range(n))
-            return [Result(text, paraphrases) for text in texts]
+def test_an_added_row_is_more_than_a_prefix_or_a_contraction_away_from_the_others(shipped):
+    texts = ["How do I change your address?", "Can you close my account?"]
+    offered = [item.text for result in shipped.paraphrase_batch(texts, n=4) for item in result]
+    assert {"What is the way to change your address?", "What's the way to change your address?"} <= set(offered)
+    assert "Is it possible for you to close my account?" in offered
 
-    monkeypatch.setattr(selection, "candidates_wanted", lambda n: 3 * n)
-    monkeypatch.setattr(selection, "adds_variety", lambda source, text, siblings: text != f"way {len(siblings) * 2}")
-    rows = augment([{"text": "a b"}], column="text", n=2, model=Counting())
-    assert [row["text"] for row in rows] == ["a b", "way 1", "way 3"]
+    rows = augment([{"text": text} for text in texts], column="text", n=4, model=shipped)
+    added = [row["text"] for row in rows if row["paraphrase_of"]]
+    assert len([text for text in added if text.endswith("the way to change your address?")]) == 1
+    assert [text for text in added if "account" in text] == ["I'd like my account closed."]
 
 
 @pytest.mark.parametrize(

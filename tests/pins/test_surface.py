@@ -8,6 +8,9 @@ from tests.pins.surface import RECORD, surface
 RELEASED = set(RECORD.read_text().splitlines())
 # The default of min_score is now None, which means what 0.0 did with every model and judge of the release.
 RELEASED = {re.sub(r"(\(min_score|--min-score nargs=None default)=0\.0", r"\1=None", line) for line in RELEASED}
+# These were required, and Rasa's YAML and rows in memory do without them.
+RELEASED = {re.sub(r"^augment\((column|out)\)", r"augment(\1=None)", line) for line in RELEASED}
+RELEASED = {re.sub(r"^(sgcp augment --column .*required=)True", r"\1False", line) for line in RELEASED}
 
 
 def test_no_released_name_argument_flag_or_key_is_gone():
