@@ -106,7 +106,8 @@ _SLOW_PATHS = """
     models/sgcp/test_improved.py models/sgcp/test_independence.py nn/test_bert.py nn/test_t5.py nn/test_transformer.py
     pins/test_behaviour.py robustness runtime/test_buckets.py runtime/test_formats.py test_quality.py training
     nn/test_adapters.py nn/test_bart.py nn/test_gpt2.py models/sgcp_bart/test_training.py models/judge/test_trained.py
-    test_best_tier.py models/sgcp/test_modes.py models/judge/test_small.py
+    test_best_tier.py models/sgcp/test_modes.py models/judge/test_small.py runtime/test_forks.py
+    paraphraser/test_workers.py paraphraser/test_workers_libraries.py
 """.split()  # noqa: SIM905
 
 

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sgcp_jax.errors import InputError
-from sgcp_jax.text.files import _CODECS, _DOS_END_OF_FILE, BYTE_ORDER_MARK, _best_encoding
+from sgcp_jax.text.files import BYTE_ORDER_MARK, CODECS, DOS_END_OF_FILE, best_encoding
 
 STANDARD_INPUT = "standard input"  # Its name in messages.
 
@@ -130,7 +130,7 @@ def _decoded_lines(pipe: io.BufferedReader) -> Iterator[str]:
 def _opening_encoding(opening: bytes) -> str:
     """Returns a kind of UTF-16 or UTF-32, or else UTF-8, since Windows-1252 may show only many lines later."""
     whole_units = opening[: len(opening) // 2 * 2]
-    codec = _CODECS[_best_encoding(whole_units).encoding]
+    codec = CODECS[best_encoding(whole_units).encoding]
     is_wide = codec in ("utf-16", "utf-32") or (b"\0" in opening and codec.startswith(("utf-16", "utf-32")))
     return codec if is_wide else "utf-8"
 
@@ -139,6 +139,6 @@ def _without_line_ends(text: io.TextIOWrapper) -> Iterator[str]:
     previous = ""
     for line in text:
         ends_previous = line == "\r\n" and previous.endswith("\r")  # Python's csv can write CR CR LF on Windows.
-        if not ends_previous and line != _DOS_END_OF_FILE:
-            yield line.removesuffix(_DOS_END_OF_FILE).rstrip("\r\n").replace(BYTE_ORDER_MARK, "")
+        if not ends_previous and line != DOS_END_OF_FILE:
+            yield line.removesuffix(DOS_END_OF_FILE).rstrip("\r\n").replace(BYTE_ORDER_MARK, "")
         previous = line

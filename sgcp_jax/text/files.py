@@ -29,13 +29,13 @@ _log = logging.getLogger(__name__)
 _T = TypeVar("_T")
 _BLOCK = 1 << 16  # A multiple of four, so that no block begins within a unit of UTF-16 or UTF-32.
 _UNDECODABLE = "\ufffd"
-_DOS_END_OF_FILE = "\x1a"
+DOS_END_OF_FILE = "\x1a"
 # Past this size, a compressed file may grow only so many times. Text grows less, and a damaged file could fill a disk.
 _FREELY_UNPACKED_BYTES = 1 << 27
 _MOST_GROWTH = 200
 
 # The encodings that English text is saved in, with Python's codec for each. A tie goes to the earlier one.
-_CODECS = {
+CODECS = {
     "utf_8": "utf-8-sig",
     "utf_16": "utf-16",
     "utf_16_le": "utf-16-le",
@@ -86,8 +86,8 @@ class TextFile:
         self._file = _unpacked(path) if is_compressed(path) else open_seekable(path)
         weakref.finalize(self, self._file.close)
         self._size = self._file.seek(0, os.SEEK_END)  # What is appended later, perhaps our own output, is not read.
-        match = _best_encoding(_sample(self._bytes()))
-        self._codec = _CODECS[match.encoding]
+        match = best_encoding(_sample(self._bytes()))
+        self._codec = CODECS[match.encoding]
         self.is_plain_utf8 = match.encoding == "utf_8" and not match.bom
         self._refuse_binary()
         self._refuse_damaged()
@@ -112,7 +112,7 @@ class TextFile:
             if previous:
                 yield previous
             previous = line
-        if last := previous.removesuffix(_DOS_END_OF_FILE):
+        if last := previous.removesuffix(DOS_END_OF_FILE):
             yield last
 
     def check_lossless(self) -> None:
@@ -212,16 +212,16 @@ def chunks(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
         yield chunk
 
 
-def _best_encoding(sample: bytes) -> charset_normalizer.CharsetMatch:
+def best_encoding(sample: bytes) -> charset_normalizer.CharsetMatch:
     """Returns the encoding, among those that fit the sample, in which it looks most like English."""
     # The library's own threshold and ranking serve any language, and misjudge short or heavily punctuated files.
     matches = charset_normalizer.from_bytes(
-        sample, cp_isolation=list(_CODECS), threshold=math.inf, preemptive_behaviour=False
+        sample, cp_isolation=list(CODECS), threshold=math.inf, preemptive_behaviour=False
     )
     candidates = list(matches)
     for match in matches:
         candidates += match.submatch  # It files a reading under another that has the same hash, even if they differ.
-    return min(candidates, key=lambda match: (-_ascii_share(str(match)), list(_CODECS).index(match.encoding)))
+    return min(candidates, key=lambda match: (-_ascii_share(str(match)), list(CODECS).index(match.encoding)))
 
 
 def _ascii_share(text: str) -> float:
