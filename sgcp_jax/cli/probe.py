@@ -4,6 +4,7 @@ import argparse
 import json
 import logging
 import math
+import sys
 from collections.abc import Iterator
 
 from sgcp_jax.cli import controls, options, rewriting
@@ -101,6 +102,7 @@ def run(args: argparse.Namespace) -> int | None:
         print(json.dumps(report.to_dict()))
     else:
         _print_report(report, has_labels=labels is not None)
+    sys.stdout.flush()  # In a CI's log, the verdict should follow the report.
     return _status(report, args.fail_above)
 
 
