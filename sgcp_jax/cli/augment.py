@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--label-column", metavar="C", help="drop an output that equals a row of another class")
     parser.add_argument("--score-column", metavar="NAME", help="add a column with each new row's score")
     parser.add_argument("--shape-column", metavar="NAME", help="add a column with each new row's template")
-    rewriting.add_arguments(parser, without="varied")  # Its rows always are.
+    rewriting.add_arguments(parser, varied=None)  # Its rows always are.
 
 
 def run(args: argparse.Namespace) -> None:

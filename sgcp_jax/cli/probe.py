@@ -62,10 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="for importing the predictor, and for each call (default: %(default)g)",
     )
-    rewriting.add_arguments(parser)
-    count_flag = parser._option_string_actions["-n"]  # argparse has no public way to change a flag's help.
-    count_flag.default = defaults.REWRITES
-    count_flag.help = "the most rewrites of each text (default: %(default)s)"
+    count_flag = {"default": defaults.REWRITES, "help": "the most rewrites of each text (default: %(default)s)"}
+    rewriting.add_arguments(parser, n=count_flag)
 
 
 def run(args: argparse.Namespace) -> int | None:

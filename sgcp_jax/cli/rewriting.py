@@ -63,16 +63,18 @@ def load(args: argparse.Namespace, model: str | None, judge: str | None = None) 
     )
 
 
-def add_arguments(parser: argparse.ArgumentParser, without: str = "") -> Any:
-    """Adds the model's flags, and one for each rewriting option but the one that `without` names.
+def add_arguments(parser: argparse.ArgumentParser, **changes: dict[str, Any] | None) -> Any:
+    """Adds the model's flags and one for each rewriting option.
 
+    `changes` has, for some options, other keywords of their flags, or None for no flag.
     It returns the group of those that give the shape, of which at most one may be used.
     """
     add_model(parser)
     shape_flags = parser.add_mutually_exclusive_group()
     # The shapes come last, since argparse shows a group in the usage line only if its flags stand together.
     for name, about in sorted(ABOUT.items(), key=lambda item: item[1].takes == "shape"):
-        if name == without:
+        changed_keywords = changes.get(name, {})
+        if changed_keywords is None:
             continue
         flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
         keywords = {"help": about.help, "default": DEFAULTS[name], **_READERS[about.takes]}
@@ -81,7 +83,7 @@ def add_arguments(parser: argparse.ArgumentParser, without: str = "") -> Any:
         if about.takes == "phrase":
             keywords["help"] += "; may be repeated"
         group = shape_flags if about.takes == "shape" else parser
-        group.add_argument(flag, **keywords)
+        group.add_argument(flag, **keywords | changed_keywords)
     return shape_flags
 
 

@@ -80,6 +80,7 @@ class Job:
     objection: str = ""  # apply rules: why the named rewrite does not apply.
     choices: list[Choice] = dataclasses.field(default_factory=list)  # choose shapes; try again replaces them.
     candidates: list[Candidate] = dataclasses.field(default_factory=list)  # apply rules; generate adds to them.
+    judged: list[Candidate] = dataclasses.field(default_factory=list)  # judge: it takes them from the candidates.
     has_broken_markup: bool = False  # restore: whether a candidate was dropped for that.
     result: Result | None = None  # rank, or an earlier stage that refuses the sentence.
 

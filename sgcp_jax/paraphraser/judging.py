@@ -11,7 +11,7 @@ from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.change import are_distinct
 
 # Chosen on validation sentences, where about two in five passed outputs with lower scores were not good.
-SURE_SCORE = 0.8
+_SURE_SCORE = 0.8
 _SURE_SCORE_BY_RULE = 0.7
 _SURE_SCORE_OF_VARIED = 0.9  # For the best tier, which can afford it. docs/augmenting-results.md has the reason.
 _NOT_SURE = "the judge is not sure enough that the output is right."
@@ -33,35 +33,47 @@ class Judging:
         """Whether, for an open shape, even an output that the judge would pass may be left out."""
         return self.judge.is_calibrated and not self.options.loose and self.options.min_score is None
 
-    def run(self, jobs: Sequence[Job]) -> None:
-        """Leaves each job with candidates that all have a parse and a verdict."""
+    @property
+    def stops_early(self) -> bool:
+        """Whether it takes the first candidates that pass, where it would otherwise find the best of all."""
         options = self.options
-        if options.varied and self.judge.is_calibrated and not (options.gives_shape or options.loose):
-            self._judge_until_enough_pass(jobs)
+        return options.varied and self.judge.is_calibrated and not (options.gives_shape or options.loose)
+
+    def run(self, jobs: Sequence[Job]) -> None:
+        """Moves each job's candidates to those that are judged, or drops them unjudged if they are not needed."""
+        if self.stops_early:
+            for job in jobs:
+                job.candidates = _most_promising_first(job)
+            while turn := [(job, candidate) for job in jobs for candidate in self._take_next(job)]:
+                self._judge(turn)
         else:
             self._judge([(job, candidate) for job in jobs for candidate in job.candidates])
-
-    def _judge_until_enough_pass(self, jobs: Sequence[Job]) -> None:
-        """Judges the likeliest first, and drops unjudged those that are not needed or are like one that passed."""
-        queues = list(map(_most_promising_first, jobs))
         for job in jobs:
             job.candidates = []
-        while turn := [(job, item) for job, queue in zip(jobs, queues, strict=True) for item in self._next(job, queue)]:
-            self._judge(turn)
-            for job, candidate in turn:
-                job.candidates.append(candidate)
 
-    def _next(self, job: Job, queue: list[Candidate]) -> list[Candidate]:
-        """Takes from the queue as many distinct candidates as the job still lacks."""
+    def wants_more(self, job: Job) -> bool:
+        """Tells whether it is worth trying further templates."""
+        if self.stops_early:
+            return len(self._passed(job)) < self.options.n
+        return not any(item.verdict.score >= _SURE_SCORE and not item.verdict.warnings for item in job.judged)
+
+    def _passed(self, job: Job) -> list[Candidate]:
         least_score = self.options.min_score or 0
-        passed = [item for item in job.candidates if not item.verdict.warnings and item.verdict.score >= least_score]
+        return [item for item in job.judged if not item.verdict.warnings and item.verdict.score >= least_score]
+
+    def _take_next(self, job: Job) -> list[Candidate]:
+        """Takes as many candidates as the job lacks, each distinct from the others and from those that passed."""
+        passed = self._passed(job)
         taken: list[Candidate] = []
-        for candidate in list(queue):
-            if len(passed) + len(taken) == self.options.n:
-                break
-            if all(are_distinct(other.draft.words, candidate.draft.words) for other in passed + taken):
+        waiting = []
+        for candidate in job.candidates:
+            words = candidate.draft.words
+            chosen = passed + taken
+            if len(chosen) < self.options.n and all(are_distinct(other.draft.words, words) for other in chosen):
                 taken.append(candidate)
-        queue[:] = [candidate for candidate in queue if not any(candidate is item for item in taken)]
+            else:
+                waiting.append(candidate)
+        job.candidates = waiting
         return taken
 
     def _judge(self, outputs: list[tuple[Job, Candidate]]) -> None:
@@ -72,6 +84,7 @@ class Judging:
             if not warnings and job.is_open and verdict.score < self._least_score(candidate):
                 warnings.append(_NOT_SURE)
             candidate.verdict = Verdict(verdict.score, tuple(map(job.plain.explained, warnings)))
+            job.judged.append(candidate)
 
     def _attempt(self, job: Job, candidate: Candidate, parse: Tree) -> Attempt:
         candidate.parse = parse
@@ -107,9 +120,18 @@ class Judging:
         if not self.is_choosy:
             return 0
         if self.abilities.is_built_in:
-            return _SURE_SCORE_BY_RULE if candidate.is_by_rule else SURE_SCORE
+            return _SURE_SCORE_BY_RULE if candidate.is_by_rule else _SURE_SCORE
         return _SURE_SCORE_OF_VARIED if self.options.varied else 0
 
 
 def _most_promising_first(job: Job) -> list[Candidate]:
-    return sorted(job.candidates, key=lambda item: (job.change_in(item), item.draft.likelihood), reverse=True)
+    """Returns the job's candidates without repeats, which several templates often give."""
+    seen = {candidate.text for candidate in job.judged}
+    ordered = []
+    for candidate in sorted(
+        job.candidates, key=lambda item: (job.change_in(item), item.draft.likelihood), reverse=True
+    ):
+        if candidate.text not in seen:
+            seen.add(candidate.text)
+            ordered.append(candidate)
+    return ordered

@@ -13,12 +13,11 @@ from sgcp_jax.contracts import (
     Rewriter,
     Search,
     Sentence,
-    Verdict,
 )
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser import ranking, shapes
 from sgcp_jax.paraphraser.job import Candidate, Job
-from sgcp_jax.paraphraser.judging import SURE_SCORE, Judging
+from sgcp_jax.paraphraser.judging import Judging
 from sgcp_jax.paraphraser.options import MOST_BEAMS, Options
 from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.paraphraser.source import Source, parses_of
@@ -132,6 +131,8 @@ class Pipeline:
         for job in jobs:
             if job.is_open:
                 job.choices = shapes.proposals(job.parse, self.generator, self.options)
+                if self._judging.stops_early:  # Each of these gives several drafts, and more are tried if need be.
+                    job.choices = job.choices[: self.options.n]
             elif job.shape.template is not None:
                 job.choices = shapes.cuts(job.shape.template, self.generator.traits, self.options)
 
@@ -174,18 +175,14 @@ class Pipeline:
         self._judging.run(jobs)
 
     def _try_again(self, jobs: list[Job]) -> None:
-        """Tries further templates where the shape is ours to choose, and a calibrated judge is sure of no candidate."""
+        """Tries further templates where the shape is ours to choose, and a calibrated judge has passed too little."""
         if self.options.gives_shape or self.options.loose or not self.judge.is_calibrated:
             return
-        unsure = [job for job in jobs if not any(_is_sure(candidate.verdict) for candidate in job.candidates)]
-        earlier = [job.candidates for job in unsure]
-        for job in unsure:
-            job.candidates = []
+        jobs = list(filter(self._judging.wants_more, jobs))
+        for job in jobs:
             job.choices = shapes.further_proposals(job.parse, self.generator, self.options, tried=len(job.choices))
         for stage in (self._generate, self._restore, self._judge):
-            stage(unsure)
-        for job, candidates in zip(unsure, earlier, strict=True):
-            job.candidates = candidates + job.candidates
+            stage(jobs)
 
     @property
     def _judging(self) -> Judging:
@@ -232,10 +229,6 @@ class Pipeline:
         if options.loose and not shapes.loosens(options, traits):
             return ranking.Order.CONSENSUS
         return ranking.Order.MERIT if self.judge.is_calibrated else ranking.Order.SCORE
-
-
-def _is_sure(verdict: Verdict) -> bool:
-    return verdict.score >= SURE_SCORE and not verdict.warnings
 
 
 def _distinct(beam: list[Draft]) -> list[Draft]:

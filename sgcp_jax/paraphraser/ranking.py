@@ -102,19 +102,19 @@ def _ordered(job: Job, generator: Generator, options: Options, order: Order, is_
         def overlap(candidate: Candidate) -> float:
             return rouge_n(candidate.text, source_text, 1)
 
-        candidates = sorted(job.candidates, key=lambda item: -overlap(item))  # Ties go to the greater height.
+        candidates = sorted(job.judged, key=lambda item: -overlap(item))  # Ties go to the greater height.
         return [_paraphrase(item, item.verdict.score if is_calibrated else overlap(item)) for item in candidates]
 
     if options.select == "exact":
-        candidates = sorted(job.candidates, key=_cost_of_departing)
+        candidates = sorted(job.judged, key=_cost_of_departing)
     elif order == Order.MERIT:
         candidates = _by_merit(job)
     elif order == Order.CONSENSUS:
         candidates = _by_consensus(job, generator.abilities.copying_cost)
     elif order == Order.SCORE:
-        candidates = sorted(job.candidates, key=lambda item: -item.verdict.score)
+        candidates = sorted(job.judged, key=lambda item: -item.verdict.score)
     else:
-        candidates = job.candidates
+        candidates = job.judged
     scores: Iterable[float] = [candidate.verdict.score for candidate in candidates]
     if not is_calibrated:  # Each is lowered to those before it, so that they fall even if they did not set the order.
         scores = itertools.accumulate(scores, min)
@@ -131,7 +131,7 @@ class _Merit(NamedTuple):
 
 def _by_merit(job: Job) -> list[Candidate]:
     """Returns the candidates, best first, with only the best of those that shift the emphasis."""
-    merits = [(_merit(job, candidate), candidate) for candidate in job.candidates]
+    merits = [(_merit(job, candidate), candidate) for candidate in job.judged]
     merits.sort(key=lambda pair: pair[0], reverse=True)
     best_framed = next((candidate for merit, candidate in merits if not merit.keeps_emphasis), None)
     return [candidate for merit, candidate in merits if merit.keeps_emphasis or candidate is best_framed]
@@ -151,10 +151,10 @@ def _merit(job: Job, candidate: Candidate) -> _Merit:
 def _by_consensus(job: Job, copying_cost: float) -> list[Candidate]:
     from sgcp_jax.paraphraser import consensus  # Its imports are slow.
 
-    outputs = [" ".join(candidate.draft.words) for candidate in job.candidates]
-    log_probabilities = [candidate.draft.log_probability for candidate in job.candidates]
+    outputs = [" ".join(candidate.draft.words) for candidate in job.judged]
+    log_probabilities = [candidate.draft.log_probability for candidate in job.judged]
     gains = consensus.gains(outputs, log_probabilities, " ".join(job.source.words), copying_cost)
-    ranked = sorted(zip(gains, job.candidates, strict=True), key=lambda pair: -pair[0])
+    ranked = sorted(zip(gains, job.judged, strict=True), key=lambda pair: -pair[0])
     return [candidate for _, candidate in ranked]
 
 

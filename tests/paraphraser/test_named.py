@@ -100,3 +100,8 @@ def test_an_abbreviation_may_move_to_and_from_the_end(shipped):
 def test_a_field_in_braces_gets_no_capital(shipped):
     [passive] = shipped.paraphrase("The chef thanked {name}.", template="passive", min_score=0)
     assert passive.text == "{name} was thanked by the chef."
+
+
+def test_a_clause_is_not_parted_from_its_measure(shipped):
+    [result] = shipped.paraphrase_batch(["The technician arrived four hours after his slot had ended."], n=4)
+    assert all("hours after" in item.text for item in result)

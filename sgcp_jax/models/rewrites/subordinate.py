@@ -33,6 +33,8 @@ _MODIFIER = r"just|even|shortly|soon|right|long|ever|immediately|\w+ (?:minute|h
 _CONJUNCTION = re.compile(
     rf"(?:(?:{_MODIFIER}) )?(?P<word>(?P<sure>{_SURE})|{_DOUBTFUL}) (?!(?:if|though|of|to|well|many|much) )"
 )
+# As in "He came four hours | after we had left", but not "He waited for four hours | after we had left".
+_MEASURE_AT_THE_END = re.compile(r"(?<!\bfor) (?:an?|\w+(?= \w+s$)|one) (?:second|minute|hour|day|week|month|year)s?$")
 _AFTER_A_COMMA = ("although", "though", "whereas")
 _AUXILIARIES = word_set("is are am was were do does did can could will would should has have")
 _NEEDING_WHAT_FOLLOWS = word_set("only not ever even is was 's and or but")
@@ -166,7 +168,8 @@ def _check_is_adjunct(word: str, clause: Tree, main: Tree, above: list[Tree], ha
     is_asked = word in ("if", "when") and text(clause).startswith(word) and not has_comma and _takes_a_question(main)
     is_asked |= main.leaves()[-1].label in ("IN", "TO") and not has_comma and previous in _BEFORE_A_QUESTION
     is_asked |= previous in ("think", "believe", "guess", "that", "said", "says")
-    if is_relative or is_comparison or is_asked or previous in _NEEDING_WHAT_FOLLOWS:
+    is_measured = word in ("after", "before") and not has_comma and _MEASURE_AT_THE_END.search(text(main))
+    if is_relative or is_comparison or is_asked or is_measured or previous in _NEEDING_WHAT_FOLLOWS:
         raise NotApplicableError(f"the clause with {word!r} completes the words before it")
 
     for node in above:
