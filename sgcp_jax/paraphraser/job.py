@@ -9,10 +9,11 @@ from sgcp_jax.contracts import NO_TEMPLATE, Draft, Rewrite, Verdict
 from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.paraphraser.source import Source
 from sgcp_jax.syntax.tree import Tree
-from sgcp_jax.text.change import Change, change, differ_only_at_the_ends, is_new_cleft
+from sgcp_jax.text.change import Change, change, is_new_cleft
 from sgcp_jax.text.following import Stretch, follow, is_miscased
 from sgcp_jax.text.markup.stand_ins import PlainSentence
 from sgcp_jax.text.protect import occurrences
+from sgcp_jax.text.variety import differ_only_at_the_ends, differ_slightly
 
 _SPEAKER = frozenset(["i", "me", "my"])
 
@@ -98,11 +99,13 @@ class Job:
         """Returns how far a candidate departs from the sentence's shape."""
         return change(self.source.words, candidate.draft.words)
 
-    def is_varied_by(self, candidate: Candidate) -> bool:
+    def is_varied_by(self, candidate: Candidate, takes_slight: bool) -> bool:
         """Tells whether a candidate is more than the sentence behind a prefix, or in a cleft that nobody asked for."""
-        if self.is_open and is_new_cleft(self.source.words, candidate.draft.words):
+        source = self.source.words
+        output = candidate.draft.words
+        if self.is_open and (is_new_cleft(source, output) or (differ_slightly(source, output) and not takes_slight)):
             return False
-        return not differ_only_at_the_ends(self.source.words, candidate.draft.words)
+        return not differ_only_at_the_ends(source, output)
 
     def miscased_phrases(self, candidate: Candidate) -> list[str]:
         """Returns the user's kept phrases that have a capital, or lack one, which only suited their old place."""

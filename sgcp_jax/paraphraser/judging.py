@@ -8,7 +8,7 @@ from sgcp_jax.paraphraser.job import Candidate, Job
 from sgcp_jax.paraphraser.options import Options
 from sgcp_jax.paraphraser.source import parses_of
 from sgcp_jax.syntax.tree import Tree
-from sgcp_jax.text.change import are_distinct
+from sgcp_jax.text.variety import are_distinct
 
 # Chosen on validation sentences, where about two in five passed outputs with lower scores were not good.
 _SURE_SCORE = 0.8
@@ -125,13 +125,10 @@ class Judging:
 
 
 def _most_promising_first(job: Job) -> list[Candidate]:
-    """Returns the job's candidates without repeats, which several templates often give."""
-    seen = {candidate.text for candidate in job.judged}
-    ordered = []
-    for candidate in sorted(
-        job.candidates, key=lambda item: (job.change_in(item), item.draft.likelihood), reverse=True
-    ):
-        if candidate.text not in seen:
-            seen.add(candidate.text)
-            ordered.append(candidate)
-    return ordered
+    """Returns the job's new candidates without repeats. Of equal ones a rule's is kept, as a judge trusts it more."""
+    by_text: dict[str, Candidate] = {}
+    for candidate in sorted(job.candidates, key=lambda item: (item.is_by_rule, item.draft.likelihood)):
+        by_text[candidate.text] = candidate
+    for candidate in job.judged:
+        by_text.pop(candidate.text, None)
+    return sorted(by_text.values(), key=lambda item: (job.change_in(item), item.draft.likelihood), reverse=True)

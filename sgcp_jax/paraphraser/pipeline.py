@@ -159,7 +159,8 @@ class Pipeline:
             if job.is_list_item and job.is_open:  # A step in a list is no request, as in "I'd like the lid opened".
                 job.candidates = [candidate for candidate in job.candidates if not job.gains_a_speaker(candidate)]
             if self.options.varied:
-                job.candidates = list(filter(job.is_varied_by, job.candidates))
+                takes_slight = self.generator.abilities.is_built_in  # It often has nothing else.
+                job.candidates = [item for item in job.candidates if job.is_varied_by(item, takes_slight)]
             whole = []
             for candidate in job.candidates:
                 candidate.written = job.source.write(candidate.draft.words)

@@ -11,9 +11,10 @@ from sgcp_jax.paraphraser.options import Options
 from sgcp_jax.paraphraser.results import Paraphrase, Result, Span, distinct
 from sgcp_jax.syntax.adherence import adherence
 from sgcp_jax.syntax.brackets import write_tree
-from sgcp_jax.text.change import Change, are_distinct
+from sgcp_jax.text.change import Change
 from sgcp_jax.text.rouge import rouge_n
 from sgcp_jax.text.tokens import is_copy, tokenize
+from sgcp_jax.text.variety import are_distinct
 
 # In log-probability; chosen on validation data.
 _EDIT_COST = 0.5

@@ -54,10 +54,10 @@ def change(source: Sequence[str], output: Sequence[str]) -> Change:
     >>> [change(source, output.split()).name for output in outputs]
     ['WORDING', 'FRAME', 'SHAPE']
     """
-    before = _telling_words(source)
-    after = _telling_words(output)
-    bare_before = _unframed(before)
-    bare_after = _unframed(after)
+    before = telling_words(source)
+    after = telling_words(output)
+    bare_before = unframed(before)
+    bare_after = unframed(after)
     if is_new_cleft(source, output) or (bare_after != after and bare_before == before):
         return Change.FRAME
     if not _is_reworded(bare_before, bare_after):
@@ -68,39 +68,18 @@ def change(source: Sequence[str], output: Sequence[str]) -> Change:
     return Change.WORDING if has_same_frame else Change.FRAME
 
 
-def differ_only_at_the_ends(first: Sequence[str], second: Sequence[str]) -> bool:
-    """Tells whether one sentence is the other with words before or after it, or with another polite opening.
-
-    >>> differ_only_at_the_ends("can you book it ?".split(), "I 'd be glad if you book it .".split())
-    True
-    """
-    if list(first[:-1]).count(".") != list(second[:-1]).count("."):  # One is the other, split.
-        return False
-    shorter, longer = sorted((" ".join(_unframed(_telling_words(words))) for words in (first, second)), key=len)
-    return f" {shorter} " in f" {longer} "
-
-
 def is_new_cleft(source: Sequence[str], output: Sequence[str]) -> bool:
     """Tells whether an output is a cleft, such as "It was Anna who left", and its source is not."""
     return _is_cleft(output) and not _is_cleft(source)
 
 
-def are_distinct(first: Sequence[str], second: Sequence[str]) -> bool:
-    """Tells whether two paraphrases of one sentence differ by more than a frame, a contraction or a word or two.
-
-    >>> are_distinct("What 's the way to pay ?".split(), "What is the best way to pay ?".split())
-    False
-    """
-    if differ_only_at_the_ends(first, second):
-        return False
-    return Change.SHAPE in (change(first, second), change(second, first))
-
-
-def _unframed(words: list[str]) -> list[str]:
+def unframed(words: list[str]) -> list[str]:
+    """Returns `telling_words` without a polite opening."""
     return _POLITE_FRAME.sub("", " ".join(words)).split()
 
 
-def _telling_words(tokens: Sequence[str]) -> list[str]:
+def telling_words(tokens: Sequence[str]) -> list[str]:
+    """Returns the words that show a sentence's structure, in lower case and with contractions in full."""
     words = (_IN_FULL.get(token, token) for token in map(str.lower, tokens))
     telling = [word for word in words if word not in _SLIGHT and (is_placeholder(word) or any(map(str.isalnum, word)))]
     return _LONG_MODAL.sub(r"will \1", " ".join(telling)).split()

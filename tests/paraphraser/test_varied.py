@@ -1,7 +1,7 @@
 import pytest
 
-from sgcp_jax.text.change import are_distinct
 from sgcp_jax.text.tokens import tokenize
+from sgcp_jax.text.variety import are_distinct
 
 SOURCE = "We cancelled the trip because the storm damaged the bridge."
 
@@ -13,6 +13,8 @@ SOURCE = "We cancelled the trip because the storm damaged the bridge."
         ("Can you book a table?", "I want you to book a table for me.", False),
         ("Book a table.", "Hey there, book a table, thanks.", False),
         ("What's the way to pay?", "What is the way to pay?", False),
+        ("Why was it declined?", "How come it was declined?", False),
+        ("It is late, can I pay?", "It is late, tell me whether I can pay.", False),
         ("Because it rained, we left.", "Since it rained, we left.", False),
         ("Because it rained, we left.", "We left because it rained.", True),
         ("Book a table.", "I'd like a table booked.", True),

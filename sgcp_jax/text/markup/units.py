@@ -21,8 +21,12 @@ _NAMES = (
     r"|yard|mile|acre|gallon|pint|quart|(?:tea|table)spoon|degree|celsius|fahrenheit|calorie|watt|volt"
     r"|(?:kilo|mega|giga|tera)byte|dollar|euro|cent|yen|rupee|peso|kg|km|cm|mm|ml|lb|oz|mph"
 )
-_NAMES_AFTER_A_NUMBER = r"second|minute|hour|day|week|month|year|cup|stone"
-_SPELT_UNIT = re.compile(rf"{_NUMBER} (?:{_NAMES}|{_NAMES_AFTER_A_NUMBER})s?\b|\b(?:{_NAMES})s?\b")
+_PERIODS = r"second|minute|hour|day|week|month|year"
+_SPELT_UNIT = re.compile(
+    rf"(?<!for )\b(?:an?|\w+(?= \w+s )) (?:{_PERIODS})s? (?:after|before)\b"  # It measures the word that follows.
+    rf"|{_NUMBER} (?:{_NAMES}|{_PERIODS}|cup|stone)s?\b"
+    rf"|\b(?:{_NAMES})s?\b"
+)
 
 
 def measures(text: str) -> Iterator[tuple[re.Match[str], str]]:

@@ -1,0 +1,56 @@
+"""Tells whether two paraphrases are so alike that a table gains nothing from having both."""
+
+import re
+from collections.abc import Sequence
+
+from sgcp_jax.text.change import Change, change, telling_words, unframed
+
+_QUESTION_WORDS = {"why": r"how come|for what reason", "when": r"at what (?:point|time)", "where": r"in what place"}
+# What comes and goes when a question is made indirect, or one auxiliary stands in for another.
+_SCAFFOLDING = re.compile(
+    r"\b(?:(?:tell|show) me|let me know|whether|i|to|not|am|is|are|was|were|be|being|do|does|did|get|have|has|can|could"
+    r"|able|will|would|must|should|need)\b"
+)
+_REVERSED_CLEFT = re.compile(r"\b(?:is|was|are|were) (?:what|something) (?:i|you|we|he|she|they)\b")
+
+
+def differ_only_at_the_ends(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Tells whether one sentence is the other with words before or after it, or with another polite opening.
+
+    >>> differ_only_at_the_ends("can you book it ?".split(), "I 'd be glad if you book it .".split())
+    True
+    """
+    if list(first[:-1]).count(".") != list(second[:-1]).count("."):  # One is the other, split.
+        return False
+    shorter, longer = sorted((" ".join(unframed(telling_words(words))) for words in (first, second)), key=len)
+    return f" {shorter} " in f" {longer} "
+
+
+def differ_slightly(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Tells whether two sentences differ only in their scaffolding, while all that they speak of stays in its place.
+
+    >>> differ_slightly("Why is it late ?".split(), "Tell me how come it is late .".split())
+    True
+    """
+    first_text = " ".join(telling_words(first))
+    second_text = " ".join(telling_words(second))
+    if _REVERSED_CLEFT.search(second_text) and not _REVERSED_CLEFT.search(first_text):
+        return True
+    return _substance(first_text) == _substance(second_text)
+
+
+def are_distinct(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Tells whether two paraphrases of one sentence differ by more than a frame, a contraction or a word or two.
+
+    >>> are_distinct("What 's the way to pay ?".split(), "What is the best way to pay ?".split())
+    False
+    """
+    if differ_only_at_the_ends(first, second) or differ_slightly(first, second):
+        return False
+    return Change.SHAPE in (change(first, second), change(second, first))
+
+
+def _substance(text: str) -> list[str]:
+    for word, its_likes in _QUESTION_WORDS.items():
+        text = re.sub(rf"\b(?:{its_likes})\b", word, text)
+    return _SCAFFOLDING.sub("", text).split()
