@@ -13,6 +13,7 @@ from sgcp_jax.syntax.brackets import unescape
 from sgcp_jax.syntax.tree import Tree, flat_parse
 from sgcp_jax.text.arguments import strings
 from sgcp_jax.text.files import chunks
+from sgcp_jax.text.markup.breakage import broken_markup
 from sgcp_jax.text.protect import protected
 from sgcp_jax.text.tokens import MAX_CHARACTERS, gist, locate_tokens, tokenize
 
@@ -75,6 +76,9 @@ class Checker:
             lost_phrases = [] if self._judge.is_calibrated else _lost_phrases(source, output)
             attempts.append(Attempt(source, output, parses[source], parses[output], lost_phrases=lost_phrases))
         verdicts = dict(zip(fit_pairs, map(Verdict._make, self._judge.verdicts(attempts)), strict=True))
+        for pair, verdict in verdicts.items():
+            if breakage := broken_markup(*pair):
+                verdicts[pair] = Verdict(0.0, (breakage, *verdict.warnings))
         return [verdicts[pair] if pair in verdicts else Verdict(0.0, (_unfitness(*pair),)) for pair in pairs]
 
     def _parses(self, texts: Iterable[str]) -> dict[str, Tree]:

@@ -131,7 +131,8 @@ class Pipeline:
         for job in jobs:
             if job.is_open:
                 job.choices = shapes.proposals(job.parse, self.generator, self.options)
-                if self._judging.stops_early:  # Each of these gives several drafts, and more are tried if need be.
+                # Each template gives several drafts, and more are tried if need be. Few of a built-in model's pass.
+                if self._judging.stops_early and not self.generator.abilities.is_built_in:
                     job.choices = job.choices[: self.options.n]
             elif job.shape.template is not None:
                 job.choices = shapes.cuts(job.shape.template, self.generator.traits, self.options)

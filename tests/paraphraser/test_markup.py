@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sgcp_jax import Paraphraser
+from sgcp_jax import Paraphraser, check
 from sgcp_jax.text import protect
 from tests.conftest import FIXTURES
 
@@ -65,7 +65,7 @@ def test_a_step_in_a_list_does_not_become_a_wish(shipped):
 
 
 def test_markup_alone_is_left_with_the_reason(shipped):
-    result = shipped.paraphrase("**We left because it was late.**")
+    result = shipped.paraphrase("`make clean all`")
     assert list(result) == [] and "quotations" in result.warnings[0]
 
 
@@ -84,3 +84,15 @@ def test_a_kept_phrase_with_a_capital_out_of_place_is_warned_of(shipped):
     [shown] = shipped.paraphrase("A flood destroyed the wheel.", min_score=0, **options)
     assert shown.text == "The wheel was destroyed by A flood."
     assert shown.warnings == ("the kept phrase 'A flood' has the wrong case for its new place.",)
+
+
+def test_check_rejects_another_tools_broken_markup():
+    source = "We moved %d files for [Ana](person) because %s was full."
+    outputs = [
+        "We moved %d files for [Ana](person), since %s was full.",
+        "Because %s was full, we moved %d files for [Ana](person).",
+        "We moved %d files for [Ana] (person), since %s was full.",
+    ]
+    whole, reordered, altered = check([source] * 3, outputs, judge="rules")
+    assert whole.score > 0 == reordered.score == altered.score
+    assert "their order" in reordered.warnings[0] and "'[Ana](person)' is lost" in altered.warnings[0]

@@ -29,11 +29,22 @@ class Piece(NamedTuple):
 
 _Finder = Callable[[str], Iterable[Piece]]
 
+_CONVERSION = r"[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?[A-Za-z@]"  # Of printf, after its percent sign.
+UNNUMBERED = re.compile(
+    rf"(?<![\d%])%{_CONVERSION}(?![A-Z_]*%)|\{{(?:[:!][^{{}}]*)?\}}"
+)  # Filled in from left to right.
+
+_INDENTED_CODE = r"(?<=\n\n)(?:(?: {4}|\t)[ \t]*[^-*+\dA-Z\s].*\n?)+"
 _FENCED_CODE = r"(?ms)^[ \t]*(```|~~~)[^`\n]*\n.*?(?:^[ \t]*\1[ \t]*$|\Z)"
 _COMMENT = r"(?s)<!--.*?(?:-->|\Z)"
 _CODE = r"(?<!`)(`{1,3})(?!`)(?:[^\n]{1,500}?)(?<!`)\1(?!`)"
 _FORMULA = r"(?<![\w$])\$\$?(?=[^\s\d$])[^$\n]{0,200}[^\s$]\$\$?(?![\w{])"
-_SEPARATOR = r"\[(?:SEP|CLS)\]|<\|\w+\|>|(?i:<(?:sep|eos|bos)>)|\|\|\||(?<=[.?!])(?:\[\^?\d+\])+"
+_SEPARATOR = (
+    r"\[(?:SEP|CLS|/?INST)\]|<\|\w+\|>|(?i:<(?:sep|eos|bos)>)|\|\|\|"
+    r"|\{%[^{}]*%\}|\{\{ ?(?:[#/^]|else\b)[^{}]*\}\}"  # The statements of a template.
+    r"|(?<=[.?!])(?:\[\^?\d+\]|&nbsp;|\\[nrt])+"  # A footnote or a space after a stop.
+    r"|(?<![A-Z]:)(?:\\[nrt])+(?=[A-Z\s]|\Z)"  # A line break as a program spells it.
+)
 _ANNOTATED = (  # [text](address), [value]{"entity": ...}, [text][reference] and [slot : value]
     r"(?<!!)\[(?P<words>[^\[\]\n]+)\](?:\((?:[^()\n]|\([^()\n]*\))*\)|\{[^{}\n]*\}|\[[^\[\]\n]*\])"
     r"|\[\w+ ?: (?P<value>[^\[\]\n]+)\]"
@@ -43,14 +54,16 @@ _QUOTATION = (
     r'(?<!\w)"[^"]+"|“[^“”]+”|„[^„“”]+[“”]|«[^«»]+»|&quot;(?:(?!&quot;).)+&quot;|``[^`]+?\'\''
     r"|(?<![\w'’])['‘](?=\S)(?!(?:s|m|d|re|ve|ll|em|\d\ds?)\b)(?:[^'‘’\n]|(?<=\w)['’](?=\w))+['’](?!\w)"
 )
-_EMPHASIS = r"(?<![\w*~])(\*{1,3}|_{1,3}|~~)(?P<words>[^\s*_~](?:[^\n]{0,300}?[^\s*_~])??)\1(?![\w*~])"
+_EMPHASIS = r"(?<![\w*~])(\*{1,3}|_{1,3}|~~|==)(?P<words>[^\s*_~=](?:[^\n]{0,300}?[^\s*_~])??)\1(?![\w*~])"
 _PLACEHOLDER = (
-    r"%[A-Z_]{2,}%|(?<![\d%])%(?:\d+\$|\(\w+\))?[-+#0]*\d*(?:\.\d+)?l{0,2}[sdifxgcruv@](?![a-z])|(?<![\w%])%\d\b"
+    rf"%[A-Z_]{{2,}}%|(?<![\d%])%(?:\d+\$|\(\w+\))?{_CONVERSION}|(?<![\w%])%\d\b"
     r"|\$[A-Za-z_]\w+|(?<![\w:]):[a-z_]\w+:?"
 )
 _CITATION = r"(?<= )et al\b\.?(?:,? (?:19|20)\d\d\b)?"
 
 _TAG = re.compile(r"<(?P<closes>/?)(?P<name>[A-Za-z][\w:.-]*|\d+)(?:\s[^<>]*)?/?>")
+_SQUARE_TAG = re.compile(r"\[(?P<closes>/?)(?P<name>[A-Za-z]\w*)(?:[= ][^\[\]]*)?\]")  # As in BBCode.
+_NEVER_PLACEHOLDERS = re.compile(r"h\d|p|br|hr|div|li|[ou]l|t[dhr]")
 _BLOCK_TAGS = frozenset(
     """article aside blockquote body br caption dd div dl dt figcaption footer h1 h2 h3 h4 h5 h6 head header hr html li
     main nav ol p s section speak table tbody td tfoot th thead title tr ul""".split()  # noqa: SIM905
@@ -62,6 +75,7 @@ _REFERENCE = re.compile(r"\[(?:\^\w+|\d[\d,;–\s-]*|sic)\]")
 _ENTITY = re.compile(r"&(?:[A-Za-z]\w+|#\d+|#x[\dA-Fa-f]+);")
 _PLAIN_WORDS = re.compile(r"(?=.*\w)[^<>\[\]{}()`\"“”*_~\n\0]+")
 _INNER_MARKS = re.compile(r"</?[A-Za-z][^<>]*>|^[*_~]+|[*_~]+$")
+_MOST_READ = 1000  # Characters between two tags. More than that counts as one thing.
 _MASK = "\0"
 
 
@@ -120,20 +134,28 @@ def _around(start: int, end: int, content: str) -> Piece:
 
 def _tags(text: str) -> Iterator[Piece]:
     """Yields each tag, and each pair of inline tags together with what it encloses."""
-    unclosed: dict[str, list[re.Match[str]]] = {}
+    inline_tags = []
     for tag in _TAG.finditer(text):
         name = tag["name"].lower()
         # A tag such as <TITLE> or <Table> is a placeholder, and <s> may strike out words as well as open a sentence.
-        is_block = tag["name"] in _BLOCK_TAGS or (name in _BLOCK_TAGS and name in ("p", "br", "li", "div"))
+        is_block = tag["name"] in _BLOCK_TAGS or _NEVER_PLACEHOLDERS.fullmatch(name)
         yield Piece(*tag.span(), Role.BREAK if is_block else Role.THING)
-        if is_block and not (name == "s" and (tag["closes"] or tag.start() > 0)):
-            continue
+        if not is_block or (name == "s" and tag.start() > 0):
+            inline_tags.append(tag)
+    yield from _pairs(inline_tags, text)
+    yield from _pairs(_SQUARE_TAG.finditer(text), text)
+
+
+def _pairs(tags: Iterable[re.Match[str]], text: str) -> Iterator[Piece]:
+    unclosed: dict[str, list[re.Match[str]]] = {}
+    for tag in tags:
+        name = tag["name"].lower()
         if not tag["closes"]:
             unclosed.setdefault(name, []).append(tag)
         elif unclosed.get(name):
             opening = unclosed[name].pop()
-            content = "" if name in _CODE_TAGS else text[opening.end() : tag.start()][:1000]
-            yield _around(opening.start(), tag.end(), content)
+            is_readable = name not in _CODE_TAGS and tag.start() - opening.end() <= _MOST_READ
+            yield _around(opening.start(), tag.end(), text[opening.end() : tag.start()] if is_readable else "")
 
 
 def _brackets(text: str) -> Iterator[Piece]:
@@ -165,6 +187,7 @@ def _measures(text: str) -> Iterator[Piece]:
 
 _FINDERS: tuple[_Finder, ...] = (
     _matches(_FENCED_CODE, Role.BREAK),
+    _matches(_INDENTED_CODE, Role.BREAK),
     _matches(_CODE, Role.THING),
     _matches(_COMMENT, Role.BREAK),
     _matches(_FORMULA, Role.THING),

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sgcp_jax.text.following import Stretch, follow, is_miscased
-from sgcp_jax.text.markup.inline import Piece, Role, find_pieces, outermost
+from sgcp_jax.text.markup.inline import UNNUMBERED, Piece, Role, find_pieces, outermost
 from sgcp_jax.text.markup.layout import INNER_STOP
 from sgcp_jax.text.markup.units import spelt_units
 from sgcp_jax.text.protect import occurrences
@@ -19,11 +19,12 @@ _FIRST_NUMBER = 37
 _COUNTS_SOMETHING = re.compile(
     r"%\S*[dif]|\W+(?i:n|(?:\w+_)?(?:count|num|number|total|amount|quantity|qty)|n(?:um)?_\w+)(?:[:,].*|\W+)|.*:.*[df]\}"
 )
-_UNNUMBERED = re.compile(r"%[-+#0]*\d*(?:\.\d+)?l{0,2}[a-z@]|\{(?:[:!][^{}]*)?\}")
 _ATTACHED_BEFORE = re.compile(r"(?:[\w$£€#@%\\/=+~-]|(?<=\w)[.:'’]|!(?=\Z)(?<!\S!))*\Z")
 _ATTACHED_AFTER = re.compile(r"(?:(?:[-./:=+@?&]*|['’](?!s\b))\w)*[%/]?")
 _LONGEST_WORD = 100
 _LAST_WORD = re.compile(r"\S+\s*\Z")
+_GLUED_TO_A_STOP = re.compile(r"\w[.?!][{%$<\[]")
+_WORD = re.compile(r"\w+")
 _INNER_COMMA = re.compile(r""",["'”’»]\Z""")
 _OPENING_HANDLE = re.compile(r"@\w+(?: @\w+)*(?= )")
 _CLOSING_HASHTAGS = re.compile(r"(?<= )#[^\W\d]\w*(?: #\w+)*\Z")
@@ -35,6 +36,7 @@ class _Anchor(enum.Enum):
     ANYWHERE = enum.auto()
     START = enum.auto()
     END = enum.auto()
+    BETWEEN = enum.auto()  # No word may cross it.
 
 
 class _StandIn(NamedTuple):
@@ -83,7 +85,7 @@ class PlainSentence:
         moves = list(zip(self._stand_ins, places, strict=True))
         if not all(self._suits(item, place, output) for item, place in moves):
             return None
-        unnumbered = [place for item, place in moves if _UNNUMBERED.search(item.markup)]
+        unnumbered = [place for item, place in moves if UNNUMBERED.search(item.markup)]
         if unnumbered != sorted(unnumbered):  # They are filled in from left to right.
             return None
 
@@ -108,6 +110,8 @@ class PlainSentence:
         if item.anchor == _Anchor.START and output[: place.start].strip():
             return False
         if item.anchor == _Anchor.END and output[place.end :].strip():
+            return False
+        if item.anchor == _Anchor.BETWEEN and _is_crossed(item.place, self.text, place, output):
             return False
         return item.is_made_up or not is_miscased(item.place, self.text, place, output)
 
@@ -138,10 +142,22 @@ class PlainSentence:
 
 def _anchor(piece: Piece, sentence: str) -> _Anchor:
     markup = sentence[piece.start : piece.end]
-    if piece.end == len(sentence) and (INNER_STOP.search(markup) or _CLOSING_HASHTAGS.search(sentence, piece.start)):
+    holds_the_stop = INNER_STOP.search(markup) or _GLUED_TO_A_STOP.search(markup)
+    if piece.end == len(sentence) and (holds_the_stop or _CLOSING_HASHTAGS.search(sentence, piece.start)):
         return _Anchor.END
+    if any(inner.role == Role.BREAK for inner in find_pieces(markup)):
+        return _Anchor.BETWEEN
     # Neither a handle's grammar is known, nor what an opening remark in brackets is about.
     return _Anchor.START if piece.start == 0 and markup.startswith(("@", "(")) else _Anchor.ANYWHERE
+
+
+def _is_crossed(old: Stretch, source: str, new: Stretch, output: str) -> bool:
+    """Tells whether a word of the source stands on the other side of a stretch in the output."""
+    left, right, new_left, new_right = [
+        set(_WORD.findall(part.lower()))
+        for part in (source[: old.start], source[old.end :], output[: new.start], output[new.end :])
+    ]
+    return bool((left - right) & new_right or (right - left) & new_left)
 
 
 def _whole_words(sentence: str, keep: Sequence[str]) -> list[Piece]:

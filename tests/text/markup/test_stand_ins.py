@@ -25,6 +25,7 @@ def restored(source, output, keep=()):
         ('Open the <a href="x"><b>settings</b> page</a> now.', "Open the settings page now."),
         ("You **must** read [the guide](http://a.org/b_(c)) and ![it](a.png).", "You must read the guide and Sigma."),
         ('Book a [window seat]{"entity": "seat"} at [time : six am].', "Book a window seat at six am."),
+        ("[b]The dog[/b] chased ==the cat==.", "The dog chased the cat."),
         ("Tom &amp; Ann didn&#39;t go.", "Tom & Ann didn't go."),
         ("How do I say 'I don't know' or “no way”?", "How do I say Sigma or Omega?"),
         ('"We won," he said.', "Sigma, he said."),
@@ -62,6 +63,10 @@ def test_ordinary_marks_are_no_markup(sentence):
         ("Send {name} a card.", "Send Sigma a card for Sigma."),
         ("Send <b>the card</b> now.", "Now send a card."),
         ("%s paid %s.", "Omega was paid by Sigma."),
+        ("We waited %ds for %zu.", "For Sigma we waited 37."),
+        ("We left as it was late.{name}", "As it was Sigma, we left"),
+        ("We left early<br>as it rained.", "As it rained, we left early as."),
+        ("We left early </s> as it rained.", "As it rained, we left early."),
         ("{} paid {:>4}.", "Omega was paid by Sigma."),
         ("**Restart** it if it hangs.", "If it hangs, Restart it."),
         ('If it rains he says "Stay in."', "He says Sigma if it rains."),
@@ -72,6 +77,14 @@ def test_ordinary_marks_are_no_markup(sentence):
 )
 def test_an_output_without_a_right_place_for_the_markup_is_refused(source, output):
     assert restored(source, output) is None
+
+
+@pytest.mark.parametrize("placeholder", ["%zu", "%X", "%p", "%*d", "%-5.2f", "%dkb", "%hd", "%q", "%@"])
+def test_any_conversion_of_printf_keeps_its_order(placeholder):
+    plain = PlainSentence(f"So {placeholder} paid %s")
+    _, first, _, second = plain.text.split()
+    assert plain.marked_up([f"So {first} did pay {second}"]) == [f"So {placeholder} did pay %s"]
+    assert plain.marked_up([f"So {second} was paid by {first}"]) is None
 
 
 def test_numbered_placeholders_may_change_places():
