@@ -94,8 +94,8 @@ def _recorded() -> dict[Run, dict[str, str]]:
 
 def _run(args: argparse.Namespace) -> None:
     keep_compilations()
-    for size, seed, name, addition, classifier in itertools.product(
-        args.sizes, args.seeds, intents.TEST_FILES, args.additions, args.classifiers
+    for seed, name, size, addition, classifier in itertools.product(
+        args.seeds, args.sets, args.sizes, args.additions, args.classifiers
     ):
         run = Run(name, size, classifier, addition, seed)
         if run in _recorded():
@@ -138,6 +138,7 @@ def main() -> None:
     run = commands.add_parser("run")
     run.add_argument("data", type=Path)
     run.add_argument("runs", type=Path)
+    run.add_argument("--sets", nargs="+", choices=intents.TEST_FILES, default=intents.TEST_FILES)
     run.add_argument("--sizes", nargs="+", type=int, choices=SIZES, default=SIZES)
     run.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
     run.add_argument("--additions", nargs="+", choices=[*BASELINES, *MODELS], default=[*BASELINES, *MODELS])

@@ -13,7 +13,7 @@ from sgcp_jax.text.variety import are_distinct
 # Chosen on validation sentences, where about two in five passed outputs with lower scores were not good.
 _SURE_SCORE = 0.8
 _SURE_SCORE_BY_RULE = 0.7
-_SURE_SCORE_OF_VARIED = 0.9  # For the best tier, which can afford it. docs/augmenting-results.md has the reason.
+_SURE_SCORE_OF_VARIED = 0.91  # For the best tier, which can afford it. docs/augmenting-results.md has the reason.
 _NOT_SURE = "the judge is not sure enough that the output is right."
 _SHOWN_HEIGHT = 3  # Of the template that is reported for an output which was written without one.
 _NAMED_HEIGHT = 2  # Likewise, where the user gave a name.
