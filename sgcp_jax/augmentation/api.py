@@ -79,8 +79,8 @@ def augment(
 
     Returns:
         For a file, the numbers of "rows" read and of paraphrases "added". Of the paraphrases left out, how many were
-        "warned" of, equalled a row of an "other_class", were all but "unchanged" or, with spans or tags, "lost_span".
-        Of the rows, how many were "without_paraphrase" or "unreadable".
+        "warned" of, equalled a row of an "other_class", were all but "unchanged" from their own row or another, or,
+        with spans or tags, "lost_span". Of the rows, how many were "without_paraphrase" or "unreadable".
 
     >>> augment([{"text": "We left because it was late."}], column="text", template="clause-first")[1]
     {'text': 'Because it was late, we left.', 'paraphrase_of': 1}

@@ -56,7 +56,7 @@ class Augmenter:
         self._keep = keep
         self._options = options
         self._is_altered = is_altered
-        # The label of each of the table's texts, by the hash of its gist. None stands for several labels.
+        # The label of each of the table's texts, by the hash of its gist. None stands for several labels, or for none.
         self._labels: dict[int, str | None] = {}
 
     def survey(self, rows: Iterable[Row]) -> int:
@@ -134,6 +134,8 @@ class Augmenter:
             return "unchanged"
         if self._is_of_another_class(text, row):
             return "other_class"
+        if gist(text) != gist(source) and hash(gist(text)) in self._labels:  # A split sentence has its source's gist.
+            return "unchanged"
         moved = annotated.moved(text)
         if moved is None:
             return "lost_span"
@@ -169,10 +171,9 @@ class Augmenter:
         return [phrase for column in self._columns.keep for phrase in _phrases(row.values.get(column))]
 
     def _note_label(self, row: Row) -> None:
-        if self._columns.label is not None:
-            key = hash(gist(row.cells[self._columns.text]))
-            label = row.cells[self._columns.label]
-            self._labels[key] = label if self._labels.get(key, label) == label else None
+        key = hash(gist(row.cells[self._columns.text]))
+        label = None if self._columns.label is None else row.cells[self._columns.label]
+        self._labels[key] = label if self._labels.get(key, label) == label else None
 
     def _is_of_another_class(self, text: str, row: Row) -> bool:
         if self._columns.label is None:

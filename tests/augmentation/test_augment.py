@@ -85,12 +85,23 @@ def test_a_long_cell_stays_whole_and_what_cannot_be_copied_is_refused(run):
 
 
 def test_what_is_left_out_is_counted(run):
-    rows = "text,label\na b,x\nB a!,y\nc d,x\nd c,x\nrisky one,x\nsame same,x\nword,x\nno,such,cell\n"
+    rows = "text,label\na b,x\nB a!,y\nc d,x\ne f,x\nrisky one,x\nsame same,x\nword,x\nno,such,cell\n"
     written, counts = run("a.csv", rows, label_column="label")
-    assert [line for line in written.splitlines() if line[-1].isdigit()] == ["d c,x,3", "c d,x,4"]
+    assert [line for line in written.splitlines() if line[-1].isdigit()] == ["d c,x,3", "f e,x,4"]
     assert written.endswith("\nno,such,cell\n")
     left_out = {"other_class": 2, "warned": 1, "unchanged": 1, "without_paraphrase": 5, "unreadable": 1}
     assert counts == {"rows": 8, "added": 2, **left_out}
+
+
+@pytest.mark.parametrize("options", [{}, {"label_column": "label"}])
+def test_no_new_row_repeats_a_row_of_the_table_however_far_off(run, options):
+    rows = "text,label\na b,x\n" + "word,x\n" * 1500 + "B a!,x\n"
+    assert run("a.csv", rows, **options)[1] == {"rows": 1502, "unchanged": 2, "without_paraphrase": 1502}
+
+
+def test_rows_that_share_a_text_each_get_its_paraphrases(run):
+    written, _ = run("a.csv", "text,question\na b,who\na b,when\n")
+    assert written == "text,question,paraphrase_of\na b,who,\nb a,who,1\na b,when,\nb a,when,2\n"
 
 
 def test_slot_values_are_kept_for_their_own_row(run):
