@@ -22,6 +22,7 @@ from sgcp_jax.paraphraser.options import ABOUT, DEFAULTS, Options
 from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.text.arguments import strings
 from sgcp_jax.text.files import chunks, user_path
+from sgcp_jax.text.formats.table import Rereadable
 
 _log = logging.getLogger(__name__)
 _COUNTS = ("rows", "added", "warned", "other_class", "unchanged", "without_paraphrase", "unreadable")
@@ -129,7 +130,7 @@ def augment_file(table: str, out: _Path, request: Request) -> dict[str, int]:
     columns = request.columns.find(sheet.table, sheet.column, sheet.path)
     writer = writers.choose(sheet, columns, path, most_added=request.options.get("n", DEFAULTS["n"]))
     augmenter = Augmenter(sheet.table, columns, request.keep, request.options, writer.is_altered)
-    row_count = augmenter.survey(sheet.rows_with_values())
+    row_count = augmenter.survey(Rereadable(sheet.rows_with_values))
 
     with request.open_model() as model:
         model.paraphrase_batch([], keep=request.keep, **request.options)  # A mistake in them should leave no file.

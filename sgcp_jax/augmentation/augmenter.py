@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sgcp_jax.augmentation.annotations import Annotated, read_annotated
+from sgcp_jax.augmentation.annotations import Annotated, outside_tags, read_annotated
 from sgcp_jax.augmentation.annotations.cells import is_list
 from sgcp_jax.augmentation.rows import Columns, Family, NewRow, distinct_names
 from sgcp_jax.augmentation.stale import StaleColumns
@@ -58,9 +58,15 @@ class Augmenter:
         self._is_altered = is_altered
         # The label of each of the table's texts, by the hash of its gist. None stands for several labels, or for none.
         self._labels: dict[int, str | None] = {}
+        self._outside_tags: dict[str, str | None] = {}
 
     def survey(self, rows: Iterable[Row]) -> int:
-        """Notes each text's label, warns of unreadable rows and of annotations left behind, and counts the rows."""
+        """Notes each text's label, warns of unreadable rows and of annotations left behind, and counts the rows.
+
+        If there are tags, the rows are read twice: first for the tag that each column gives to words in no entity.
+        """
+        tagged_texts = ((row.values.get(self._columns.text), self._tags(row)) for row in rows if not row.problem)
+        self._outside_tags = outside_tags([self._names[column] for column in self._columns.tags], tagged_texts)
         stale_columns = StaleColumns(self._names, self._columns)
         row_count = 0
         unreadable = 0
@@ -148,14 +154,17 @@ class Augmenter:
         if row.problem:
             raise InputError(row.problem)
         spans = {self._names[column]: row.values.get(column) for column in self._columns.spans}
-        tags = {self._names[column]: row.values.get(column) for column in self._columns.tags}
+        tags = self._tags(row)
         value = row.values.get(self._columns.text)
         cell = row.cells[self._columns.text]
         if spans or tags:
-            return read_annotated(value, spans, tags)
+            return read_annotated(value, spans, tags, self._outside_tags)
         if isinstance(cell, Nested) or not (isinstance(value, str) or is_list(value)):
             return read_annotated("", spans, tags)  # It is no sentence: an object, several sentences, a date.
         return read_annotated(cell if isinstance(value, str) else value, spans, tags)
+
+    def _tags(self, row: Row) -> dict[str, Any]:
+        return {self._names[column]: row.values.get(column) for column in self._columns.tags}
 
     def _read_if_possible(self, row: Row) -> Annotated | None:
         try:

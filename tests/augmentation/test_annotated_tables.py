@@ -116,3 +116,23 @@ def test_parquet_keeps_the_types_of_offsets_and_tags(augmented, tmp_path):
     table = pyarrow.parquet.read_table(augmented("a.parquet", "b.parquet", tags_column="tags", spans_column="answers"))
     assert list(table.to_pylist()[1].values()) == [["Faro", "to"], [5, 0], {"text": ["Faro"], "start": [0]}, 1]
     assert table.schema.types[:3] == pyarrow.table(columns).schema.types
+
+
+@pytest.mark.parametrize(("company", "outside"), [(0, 4), (4, 0), (0.0, 4.0), ("0", "4"), ("ORG", "O")])
+@pytest.mark.parametrize("stop", [["."], []])
+def test_the_outside_tag_is_the_whole_columns(shipped, caplog, company, outside, stop):
+    def tags(tokens):
+        return [company if token in ("Google", "YouTube") else outside for token in tokens]
+
+    texts = ["Google acquired YouTube", "The chef cooked the fish", "Google YouTube Google YouTube"]
+    rows = [{"tokens": text.split() + stop, "tags": tags(text.split() + stop)} for text in texts]
+    rows = augment(rows, column="tokens", tags_column="tags", template="passive", model=shipped)
+    assert {1, 2} <= {row["paraphrase_of"] for row in rows} and caplog.messages == []
+    assert all(repr(row["tags"]) == repr(tags(row["tokens"])) for row in rows)
+
+
+def test_a_column_of_parts_of_speech_is_refused_in_every_row(caplog):
+    rows = [("the cat saw a dog .", [8, 0, 16, 8, 0, 1]), ("we left it .", [11, 16, 11, 1]), ("dog food", [0, 0])]
+    rows = [{"text": text, "tags": tags} for text, tags in rows]
+    assert len(augment(rows, column="text", tags_column="tags", model=Reverser())) == 3
+    assert ["label every word" in message for message in caplog.messages] == [True] * 3

@@ -1,10 +1,12 @@
 """A row's text together with its annotations."""
 
+import contextlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sgcp_jax.augmentation.annotations.cells import Cell, is_list, is_missing, list_like, read_cell
+from sgcp_jax.augmentation.annotations.outside import TagTally
 from sgcp_jax.augmentation.annotations.spans import Spans, stands_in
 from sgcp_jax.augmentation.annotations.tags import Tags
 from sgcp_jax.augmentation.annotations.tokenized import Tokens, ends_with_a_stop
@@ -32,7 +34,9 @@ class Annotated:
         keep: the phrases for the paraphraser's `keep`.
     """
 
-    def __init__(self, text_value: Any, spans: Mapping[str, Any], tags: Mapping[str, Any]) -> None:
+    def __init__(
+        self, text_value: Any, spans: Mapping[str, Any], tags: Mapping[str, Any], outside: Mapping[str, str | None]
+    ) -> None:
         self._cell = read_text(text_value)
         strings = list(self._cell.value) if is_list(self._cell.value) else [self._cell.value]
         self._is_token_list = len(strings) > 1
@@ -47,7 +51,7 @@ class Annotated:
             self._tokens = Tokens(self._source.split(), self._source)
         words = self._tokens.words if self._tokens else []
         self._spans = Spans(spans, self._source, self._tokens, self._is_token_list)
-        self._tags = {name: Tags(name, cell, words) for name, cell in tagged.items()}
+        self._tags = {name: Tags(name, cell, words, outside[name]) for name, cell in tagged.items()}
 
         # The spans come first, then each column's entities.
         self._stretches = [span.stretch for span in self._spans.spans]
@@ -141,7 +145,9 @@ class Annotated:
         return self._cell.write(list_like(self._cell.value, strings))
 
 
-def read_annotated(text_value: Any, spans: Mapping[str, Any], tags: Mapping[str, Any]) -> Annotated:
+def read_annotated(
+    text_value: Any, spans: Mapping[str, Any], tags: Mapping[str, Any], outside: Mapping[str, str | None] | None = None
+) -> Annotated:
     """Reads a row's text, which is a string or a list of tokens, and its cells of spans and of tags, by their columns.
 
     A cell may come from JSON, Parquet or pandas, or be a string that holds JSON, a Python literal, or tags parted by
@@ -156,9 +162,9 @@ def read_annotated(text_value: Any, spans: Mapping[str, Any], tags: Mapping[str,
     Offsets count Unicode characters from 0, and an inclusive end stays inclusive. Offsets that count tokens, such as
     `token_start`, are moved if the text is a list of tokens or has tags, and are refused otherwise.
 
-    Tags may be BIO, IOB1, BIOES, BILOU or IO strings, or integers. New words get O or 0, or another integer if that is
-    plainly the row's outside tag. A token with -100 keeps it. Tags that label every word, such as parts of speech, are
-    refused, since those of new words cannot be known.
+    Tags may be BIO, IOB1, BIOES, BILOU or IO strings, or integers. New words get their column's tag in `outside`, which
+    `outside_tags` finds; by default the row is taken for the whole table. A token with -100 keeps it. Tags that label
+    every word, such as parts of speech, are refused, since those of new words cannot be known.
 
     Raises:
         InputError: if the annotations cannot be read, or do not fit the text. The message names the column.
@@ -171,7 +177,35 @@ def read_annotated(text_value: Any, spans: Mapping[str, Any], tags: Mapping[str,
     >>> read_annotated("Ana left today.", spans={"entities": [[0, 3, "PER"]]}, tags={}).moved("Today, Ana left.")
     Moved(text_value='Today, Ana left.', columns={'entities': [[7, 10, 'PER']]})
     """
-    return Annotated(text_value, spans, tags)
+    if outside is None:
+        outside = outside_tags(tags, [(text_value, tags)])
+    return Annotated(text_value, spans, tags, outside)
+
+
+def outside_tags(columns: Iterable[str], rows: Iterable[tuple[Any, Mapping[str, Any]]]) -> dict[str, str | None]:
+    """Returns each column's tag for words in no entity, or None if it labels every word. A row is a text and its tags.
+
+    >>> outside_tags(["tags"], [("Ana left .", {"tags": [0, 4, 4]}), ("Ana Silva", {"tags": [0, 1]})])
+    {'tags': '4'}
+    """
+    tallies = {name: TagTally() for name in columns}
+    for text_value, tags in rows if tallies else ():
+        with contextlib.suppress(InputError):  # The row is reported when it is read.
+            words = read_words(text_value)
+            for name, tally in tallies.items():
+                tally.note(words, tags[name])
+    return {name: tally.outside() for name, tally in tallies.items()}
+
+
+def read_words(text_value: Any) -> list[str]:
+    """Returns the tokens of a text that is a list of them, or has spaces between them.
+
+    >>> read_words("Go now !"), read_words(["New York", "!"])
+    (['Go', 'now', '!'], ['New York', '!'])
+    """
+    text = read_text(text_value).value
+    strings = list(text) if is_list(text) else [text]
+    return strings if len(strings) > 1 else "".join(strings).split()
 
 
 def read_text(text_value: Any) -> Cell:

@@ -2,7 +2,6 @@
 
 import itertools
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,17 +10,12 @@ import numpy as np
 from sgcp_jax.augmentation.annotations.cells import Cell, is_list, is_missing, list_like, read_cell, whole_number
 from sgcp_jax.errors import InputError
 
-OUTSIDE = frozenset(["O", "o", "_", "-", "", "OTHER", "Other", "other", "NONE", "None", "none"])
 _PREFIXED = re.compile(r"(?P<position>[BIESLUMbi])[-_](?P<kind>.+)")
 _SUFFIXED = re.compile(r"(?P<kind>.+)-(?P<position>[BIESLUM])")
 _BARE = re.compile(r"(?P<position>[BIESLU])(?P<kind>)")
-_IGNORED = "-100"  # The tag that PyTorch's losses pass over.
+IGNORED = "-100"  # The tag that PyTorch's losses pass over.
 _GRAMMAR_COLUMN = re.compile(r"(?<![a-z])(?:[ux]?pos|chunks?|deps?|deprels?|lemmas?)(?:tags?)?(?![a-z])", re.IGNORECASE)
 _SUBWORD = re.compile(r"\[CLS\]|\[SEP\]|</?s>|##\w+|[▁Ġ]\w+")
-_FUNCTION_WORD = re.compile(
-    r"the|an?|to|of|in|on|at|for|from|with|by|is|are|was|i|me|my|you|it|what|how", re.IGNORECASE
-)
-_SHORT = 3  # So few tokens may well be one name, and their lack of an outside tag no fault.
 
 
 class Label(NamedTuple):
@@ -34,12 +28,14 @@ class Label(NamedTuple):
 class Tags:
     """One column's tags. `entities` has the places of the tokens that must stay together, and keep their tags.
 
-    >>> tags = Tags("tags", "B-PER O O", ["Ana", "left", "."])
+    `outside` is the column's tag for words in no entity, or None if it has none.
+
+    >>> tags = Tags("tags", "B-PER O O", ["Ana", "left", "."], outside="O")
     >>> tags.entities, tags.moved([range(2, 3)], 4)
     ([range(0, 1)], 'O O B-PER O')
     """
 
-    def __init__(self, column: str, cell: Any, words: Sequence[str]) -> None:
+    def __init__(self, column: str, cell: Any, words: Sequence[str], outside: str | None) -> None:
         self._cell = read_tags(cell)
         if not is_list(self._cell.value) or any(is_list(tag) or isinstance(tag, dict) for tag in self._cell.value):
             raise InputError(f"{column!r} holds no list of tags. Give one string or integer for each token.")
@@ -51,15 +47,15 @@ class Tags:
             )
         self._names = [tag_name(tag) for tag in self._tags]
         self._are_numbers = all(whole_number(name) is not None for name in self._names)
-        if _IGNORED in self._names and any(map(_SUBWORD.fullmatch, words)):
+        if IGNORED in self._names and any(map(_SUBWORD.fullmatch, words)):
             raise InputError(f"{column!r} tags a model's subwords. Augment the words, and cut them up afterwards.")
 
-        self._outside = self._outside_name(words)
-        if _GRAMMAR_COLUMN.search(column) or (self._outside is None and len(words) > _SHORT):
+        if outside is None or _GRAMMAR_COLUMN.search(column):
             raise InputError(
                 f"{column!r} seems to label every word, as parts of speech do, so the tags of new words cannot be "
                 "known. Take the column out and tag the new rows afterwards, or give O or 0 to words outside entities."
             )
+        self._outside = outside
         self.entities = self._entities(self._names)
 
     def moved(self, new_places: Sequence[range], count: int) -> Any:
@@ -67,10 +63,7 @@ class Tags:
 
         It returns None if two entities have become neighbours, and the tags cannot show where one ends.
         """
-        if self._outside is None:
-            return None
-        has_outside = self._outside in self._names
-        tags = [self._tags[self._names.index(self._outside)] if has_outside else self._outside] * count
+        tags = [self._outside_tag()] * count
         for old, new in zip(self.entities, new_places, strict=True):
             tags[new.start : new.stop] = self._tags[old.start : old.stop]
 
@@ -82,17 +75,12 @@ class Tags:
             return None
         return self._cell.write(list_like(self._cell.value, tags))
 
-    def _outside_name(self, words: Sequence[str]) -> str | None:
-        """Returns the tag of words that are in no entity, or None if there seems to be none."""
-        if self._are_numbers:
-            return _outside_number(self._names, words)
-        labels = [read_label(name) for name in self._names]
-        if {"NP", "VP"} <= {label.kind for label in labels}:  # Phrase chunks have O for little but punctuation.
-            return None
-        counts = Counter(name for name in self._names if name in OUTSIDE)
-        if counts:
-            return "O" if "O" in counts else counts.most_common(1)[0][0]
-        return "O" if all(label.position for label in labels) else None
+    def _outside_tag(self) -> Any:
+        """Returns the outside tag in the type that this row's tags have."""
+        if self._outside in self._names:
+            return self._tags[self._names.index(self._outside)]
+        number = whole_number(self._outside)
+        return type(self._tags[0])(number) if self._tags and self._are_numbers and number is not None else self._outside
 
     def _entities(self, names: Sequence[str]) -> list[range]:
         """Integers do not say where an entity begins, so those that touch count as one."""
@@ -119,7 +107,7 @@ class Tags:
         if not self._are_numbers:
             return self._entities(names) == entities
         neighbours = [(left, right) for left, right in itertools.pairwise(entities) if left.stop == right.start]
-        return not any(names[right.start] in (*names[left.start : left.stop], _IGNORED) for left, right in neighbours)
+        return not any(names[right.start] in (*names[left.start : left.stop], IGNORED) for left, right in neighbours)
 
 
 def read_tags(cell: Any) -> Cell:
@@ -186,24 +174,3 @@ def _in_iob1(tag: str, previous_tag: Any) -> str:
     if match["position"].islower():
         position = position.lower()
     return tag[: match.start("position")] + position + tag[match.end("position") :]
-
-
-def _outside_number(names: Sequence[str], words: Sequence[str]) -> str | None:
-    """Returns 0, or another integer if that is plainly the one which the small words and the final stop have."""
-    tagged = [(word, name) for word, name in zip(words, names, strict=True) if name != _IGNORED]
-    of_words = [name for word, name in tagged if any(map(str.isalnum, word))]
-    of_stop = [name for word, name in tagged[-1:] if word in (".", "?", "!")]
-    if not of_words or not set(of_stop) <= set(of_words):  # Only a part of speech sets a stop apart from all words.
-        return None
-    of_small_words = [name for word, name in tagged if _FUNCTION_WORD.fullmatch(word)] + of_stop
-    if "0" in of_small_words:
-        return "0"
-
-    commonest, count = Counter(name for _, name in tagged).most_common(1)[0]
-    runs = [name for name, _ in itertools.groupby(names)]
-    is_usual = 2 * count >= len(tagged) and count > runs.count(commonest) and commonest in of_small_words
-    could_be_one_entity = len(runs) == 1 or (runs.count(commonest) == 1 and runs[0] != commonest)
-    if is_usual and not could_be_one_entity:
-        return commonest
-    has_few_labels = len(set(of_words)) <= 3  # Outside, and one entity's beginning and inside.
-    return "0" if "0" in of_words and (has_few_labels or not of_small_words) else None
