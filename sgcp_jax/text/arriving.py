@@ -1,5 +1,6 @@
 """Reads the lines of a pipe as they arrive, so that each can be answered before the next is written."""
 
+import codecs
 import io
 import logging
 import os
@@ -10,7 +11,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from sgcp_jax.errors import InputError
 from sgcp_jax.text.files import BYTE_ORDER_MARK, CODECS, DOS_END_OF_FILE, best_encoding
@@ -19,6 +20,13 @@ STANDARD_INPUT = "standard input"  # Its name in messages.
 
 _log = logging.getLogger(__name__)
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")  # As `surrogateescape` reads a byte that is not UTF-8.
+_WIDE_MARKS = [
+    ("utf-32", (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)),
+    ("utf-16", (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)),
+]
+# `surrogateescape` can fail in UTF-16 and UTF-32, which would lose the good lines that were read with the bad one.
+_MARK_AS_STRAY = "sgcp-mark-as-stray"
+codecs.register_error(_MARK_AS_STRAY, lambda error: ("\udcff", cast(UnicodeDecodeError, error).end))
 
 
 class Arrived(NamedTuple):
@@ -26,7 +34,7 @@ class Arrived(NamedTuple):
 
     line_count: int = 0
     last_filled_line: int = 0  # The number of the last line that is not blank.
-    has_ended: bool = False
+    has_ended: bool = False  # Never after a fault, since the number of lines is then unknown.
 
 
 class ArrivingLines:
@@ -52,16 +60,19 @@ class ArrivingLines:
         return self.arrived
 
     def batches(self, size: int) -> Iterator[list[str]]:
-        """Yields the lines that are waiting, up to `size` at a time. It blocks only while there are none."""
+        """Yields the lines that are waiting, up to `size` at a time. It blocks only while there are none.
+
+        A fault in the input is raised only after all the lines before it.
+        """
         while batch := self._take(size):
             yield batch
 
     def _take(self, size: int) -> list[str]:
         with self._change:
             while self.arrived.line_count == self._taken_count and not self.arrived.has_ended:
+                if self._error:
+                    raise self._error
                 self._change.wait(timeout=1)  # On Windows, Ctrl-C cannot end a wait that has no limit.
-            if self._error:
-                raise self._error
             count = min(size, self.arrived.line_count - self._taken_count)
             self._spool.seek(self._taken_bytes)
             lines = [self._spool.readline().decode().removesuffix("\n") for _ in range(count)]
@@ -82,7 +93,7 @@ class ArrivingLines:
         except Exception as error:  # The consumer raises it.
             self._error = error
         with self._change:
-            self.arrived = self.arrived._replace(has_ended=True)
+            self.arrived = self.arrived._replace(has_ended=self._error is None)
             self._change.notify()
 
     def _add(self, line: str) -> None:
@@ -105,34 +116,34 @@ def arriving_input() -> ArrivingLines | None:
 def _decoded_lines(pipe: io.BufferedReader) -> Iterator[str]:
     """Yields the lines that `TextFile` would, but without looking ahead: the first bytes tell the encoding."""
     encoding = _opening_encoding(pipe.peek())
+    is_wide = encoding != "utf-8"
     has_stray_bytes = False
     has_multibyte_characters = False
-    try:
-        with io.TextIOWrapper(pipe, encoding, "surrogateescape", newline="") as text:
-            for number, line in enumerate(_without_line_ends(text), 1):
-                if "\0" in line:
-                    raise InputError(
-                        f"{STANDARD_INPUT} is an archive or other binary data, or is damaged: line {number} holds a "
-                        "NUL byte. Give plain text, in UTF-8."
-                    )
-                has_multibyte_characters |= not _STRAY_BYTE.sub("", line).isascii()
-                is_stray = _STRAY_BYTE.search(line) is not None
-                if has_multibyte_characters and (is_stray or has_stray_bytes):
-                    raise InputError(f"{STANDARD_INPUT}, line {number}: not valid {encoding}. Give the text in UTF-8.")
-                if is_stray and not has_stray_bytes:
-                    _log.warning("%s is not UTF-8; reading it as Windows-1252.", STANDARD_INPUT)
-                    has_stray_bytes = True
-                yield line.encode(errors="surrogateescape").decode("cp1252", "replace") if is_stray else line
-    except UnicodeError:
-        raise InputError(f"{STANDARD_INPUT} is not valid {encoding}. Give the text in UTF-8.") from None
+    with io.TextIOWrapper(pipe, encoding, _MARK_AS_STRAY if is_wide else "surrogateescape", newline="") as text:
+        for number, line in enumerate(_without_line_ends(text), 1):
+            if "\0" in line:
+                raise InputError(
+                    f"{STANDARD_INPUT} is an archive or other binary data, or is damaged: line {number} holds a NUL "
+                    "byte. Give plain text, in UTF-8."
+                )
+            has_multibyte_characters |= not _STRAY_BYTE.sub("", line).isascii()
+            is_stray = _STRAY_BYTE.search(line) is not None
+            if (is_wide or has_multibyte_characters) and (is_stray or has_stray_bytes):
+                raise InputError(f"{STANDARD_INPUT}, line {number}: not valid {encoding}. Give the text in UTF-8.")
+            if is_stray and not has_stray_bytes:
+                _log.warning("%s is not UTF-8; reading it as Windows-1252.", STANDARD_INPUT)
+                has_stray_bytes = True
+            yield line.encode(errors="surrogateescape").decode("cp1252", "replace") if is_stray else line
 
 
 def _opening_encoding(opening: bytes) -> str:
     """Returns a kind of UTF-16 or UTF-32, or else UTF-8, since Windows-1252 may show only many lines later."""
+    for codec, mark in _WIDE_MARKS:  # A fault further on must not hide what the mark says.
+        if opening.startswith(mark):
+            return codec
     whole_units = opening[: len(opening) // 2 * 2]
     codec = CODECS[best_encoding(whole_units).encoding]
-    is_wide = codec in ("utf-16", "utf-32") or (b"\0" in opening and codec.startswith(("utf-16", "utf-32")))
-    return codec if is_wide else "utf-8"
+    return codec if b"\0" in opening and codec.startswith(("utf-16", "utf-32")) else "utf-8"
 
 
 def _without_line_ends(text: io.TextIOWrapper) -> Iterator[str]:
