@@ -1,65 +1,69 @@
 """The `sgcp` command. A subcommand imports its work inside `run`, so that `--help` is quick."""
 
 import argparse
+import importlib
+import signal
+import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from sgcp_jax import __version__
-from sgcp_jax.cli import (
-    augment,
-    check,
-    compare,
-    evaluate,
-    export,
-    install_corenlp,
-    paraphrase,
-    parse,
-    playground,
-    prepare,
-    probe,
-    rating_sheet,
-    ratings,
-    robustness,
-    templates,
-)
-from sgcp_jax.cli.console import ArgumentParser, run_command
+from sgcp_jax.runtime import interrupts
 
-# Each module has `add_arguments` and `run`, and its docstring is its help.
-_SUBCOMMANDS = {
-    "paraphrase": paraphrase,
-    "augment": augment,
-    "probe": probe,
-    "check": check,
-    "templates": templates,
-    "playground": playground,
-    "prepare": prepare,
-    "export": export,
-    "evaluate": evaluate,
-    "compare": compare,
-    "rating-sheet": rating_sheet,
-    "ratings": ratings,
-    "robustness": robustness,
-    "parse": parse,
-    "install-corenlp": install_corenlp,
-}
+# Each is a module of this package, which has `add_arguments` and `run`, and whose docstring is its help.
+_SUBCOMMANDS = (
+    "paraphrase",
+    "augment",
+    "probe",
+    "check",
+    "templates",
+    "playground",
+    "prepare",
+    "export",
+    "evaluate",
+    "compare",
+    "rating-sheet",
+    "ratings",
+    "robustness",
+    "parse",
+    "install-corenlp",
+)
+_QUIET_HELP = "show no progress, notes or warnings; only errors"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the subcommand that `argv` names, and returns its exit status."""
-    args = _argument_parser().parse_args(argv)
-    subcommand = _SUBCOMMANDS[args.command]
-    return run_command(lambda: subcommand.run(args), is_quiet=args.quiet)
+    try:
+        with interrupts.postponed():  # The slow imports are made here, so that an early Ctrl-C prints no traceback.
+            from sgcp_jax.cli.console import run_command
+
+            parser = _argument_parser()
+        args = parser.parse_args(argv)
+        return run_command(lambda: _module(args.command).run(args), is_quiet=args.quiet)
+    except KeyboardInterrupt:
+        print("error: interrupted", file=sys.stderr)
+        return 128 + signal.SIGINT
+
+
+def _module(subcommand: str) -> ModuleType:
+    return importlib.import_module(f"{__name__}.{subcommand.replace('-', '_')}")
 
 
 def _argument_parser() -> argparse.ArgumentParser:
+    from sgcp_jax.cli.console import ArgumentParser
+
     parser = ArgumentParser(
         prog="sgcp",
         description="Syntactically controlled paraphrasing.",
         epilog="Training is `python -m sgcp_jax.train`.",
     )
     parser.add_argument("--version", action="version", version=f"sgcp-jax {__version__}")
+    parser.add_argument("--quiet", action="store_true", help=_QUIET_HELP)
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, module in _SUBCOMMANDS.items():
+    for name in _SUBCOMMANDS:
+        module = _module(name)
         subparser = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
         module.add_arguments(subparser)
-        subparser.add_argument("--quiet", action="store_true", help="show no progress, notes or warnings; only errors")
+        # A default here would undo a --quiet that came before the subcommand.
+        subparser.add_argument("--quiet", action="store_true", default=argparse.SUPPRESS, help=_QUIET_HELP)
     return parser
