@@ -23,7 +23,9 @@ _TOO_MANY_FLIPS = 1  # An exit status.
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the arguments of `sgcp probe`."""
     parser.add_argument("table", metavar="TABLE")
-    parser.add_argument("--column", required=True, metavar="C", help="the text to rewrite: a name or a number from 1")
+    parser.add_argument(
+        "--column", metavar="C", help="the text to rewrite: a name or a number from 1; Rasa's YAML needs none"
+    )
     predictor = parser.add_mutually_exclusive_group(required=True)
     predictor.add_argument(
         "--predict",
@@ -40,13 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--label-column", metavar="C", help="the right labels; rows that are already wrong are set apart"
     )
-    parser.add_argument(
-        "--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns"
-    )
+    options.add_header(parser)
     parser.add_argument(
         "--fail-above", type=_rate, metavar="RATE", help="exit with 1 if the flip rate is higher, such as 0.05 or 5%%"
     )
-    parser.add_argument("--out", metavar="FILE", help="a new .html page, or the flips as .csv, .tsv, .jsonl or .json")
+    parser.add_argument(
+        "--out", metavar="FILE", help="a new .html page, or the flips as .csv, .tsv, .jsonl, .json, .parquet or .xlsx"
+    )
     options.add_report_format(parser)
     parser.add_argument(
         "--batch-size",

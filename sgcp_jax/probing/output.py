@@ -1,28 +1,62 @@
 """Writes a report to a file, in the format that the file's suffix names."""
 
+import contextlib
 import dataclasses
 import functools
-import json
+import gzip
 import tempfile
-import uuid
-from collections.abc import Callable
 from pathlib import Path
+from typing import IO, cast
 
+from sgcp_jax.augmentation.output import Output
+from sgcp_jax.augmentation.rows import Columns, Family
+from sgcp_jax.augmentation.sheet import Sheet
+from sgcp_jax.augmentation.writers import parquet, plain, workbook
+from sgcp_jax.augmentation.writers.routes import WriteWhole
 from sgcp_jax.errors import InputError
 from sgcp_jax.probing.page import page
 from sgcp_jax.probing.report import Case, Report
-from sgcp_jax.runtime.folders import sync
-from sgcp_jax.text.dialects import Dialect
-from sgcp_jax.text.tables import inert
+from sgcp_jax.text.files import format_suffix, is_compressed
+from sgcp_jax.text.formats.kinds import Kind, check_installed, named_kind
+from sgcp_jax.text.formats.table import typed_row
+from sgcp_jax.text.tables import Table, is_binary_table
+
+_PAGE_SUFFIXES = (".html", ".htm")
+_WRITERS: dict[Kind | None, WriteWhole] = {
+    Kind.CSV: functools.partial(plain.write_delimited, ","),
+    Kind.TSV: functools.partial(plain.write_delimited, "\t"),
+    Kind.JSON_LINES: plain.write_json_lines,
+    Kind.JSON_ARRAY: plain.write_json_array,
+    Kind.PARQUET: parquet.write,
+    Kind.XLSX: workbook.write,
+}
+
+
+class _CaseSheet(Sheet):
+    """The cases as a sheet that has no file."""
+
+    def __init__(self, cases: list[Case]) -> None:
+        names = [field.name for field in dataclasses.fields(Case)]
+        values = [dict(enumerate(dataclasses.astuple(case))) for case in cases]
+        self.path = "the table of flips"
+        self.lines = None
+        self.table = Table(names, [typed_row(line, row, len(names)) for line, row in enumerate(values, 2)], len(names))
+        self.column = self.find("paraphrase")
 
 
 def check_writable(path: Path) -> None:
     """Refuses a name that gives no format, that is taken, or whose folder cannot be written."""
-    if path.suffix.lower() not in _WRITERS:
-        raise InputError(f"{path}: its suffix names no format of a report. Use one of {', '.join(_WRITERS)}.")
+    kind = named_kind(path)
+    is_known = kind in _WRITERS or format_suffix(path) in _PAGE_SUFFIXES
+    if not is_known or (is_binary_table(path) and is_compressed(path)):
+        raise InputError(
+            f"{path}: its suffix names no format of a report. End it with .html, .csv, .tsv, .jsonl, .json, any of "
+            "those and .gz, .parquet or .xlsx."
+        )
+    if kind:
+        check_installed(kind, path)
     try:
-        if path.exists():
-            raise InputError(f"{path} already exists. Name another file, or delete it.")
+        Output.check_vacant(path)
         path.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
@@ -31,37 +65,20 @@ def check_writable(path: Path) -> None:
 
 def write_report(report: Report, path: Path) -> None:
     """Writes the file, which takes its name only when it is whole."""
-    staged = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        staged.write_text(_WRITERS[path.suffix.lower()](report), encoding="utf-8", errors="replace", newline="")
-        sync(staged)
-        check_writable(path)
-        staged.replace(path)
-    finally:
-        staged.unlink(missing_ok=True)
+    sheet = _CaseSheet(report.cases)
+    kind = named_kind(path)
+    if kind is Kind.XLSX:
+        workbook.check_fits(sheet, path, most_added=0)
+    no_mark = cast(str, None)  # The writers add no column that has no name.
+    columns = Columns(sheet.column, keep=[], label=None, spans=[], tags=[], mark=no_mark, score=None, shape=None)
 
+    def write(_steps: Path, file: IO[bytes]) -> None:
+        with gzip.GzipFile("", "wb", fileobj=file) if is_compressed(path) else contextlib.nullcontext(file) as target:
+            if kind is None:
+                target.write(page(report).encode(errors="replace"))
+            else:
+                families = (Family(row, new_rows=[]) for row in sheet.rows())
+                _WRITERS[kind](sheet, columns, families, cast(IO[bytes], target))
 
-def _delimited(delimiter: str, report: Report) -> str:
-    rows = [[field.name for field in dataclasses.fields(Case)]]
-    for case in report.cases:
-        rows.append([inert(value) if isinstance(value, str) else str(value) for value in dataclasses.astuple(case)])
-    return "".join(Dialect(delimiter).join(cells) + "\n" for cells in rows)
-
-
-def _json_lines(report: Report) -> str:
-    return "".join(json.dumps(case, ensure_ascii=False) + "\n" for case in report.to_dict()["cases"])
-
-
-def _json_array(report: Report) -> str:
-    return json.dumps(report.to_dict()["cases"], ensure_ascii=False, indent=2) + "\n"
-
-
-_WRITERS: dict[str, Callable[[Report], str]] = {
-    ".html": page,
-    ".htm": page,
-    ".csv": functools.partial(_delimited, ","),
-    ".tsv": functools.partial(_delimited, "\t"),
-    ".jsonl": _json_lines,
-    ".ndjson": _json_lines,
-    ".json": _json_array,
-}
+    with Output(path, job="probe") as output:
+        output.finish(write)

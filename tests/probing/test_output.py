@@ -1,6 +1,7 @@
 """The files that `--out` writes. SGCP_SCREENSHOTS names a folder for pictures of the page."""
 
 import dataclasses
+import gzip
 import os
 import shutil
 from pathlib import Path
@@ -49,9 +50,30 @@ def test_json_holds_the_cases_as_they_are(tmp_path, name):
     assert frame.to_dict("records") == REPORT.to_dict()["cases"]
 
 
+@pytest.mark.parametrize(("name", "read"), [("flips.xlsx", pd.read_excel), ("flips.parquet", pd.read_parquet)])
+@pytest.mark.parametrize("cases", [CASES, []])
+def test_a_workbook_or_parquet_holds_the_cases(tmp_path, name, read, cases):
+    write_report(dataclasses.replace(REPORT, cases=cases), tmp_path / name)
+    frame = read(tmp_path / name)
+    assert list(frame.columns) == list(dataclasses.asdict(CASES[0]))
+    assert list(frame["source"]) == [case.source for case in cases]
+
+
+@pytest.mark.parametrize("name", ["flips.csv", "flips.jsonl", "flips.html"])
+def test_gzip_holds_the_same_file(probing, name):
+    for out in (name, f"{name}.gz"):
+        assert probing("--predict", "app:predict", "--out", out)[0] == 0
+    assert gzip.decompress(Path(f"{name}.gz").read_bytes()) == Path(name).read_bytes()
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("rows.csv", "already exists"), ("a.pdf", "names no format"), ("app.py/a.csv", "cannot write")],
+    [
+        ("rows.csv", "already exists"),
+        ("a.pdf", "names no format"),
+        ("a.xlsx.gz", "names no format"),
+        ("app.py/a.csv", "cannot write"),
+    ],
 )
 def test_a_bad_name_is_refused_before_any_work(probing, name, message):
     before = Path("rows.csv").read_text()
