@@ -9,6 +9,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+from sgcp_jax.augmentation.annotations.cells import is_missing
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser import Paraphraser
 from sgcp_jax.paraphraser.options import ABOUT, Options
@@ -25,7 +26,7 @@ _log = logging.getLogger(__name__)
 
 
 def probe(
-    texts: Iterable[str],
+    texts: Iterable[str | None],
     predict: Predict,
     labels: Iterable[Any] | None = None,
     model: str | os.PathLike[str] | Paraphraser | None = None,
@@ -39,6 +40,7 @@ def probe(
     The rewrites are kept in the cache, so a call after a crash, or with another predictor, does not make them again.
 
     Args:
+        texts: one that is missing, as None or NaN, counts as a row without a rewrite.
         predict: takes a list of texts, and returns a label for each. A pipeline of transformers will do.
         labels: the right label of each text. A row that `predict` gets wrong as it stands is then not tested.
         model: a `Paraphraser`, or what `Paraphraser.load` takes.
@@ -59,8 +61,10 @@ def probe(
     >>> [(case.paraphrase, case.after, case.shape) for case in report.cases]
     [('Because it was late, we left.', 'excuse', 'clause-first')]
     """
-    texts = list(map(str, strings("texts", texts)))  # NumPy has strings of its own.
-    rows = numbered_rows(texts, labels, origin="`labels`")
+    if isinstance(texts, Iterable) and not isinstance(texts, str):
+        texts = ["" if is_missing(text) else text for text in texts]
+    plain_texts = list(map(str, strings("texts", texts)))  # NumPy has strings of its own.
+    rows = numbered_rows(plain_texts, labels, origin="`labels`")
     rewriting_options = checked_options(options)
     check_count("batch_size", batch_size)
     if not callable(predict):

@@ -54,6 +54,13 @@ class Predictions:
         self._inherited.difference_update(earlier)
         return True
 
+    def again(self, texts: Iterable[str]) -> dict[str, Label]:
+        """Asks afresh for the label of each text, and keeps none of the answers."""
+        labels: dict[str, Label] = {}
+        for batch in chunks(dict.fromkeys(texts), self._batch_size):
+            labels.update(zip(batch, self._labeller(batch), strict=True))
+        return labels
+
     def forget(self) -> None:
         """Drops every label, and the notes. A finished run calls this, since the next may have another predictor."""
         self._labels = {}

@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import pandas as pd
 import psutil
 import pytest
 
@@ -172,7 +173,7 @@ def after_a_crash(probing):
 
 def test_the_same_command_goes_on_and_a_finished_one_starts_afresh(after_a_crash):
     assert after_a_crash()["flipped"] == 1
-    assert [text for text in Path("asked").read_text().splitlines() if text in TEXTS] == TEXTS[:1]  # As a check.
+    assert [text for text in Path("asked").read_text().splitlines() if text in TEXTS] == TEXTS[:1] * 2  # As checks.
     Path("weights").write_text("news")
     assert after_a_crash()["flipped"] == 0
     assert set(TEXTS) < set(Path("asked").read_text().splitlines())
@@ -213,3 +214,21 @@ def test_labels_that_differ_only_in_case_are_warned_of(probing):
     )
     assert "'Account' and 'account' differ only in case" in outcome[2]
     assert [mistake["row"] for mistake in report_of(outcome)["already_wrong"]] == [1]
+
+
+def test_rasas_yaml_needs_no_column_and_a_table_does(probing, sgcp):
+    Path("nlu.yml").write_text(f"nlu:\n- intent: news\n  examples: |\n    - {TEXTS[0]}\n")
+    assert report_of(sgcp("probe", "nlu.yml", "--command", BY_OPENING, "--format", "json"))["flipped"] == 1
+    status, _, messages = sgcp("probe", "rows.csv", "--command", BY_OPENING)
+    assert status == 2 and "Give the one to rewrite with --column" in messages
+
+
+@pytest.mark.parametrize("name", ["tokens.jsonl", "tokens.csv"])
+def test_the_rewrites_of_token_lists_are_sent_as_tokens(probing, name):
+    texts = ["Ana flew to Paris on Monday .", "we left because it was late"]
+    frame = pd.DataFrame({"text": [text.split() for text in texts]})
+    frame.to_json("tokens.jsonl", orient="records", lines=True)
+    frame.to_csv("tokens.csv")
+    assert probing("--command", "tee -a seen | sed 's/.*/a/'", table=name)[0] == 0
+    seen = set(Path("seen").read_text().splitlines())
+    assert {"Ana flew to Paris on Monday .", "On Monday , Ana flew to Paris .", "because it was late we left"} < seen

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from sgcp_jax import InputError
-from sgcp_jax.probing.labels import Classes, predicted_labels, true_labels
+from sgcp_jax.probing.classes import Classes
+from sgcp_jax.probing.labels import predicted_labels, true_labels
 
 Mood = enum.Enum("Mood", {"GOOD": "good"})
 
@@ -57,3 +58,11 @@ def test_spellings_of_one(spelling):
 @pytest.mark.parametrize(("first", "second"), [("-1", 1), ("1.1", "1.10"), ("pos", "positive"), ("Account", "account")])
 def test_labels_that_differ(first, second):
     assert not Classes(["Account", "account"]).are_same(first, second)
+
+
+@pytest.mark.parametrize("cell", ['["x", "y"]', '["y","x"]', "['y', 'x']", "['x' 'y']", "('x', 'y')"])
+def test_several_labels_in_one_cell(cell):
+    both, one, verbatim = predicted_labels([["x", "y"], ["x"], cell], 3)
+    classes = Classes(true_labels([cell, '["x"]'], 2))
+    assert classes.are_same(cell, both) and classes.are_same(verbatim, both) and classes.are_same('["x"]', one)
+    assert not classes.are_same(cell, one)

@@ -1,9 +1,12 @@
 """`probe` in Python."""
 
+import itertools
 import json
+import random
 import threading
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
@@ -58,9 +61,10 @@ def test_labels_that_never_match_are_refused(shipped):
         probe(TEXTS, by_opening, [0, 1, 1, 0], model=shipped)
 
 
-def test_each_text_is_asked_for_once_and_in_batches(shipped):
+def test_each_text_is_asked_for_once_and_in_batches_and_then_those_of_flips(shipped):
     batches = []
     probe([*TEXTS, "", *TEXTS], lambda texts: batches.append(texts) or by_opening(texts), model=shipped, batch_size=3)
+    assert batches.pop() == [TEXTS[0], "Because it was late, we left."]
     asked = [text for batch in batches for text in batch]
     assert batches[:2] == [TEXTS[:3], TEXTS[3:]] and len(asked) == len(set(asked)) and "" not in asked
 
@@ -117,3 +121,61 @@ def test_a_timeout_gives_up_on_a_function_that_hangs(shipped):
 def test_the_interval_is_wilsons(successes, trials):
     expected = binomtest(successes, trials).proportion_ci(method="wilson")
     assert wilson_interval(successes, trials) == pytest.approx(tuple(expected), abs=1e-7)
+
+
+STATES = ["late", "cold", "dark", "hot", "wet", "loud", "dull", "over", "full", "early"]
+MANY = [f"{deed} because it was {state}." for deed in ("We left", "She stayed") for state in STATES]
+
+
+@pytest.mark.parametrize("form", ["spam ({score:.2f})", "a {score:.0%}", "{score:.2f} a", "a\t{text}"])
+def test_labels_that_hold_a_score_or_the_text_are_refused_or_warned_of(shipped, caplog, form):
+    def predict(texts):
+        return [form.format(score=random.Random(text).random(), text=text) for text in texts]
+
+    with pytest.raises(InputError, match="most rewrites got a label that no source has"):
+        probe(MANY, predict, model=shipped)
+    probe(TEXTS, predict, model=shipped)
+    assert "most rewrites got a label that no source has" in caplog.text
+
+
+def test_scores_that_the_sources_have_too_are_warned_of(shipped, caplog):
+    probe(MANY, lambda texts: [f"spam {50 + len(text) % 3}%" for text in texts], model=shipped)
+    assert "most flips change only a number" in caplog.text
+
+
+def test_real_flips_to_a_class_that_no_source_has_get_no_warning(shipped, caplog):
+    report = probe(TEXTS, lambda texts: [f"class {int(text in TEXTS)}" for text in texts], model=shipped)
+    assert (report.flipped, caplog.text) == (3, "")
+
+
+def test_a_predictor_that_answers_at_random_has_no_flips(shipped, caplog):
+    rng = random.Random(0)
+    report = probe(MANY, lambda texts: rng.choices("ab", k=len(texts)), model=shipped)
+    assert report.tested > 10 and (report.flipped, report.cases) == (0, [])
+    assert "another label when asked again" in caplog.text
+
+
+@pytest.mark.parametrize("wavering", [TEXTS[1], "We will stay home if it rains."])
+def test_a_steady_flip_counts_beside_one_that_wavers(shipped, caplog, wavering):
+    answers = itertools.cycle(["excuse", "news"])
+
+    def predict(texts):
+        return [next(answers) if text == wavering else by_opening([text])[0] for text in texts]
+
+    assert [case.row for case in probe(TEXTS, predict, model=shipped).cases] == [1]
+    assert "flips are not counted" in caplog.text
+
+
+@pytest.mark.parametrize("tokenized", [False, True])
+def test_neither_spacing_nor_case_alone_flips_a_tokenised_text(shipped, tokenized):
+    def predict(texts):
+        return [f"{text.endswith(' .')} {text.islower()}" for text in texts]
+
+    report = probe(["Ana left because it was late ."], predict, model=shipped, tokenized=tokenized, min_score=0.5)
+    assert (report.tested, report.flipped) == (1, 0)
+
+
+@pytest.mark.parametrize("dtype", [object, "string", "category"])
+def test_a_missing_text_is_a_row_without_a_rewrite(shipped, dtype):
+    report = probe(pd.Series([None, TEXTS[0], np.nan], dtype=dtype), by_opening, model=shipped)
+    assert (report.rows, report.without_rewrite, report.cases[0].row) == (3, 2, 2)
