@@ -13,7 +13,9 @@ _ROLES |= {"length": "length", "len": "length"}
 _UNITS = {"char": "character", "character": "character", "token": "token", "tok": "token", "word": "token"}
 _UNITS |= {"byte": "byte"}
 # Words are compared without a last "s".
-_PLACE_WORDS = frozenset(["offset", "index", "indice", "idx", "po", "position", "span", "range", "location"])
+_INDEX_WORDS = frozenset(["index", "indice", "idx", "range", "location"])
+_PLACE_WORDS = _INDEX_WORDS | {"offset", "po", "position", "span"}
+_TIME_WORDS = frozenset(["time", "date", "year", "month", "week", "day", "hour", "sec", "second", "m", "frame"])
 _FILLERS = _PLACE_WORDS | {"exclusive", "inclusive"}
 _TEXT_KEYS = ("text", "surface", "mention", "term", "phrase", "quote", "answer")
 # These may hold a synonym, a subword or a label, so they are believed only where nothing else gives a length.
@@ -32,6 +34,21 @@ class Key(NamedTuple):
     def names_a_place(self) -> bool:
         """Whether it is a key like "span" or "token_offsets", whose value may be a pair of offsets."""
         return not self.owner and not _PLACE_WORDS.isdisjoint(self.words)
+
+    @property
+    def names_an_index(self) -> bool:
+        """Whether it is a key like "head_idx", whose numbers may be offsets or may count something else."""
+        return not _INDEX_WORDS.isdisjoint(self.words)
+
+    @property
+    def names_an_offset(self) -> bool:
+        """Whether it is a key like "from", "start_of_answer", "e1_pos" or "word_index", and is no time."""
+        words = set(self.words)
+        # In the middle of a key, "from" and "to" are only prepositions.
+        roles = {self.role, *map(_ROLES.get, words - {"from", "to"})}
+        has_an_edge = bool(roles & {"start", "end"})
+        has_a_place = bool(words & _PLACE_WORDS) and (self.unit is not None or not self.names_an_index)
+        return (has_an_edge or has_a_place) and not words & _TIME_WORDS
 
 
 class SpanKeys(NamedTuple):
