@@ -47,7 +47,7 @@ def test_each_offset_points_at_its_words(seed):
         starts = [start for start in rng.choices(range(5, len(text)), k=rng.randint(1, 3)) if text[start] != " "]
         old = [text[start : start + rng.randint(1, 9)] for start in starts]
         spans = {
-            "entities": json.dumps([[start, start + len(part), "X"] for start, part in zip(starts, old, strict=True)]),
+            "entities": json.dumps([[start, start + len(part), part] for start, part in zip(starts, old, strict=True)]),
             "answers": {"text": old, "answer_start": starts},
         }
         row = read_annotated(text, spans, {})

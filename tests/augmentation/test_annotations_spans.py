@@ -218,3 +218,25 @@ def test_offsets_that_could_count_tokens_or_characters_are_refused():
 )
 def test_other_cells_raise_no_alarm(cell):
     assert suspected_option(cell, TEXT) is None
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ([{"start": 6, "end": 8, "label": "PER"}], "cuts 'ur' out of a word"),
+        ([[14, 17, "PER"]], "cuts 'liv' out of a word"),
+        ([[4, 6, "PER"]], "cuts 'co' out of a word"),
+        ([[1, 3, "PER"]], "cuts 'he' out of a word"),
+        ([[36, 37, 38]], "cuts 'A' out of a word"),
+        ([36, 37, 38], "which numbers"),
+        ({"toxic": [36, 37, 38]}, "which numbers"),
+        (list(range(36, 45)), "which numbers"),
+    ],
+)
+def test_numbers_that_are_no_characters_start_and_end_are_refused(cell, cause):
+    with pytest.raises(InputError, match=f"'spans'.*{cause}"):
+        read_annotated("The courier delivered the parcel to Ana Silva.", {"spans": cell}, {})
+
+
+def test_a_part_of_a_word_moves_if_its_text_is_stored():
+    assert moved([{"start": 13, "end": 15, "text": "ar"}]) == [{"start": 20, "end": 22, "text": "ar"}]

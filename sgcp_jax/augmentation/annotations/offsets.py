@@ -61,7 +61,9 @@ def _in_tuple(items: Any, place: Place, unit: str | None) -> Offsets | None:
     if len(numbers) < 2:
         return None
     first = min(numbers)
-    third_is_a_label = len(items) == 3 and unit != "token"
+    # Outside a list of spans, [36, 37, 38] is the place of each character.
+    is_a_run = list(numbers.values()) == list(range(numbers[first], numbers[first] + 3))
+    third_is_a_label = len(items) == 3 and unit != "token" and (isinstance(place[-1], int) or not is_a_run)
     if first + 1 not in numbers or (len(numbers) > 2 and not third_is_a_label):
         raise InputError(
             f"in {place[0]!r} it is not clear which numbers of {list(items)!r:.60} are offsets. "

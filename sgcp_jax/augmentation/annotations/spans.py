@@ -75,7 +75,8 @@ def locate(offsets: Offsets, text: str, tokens: Tokens | None, usual_unit: str) 
     if unit == "byte" or (unit == "token" and tokens is None):
         raise InputError(
             f"{column!r} has offsets that count {unit}s, which cannot be worked out for a new text. "
-            "Take them out and keep those that count characters, or give the text as a list of its tokens."
+            f"Take out keys such as {unit}_start and {unit}_end, and keep those that count characters, "
+            "or give the text as a list of its tokens."
         )
     readings = list(_readings(offsets, text, tokens if unit == "token" else None))
     stored = offsets.strings if offsets.stored_text is None else [offsets.stored_text]
@@ -102,6 +103,11 @@ def locate(offsets: Offsets, text: str, tokens: Tokens | None, usual_unit: str) 
             f"{column!r} has {offsets.stored_text!r:.50} {shown}, where the text has {readings[0].of(text)!r:.50}. "
             "Correct the offsets: they count from 0, and an emoji or an accented letter counts as one character."
         )
+    if unit != "token" and _cuts_words(offsets, readings, text):
+        raise InputError(
+            f"{column!r} has a span {shown}, which cuts {readings[0].of(text)!r:.50} out of a word, so its numbers may "
+            "not count characters. If they count tokens, give the text as a list of those; if not, add the span's text."
+        )
     # Nothing shows whether the end is inclusive. Where that could matter, the longer reading is right for both.
     is_in_doubt = unit == "token" or readings[0].of(text)[-1].isspace()
     stretch = readings[-1] if is_in_doubt else readings[0]
@@ -127,7 +133,7 @@ def is_on_word_edges(start: int, end: int, text: str) -> bool:
     """
     if not 0 <= start < end <= len(text) or text[start].isspace() or text[end - 1].isspace():
         return False
-    return not any(edge > 0 and re.fullmatch(r"\w\w", text[edge - 1 : edge + 1]) for edge in (start, end))
+    return not (_is_inside_a_word(start, text) or _is_inside_a_word(end, text))
 
 
 def _readings(offsets: Offsets, text: str, tokens: Tokens | None) -> Iterator[Stretch]:
@@ -140,6 +146,18 @@ def _readings(offsets: Offsets, text: str, tokens: Tokens | None) -> Iterator[St
     for end in ends:
         if 0 <= offsets.start < end <= len(tokens.words if tokens else text):
             yield tokens.stretch(range(offsets.start, end)) if tokens else Stretch(offsets.start, end)
+
+
+def _cuts_words(offsets: Offsets, readings: Sequence[Stretch], text: str) -> bool:
+    """Tells whether a span has both edges inside words, or has one there and numbers that could mean something else."""
+    cuts = [[_is_inside_a_word(edge, text) for edge in (stretch.start, stretch.end)] for stretch in readings]
+    could_count_tokens = readings[0].end <= len(re.findall(r"\w+|[^\w\s]", text))
+    could_list_characters = offsets.end == offsets.start + 1 and not offsets.strings
+    return all(map(any if could_count_tokens or could_list_characters else all, cuts))
+
+
+def _is_inside_a_word(edge: int, text: str) -> bool:
+    return edge > 0 and re.fullmatch(r"\w\w", text[edge - 1 : edge + 1]) is not None
 
 
 def _loosely(text: str) -> str:
