@@ -23,6 +23,9 @@ from sgcp_jax.errors import InputError
 
 STDIN = "-"
 BYTE_ORDER_MARK = "\ufeff"
+_JOIN_PARQUET = (
+    "Give one of its Parquet files, or join them in Python: pandas.read_parquet(FOLDER).to_parquet('all.parquet')"
+)
 GZIP = ".gz"
 
 _log = logging.getLogger(__name__)
@@ -248,7 +251,9 @@ def open_seekable(path: str | Path) -> IO[bytes]:
     try:
         file = user_path(path).open("rb")
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Give the path of a readable file.") from None
+        is_parquet_folder = isinstance(error, IsADirectoryError) and any(user_path(path).glob("*.parquet"))
+        remedy = _JOIN_PARQUET if is_parquet_folder else "Give the path of a readable file."
+        raise InputError(f"{path}: {error.strerror}. {remedy}") from None
     status = os.fstat(file.fileno())
     if stat.S_ISREG(status.st_mode) and status.st_size:  # Some virtual files have content but no size.
         return file

@@ -12,7 +12,7 @@ from sgcp_jax.augmentation.rows import Columns, Family, Interleaving
 from sgcp_jax.augmentation.sheet import Sheet
 from sgcp_jax.augmentation.writers.converted import as_text, converted
 from sgcp_jax.errors import InputError
-from sgcp_jax.text.formats.parquet import ROWS_AT_ONCE, opened
+from sgcp_jax.text.formats.parquet import opened
 
 _log = logging.getLogger(__name__)
 _TYPE_NAMES = {int: "int64", float: "float64", str: "string"}  # Arrow and Hugging Face spell them alike.
@@ -25,9 +25,9 @@ def copy(sheet: Sheet, columns: Columns, families: Iterable[Family], file: IO[by
 
     remaining = iter(families)
     with opened(sheet.path) as source:
-        schema = _new_schema(source.schema_arrow, columns)
+        schema = _new_schema(source.schema, columns)
         with pyarrow.parquet.ParquetWriter(file, schema) as writer:
-            for batch in source.iter_batches(ROWS_AT_ONCE):
+            for batch in source.batches():
                 batch_families = list(itertools.islice(remaining, batch.num_rows))
                 try:
                     writer.write_table(_with_new_rows(batch, batch_families, columns, schema))

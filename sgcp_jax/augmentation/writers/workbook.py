@@ -21,7 +21,8 @@ _log = logging.getLogger(__name__)
 _MOST_ROWS = 1_048_576
 _LONGEST_CELL = 32_767
 _MOST_DIGITS = 15  # Excel rounds a longer number.
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# What XML cannot hold, and the start of a text that would be taken for an escape.
+_ESCAPED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def check_fits(sheet: Sheet, out: Path, most_added: int) -> None:
@@ -103,7 +104,7 @@ def _fill(cell: Any, value: Any) -> Any:
         cell.value = value
     else:
         text = str(value) if isinstance(value, float) else as_text(value)
-        cell.value = _NOT_IN_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text)  # The format's own escape.
+        cell.value = _ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", text)  # The format's own escape.
         cell.data_type = "s"  # openpyxl takes "=1+1" for a formula, and "#N/A" for an error.
     return cell
 

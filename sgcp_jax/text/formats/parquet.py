@@ -1,6 +1,7 @@
 """Reads a Parquet file with pyarrow, which is an extra."""
 
 import contextlib
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,26 +12,62 @@ from sgcp_jax.text.files import open_seekable
 from sgcp_jax.text.formats.kinds import Kind, check_installed
 from sgcp_jax.text.formats.table import Rereadable, Table, typed_row
 
-ROWS_AT_ONCE = 10_000
+_ROWS_AT_ONCE = 10_000
+_PANDAS = b"pandas"
+
+
+class Contents:
+    """A Parquet file's schema and rows. A named RangeIndex, of which pandas stores only the ends, is a last column."""
+
+    def __init__(self, file: Any) -> None:
+        import pyarrow
+
+        self._file = file
+        self.schema = file.schema_arrow
+        self._ids: range | None = None
+        with contextlib.suppress(LookupError, TypeError, ValueError):  # There is no such index.
+            description = json.loads(self.schema.metadata[_PANDAS])
+            [index] = description["index_columns"]
+            name = index["name"]
+            ids = range(index["start"], index["stop"], index["step"])
+            if isinstance(name, str) and name not in self.schema.names and len(ids) == file.metadata.num_rows:
+                column = {"name": name, "field_name": name, "pandas_type": "int64", "numpy_type": "int64"}
+                description["columns"].append(column | {"metadata": None})
+                description["index_columns"] = [name]
+                metadata = self.schema.metadata | {_PANDAS: json.dumps(description)}
+                self.schema = self.schema.append(pyarrow.field(name, "int64")).with_metadata(metadata)
+                self._ids = ids
+
+    def batches(self) -> Iterator[Any]:
+        """Yields the rows as Arrow's record batches."""
+        import pyarrow
+
+        ids = self._ids
+        for batch in self._file.iter_batches(_ROWS_AT_ONCE):
+            if ids is not None:
+                arrays = [*batch.columns, pyarrow.array(ids[: batch.num_rows], "int64")]
+                batch = pyarrow.RecordBatch.from_arrays(arrays, schema=self.schema)
+                ids = ids[batch.num_rows :]
+            yield batch
 
 
 def read(path: str | Path) -> Table:
     """Reads the table. A row's `line` is its number from 1."""
     with opened(path) as file:
-        columns = file.schema_arrow.names
+        columns = file.schema.names
     return Table(columns, Rereadable(lambda: _rows(path)), len(columns), kind=Kind.PARQUET)
 
 
 @contextlib.contextmanager
-def opened(path: str | Path) -> Iterator[Any]:
-    """Gives the file as a `ParquetFile`."""
+def opened(path: str | Path) -> Iterator[Contents]:
+    """Gives the file's contents."""
     check_installed(Kind.PARQUET, path)
     import pyarrow.parquet
 
     with open_seekable(path) as file:
         with _reporting_damage(path):
             parquet_file = pyarrow.parquet.ParquetFile(file)
-        yield parquet_file
+        yield Contents(parquet_file)
 
 
 def python_values(column: Any) -> list[Any]:
@@ -44,7 +81,7 @@ def python_values(column: Any) -> list[Any]:
 def _rows(path: str | Path) -> Iterator[Row]:
     number = 0
     with opened(path) as file, _reporting_damage(path):
-        for batch in file.iter_batches(ROWS_AT_ONCE):
+        for batch in file.batches():
             for values in zip(*map(python_values, batch.columns), strict=True):
                 number += 1
                 yield typed_row(number, dict(enumerate(values)), len(values))

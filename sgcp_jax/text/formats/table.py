@@ -54,6 +54,11 @@ class Table(NamedTuple):
             return matches[0]
         if column.isdecimal() and 1 <= int(column) <= self.width:
             return int(column) - 1
+        if "." in column and column.partition(".")[0] in self.columns:
+            raise InputError(
+                f"{origin} has no column {column!r}, and a field inside a column cannot be named. Make it a column of "
+                "its own; from Label Studio, export JSON-MIN."
+            )
         raise InputError(
             f"{origin} has no column {column!r}, only {self.describe_columns()}. Give a name, or a number from 1."
         )

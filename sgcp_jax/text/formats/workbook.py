@@ -21,13 +21,15 @@ def read(path: str | Path, choice: HeaderChoice) -> Table:
 
     A row's `line` is its number in the sheet, and a formula stands for the result that was saved with it.
     """
-    sheets = _filled_sheets(path)
+    book = load(path, data_only=True)
+    sheets = _filled_sheets(book)
     if not sheets:
         raise InputError(f"{path} is empty. Give a table with at least one row.")
     matches = {name: match for name, rows in sheets.items() if (match := choice.by_names(rows[:SAMPLE_ROWS]))}
     name = next(iter(matches or sheets))
     if len(sheets) > 1:
         _log.info("%s: reading the sheet %r", path, name)
+    _report_missing_results(path, book[name])
 
     rows = sheets[name]
     width = len(rows[0].cells)
@@ -62,16 +64,36 @@ def filled_cells(sheet: Any) -> list[Any]:
     return [cell for _, cell in sorted(sheet._cells.items()) if cell.value is not None]
 
 
-def _filled_sheets(path: str | Path) -> dict[str, list[Row]]:
+def _report_missing_results(path: str | Path, sheet: Any) -> None:
+    # A formula whose saved result is an empty text has the type "str".
+    blanks = [place for place, cell in sorted(sheet._cells.items()) if cell.value is None and cell.data_type == "n"]
+    if not blanks:
+        return
+    with_formulas = load(path)[sheet.title]
+    cells = [cell for place in blanks if (cell := with_formulas.cell(*place)).data_type == "f"]
+    if cells:
+        _log.warning(
+            "%s: %d formula(s), from %s on, have no saved result and are read as empty. Open the workbook in a "
+            "spreadsheet and save it.",
+            path,
+            len(cells),
+            cells[0].coordinate,
+        )
+
+
+def _filled_sheets(book: Any) -> dict[str, list[Row]]:
     """Returns the rows of each sheet that has any, with the hidden sheets last."""
-    sheets = sorted(load(path, data_only=True).worksheets, key=lambda sheet: sheet.sheet_state != "visible")
+    sheets = sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
     return {sheet.title: rows for sheet in sheets if (rows := _rows(sheet))}
 
 
 def _rows(sheet: Any) -> list[Row]:
+    from openpyxl.utils.escape import unescape
+
     values_by_line: dict[int, dict[int, Any]] = {}
     for cell in filled_cells(sheet):
-        values_by_line.setdefault(cell.row, {})[cell.column - 1] = cell.value
+        value = unescape(cell.value) if isinstance(cell.value, str) else cell.value  # Excel writes "\r" as _x000D_.
+        values_by_line.setdefault(cell.row, {})[cell.column - 1] = value
     width = max((max(values) + 1 for values in values_by_line.values()), default=0)
     rows = []
     for line, values in values_by_line.items():
