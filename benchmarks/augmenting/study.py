@@ -6,9 +6,7 @@ python benchmarks/augmenting/study.py table            prints the tables
 
 import argparse
 import csv
-import functools
 import itertools
-import json
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -16,21 +14,18 @@ from typing import NamedTuple
 import baselines
 import intents
 import numpy as np
+from adding import MODELS, N, added_rows
 from intents import Example
 from scipy import stats
 
-from sgcp_jax import Paraphraser, augment
 from sgcp_jax.runtime.cache import keep_compilations
 
 SEEDS = range(5)
 SIZES = (5, 10)  # Rows of each class.
-N = 2  # The most rows that are added for each.
-MODELS = ("sgcp", "sgcp-bart")
 PLAIN = "nothing"
 BASELINES = {PLAIN: lambda *_: [], "duplicates": baselines.duplicated, "random edits": baselines.randomly_edited}
 
 _ACCURACIES = Path(__file__).with_name("accuracies.tsv")
-_load = functools.cache(Paraphraser.load)
 
 
 class Run(NamedTuple):
@@ -43,23 +38,17 @@ class Run(NamedTuple):
     seed: int
 
 
-def paraphrases(data: Path, runs: Path, name: str, per_class: int, seed: int, model: str) -> list[tuple[Example, str]]:
-    """Returns the rows that `augment` adds to a draw, each after its source. They are kept under `runs`."""
-    pairs = []
+def _paraphrased(data: Path, runs: Path, run: Run) -> list[Example]:
+    """Returns the rows that a model adds to a draw. A larger draw reuses what the smaller one got."""
+    added = []
     smaller: list[Example] = []
-    for size in SIZES[: SIZES.index(per_class) + 1]:  # A larger draw reuses what the smaller one got.
-        draw = intents.drawn(data, name, size, seed)
-        table = runs / f"{name}-{size}-{seed}.jsonl"
-        out = runs / f"{name}-{size}-{seed}-{model}.jsonl"
+    for size in SIZES[: SIZES.index(run.per_class) + 1]:
+        draw = intents.drawn(data, run.name, size, run.seed)
         sources = [row for row in draw if row not in smaller]
-        if not out.exists():
-            runs.mkdir(parents=True, exist_ok=True)
-            table.write_text("".join(json.dumps(row._asdict()) + "\n" for row in sources), encoding="utf-8")
-            augment(table, column="text", label_column="label", out=out, n=N, model=_load(model))
-        rows = map(json.loads, out.read_text(encoding="utf-8").splitlines())
-        pairs += [(sources[row["paraphrase_of"] - 1], row["text"]) for row in rows if "paraphrase_of" in row]
+        pairs = added_rows(sources, run.addition, runs / f"{run.name}-{size}-{run.seed}")
+        added += [source._replace(text=text) for source, text in pairs]
         smaller = draw
-    return pairs
+    return added
 
 
 def _measure(run: Run, data: Path, runs: Path) -> dict[str, object]:
@@ -69,8 +58,7 @@ def _measure(run: Run, data: Path, runs: Path) -> dict[str, object]:
     if run.addition in BASELINES:
         added = BASELINES[run.addition](rows, N, run.seed)
     else:
-        pairs = paraphrases(data, runs, run.name, run.per_class, run.seed, run.addition)
-        added = [source._replace(text=text) for source, text in pairs]
+        added = _paraphrased(data, runs, run)
     predict = CLASSIFIERS[run.classifier](rows, added, run.seed)
 
     record: dict[str, object] = {**run._asdict(), "rows": len(rows), "added": len(added)}
