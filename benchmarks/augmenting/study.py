@@ -55,10 +55,8 @@ def _measure(run: Run, data: Path, runs: Path) -> dict[str, object]:
     from classifiers import CLASSIFIERS
 
     rows = intents.drawn(data, run.name, run.per_class, run.seed)
-    if run.addition in BASELINES:
-        added = BASELINES[run.addition](rows, N, run.seed)
-    else:
-        added = _paraphrased(data, runs, run)
+    baseline = BASELINES.get(run.addition)
+    added = baseline(rows, N, run.seed) if baseline else _paraphrased(data, runs, run)
     predict = CLASSIFIERS[run.classifier](rows, added, run.seed)
 
     record: dict[str, object] = {**run._asdict(), "rows": len(rows), "added": len(added)}

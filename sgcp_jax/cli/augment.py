@@ -10,7 +10,7 @@ _log = logging.getLogger(__name__)
 _COUNT_MESSAGES = {
     "warned": "left out %d paraphrases that carry a warning",
     "other_class": "left out %d paraphrases that equal a row of another class",
-    "unchanged": "left out %d outputs that differ too little from their source or from one another",
+    "unchanged": "left out %d outputs that differ too little from their source or from another row",
     "lost_span": "left out %d paraphrases that lose a span or a tagged word",
     "without_paraphrase": "%d rows got no paraphrase",
     "unreadable": "%d rows could not be read, and are copied as they were",

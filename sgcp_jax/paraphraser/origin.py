@@ -1,6 +1,6 @@
 """Where a paraphraser's parts came from, and what they were. A pickle holds only that, and a worker loads them anew."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sgcp_jax.contracts import Expander, GraphParser, Judge, Parser
 from sgcp_jax.errors import InputError
@@ -9,8 +9,9 @@ from sgcp_jax.parsers import CORENLP, Location
 from sgcp_jax.parsers.amrlib_parser import AmrlibParser
 from sgcp_jax.runtime.cache import key_digest
 from sgcp_jax.runtime.hub import lasting_model_name
-from sgcp_jax.runtime.model_folder import Export
-from sgcp_jax.runtime.weights import digest
+
+if TYPE_CHECKING:
+    from sgcp_jax.runtime.model_folder import Export
 
 
 class Places(NamedTuple):
@@ -53,7 +54,7 @@ class Loaded(NamedTuple):
     """What `Paraphraser.load` has opened."""
 
     places: Places
-    export: Export
+    export: "Export"
     parser: Parser
     amr_parser: GraphParser
     parse_generator: Expander
@@ -61,6 +62,8 @@ class Loaded(NamedTuple):
 
     def origin(self) -> Origin:
         """Takes the digests, for which it reads any part that has had no work yet."""
+        from sgcp_jax.runtime.weights import digest  # It imports JAX, which `sgcp --help` must not wait for.
+
         kind, settings, files = self.export.description
         amr_parser = self.amr_parser
         contents = [

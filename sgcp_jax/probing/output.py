@@ -2,8 +2,6 @@
 
 import contextlib
 import dataclasses
-import functools
-import gzip
 import tempfile
 from pathlib import Path
 from typing import IO, cast
@@ -11,8 +9,8 @@ from typing import IO, cast
 from sgcp_jax.augmentation.output import Output
 from sgcp_jax.augmentation.rows import Columns, Family
 from sgcp_jax.augmentation.sheet import Sheet
-from sgcp_jax.augmentation.writers import parquet, plain, workbook
-from sgcp_jax.augmentation.writers.routes import WriteWhole
+from sgcp_jax.augmentation.writers import CONVERTERS, workbook
+from sgcp_jax.augmentation.writers.routes import compressing
 from sgcp_jax.errors import InputError
 from sgcp_jax.probing.page import page
 from sgcp_jax.probing.report import Case, Report
@@ -22,14 +20,6 @@ from sgcp_jax.text.formats.table import typed_row
 from sgcp_jax.text.tables import Table, is_binary_table
 
 _PAGE_SUFFIXES = (".html", ".htm")
-_WRITERS: dict[Kind | None, WriteWhole] = {
-    Kind.CSV: functools.partial(plain.write_delimited, ","),
-    Kind.TSV: functools.partial(plain.write_delimited, "\t"),
-    Kind.JSON_LINES: plain.write_json_lines,
-    Kind.JSON_ARRAY: plain.write_json_array,
-    Kind.PARQUET: parquet.write,
-    Kind.XLSX: workbook.write,
-}
 
 
 class _CaseSheet(Sheet):
@@ -47,7 +37,7 @@ class _CaseSheet(Sheet):
 def check_writable(path: Path) -> None:
     """Refuses a name that gives no format, that is taken, or whose folder cannot be written."""
     kind = named_kind(path)
-    is_known = kind in _WRITERS or format_suffix(path) in _PAGE_SUFFIXES
+    is_known = kind not in (None, Kind.RASA) or format_suffix(path) in _PAGE_SUFFIXES
     if not is_known or (is_binary_table(path) and is_compressed(path)):
         raise InputError(
             f"{path}: its suffix names no format of a report. End it with .html, .csv, .tsv, .jsonl, .json, any of "
@@ -73,12 +63,12 @@ def write_report(report: Report, path: Path) -> None:
     columns = Columns(sheet.column, keep=[], label=None, spans=[], tags=[], mark=no_mark, score=None, shape=None)
 
     def write(_steps: Path, file: IO[bytes]) -> None:
-        with gzip.GzipFile("", "wb", fileobj=file) if is_compressed(path) else contextlib.nullcontext(file) as target:
+        with compressing(file) if is_compressed(path) else contextlib.nullcontext(file) as target:
             if kind is None:
                 target.write(page(report).encode(errors="replace"))
             else:
                 families = (Family(row, new_rows=[]) for row in sheet.rows())
-                _WRITERS[kind](sheet, columns, families, cast(IO[bytes], target))
+                CONVERTERS[kind](sheet, columns, families, target)
 
     with Output(path, job="probe") as output:
         output.finish(write)

@@ -179,9 +179,7 @@ def test_a_mistake_writes_nothing_and_loads_no_model(run, tmp_path, monkeypatch,
 
 
 def test_the_command_with_the_shipped_model(sgcp, tmp_path):
-    (tmp_path / "a.csv").write_text(
-        "text,slot,intent\nLock my bank card if it is lost.,bank card,card\nHi,,greet\n"
-    )
+    (tmp_path / "a.csv").write_text("text,slot,intent\nLock my bank card if it is lost.,bank card,card\nHi,,greet\n")
     options = ["--column", "text", "--keep-column", "slot", "--label-column", "intent", "-n", 2, "--seed", 1]
     for out in ("b.csv", "c.csv"):
         status, output, messages = sgcp("augment", tmp_path / "a.csv", "--out", tmp_path / out, *options)

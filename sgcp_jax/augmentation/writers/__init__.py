@@ -27,7 +27,7 @@ _COPIERS: dict[Kind, WriteWhole] = {
     Kind.XLSX: workbook.copy,
     Kind.RASA: rasa.copy,
 }
-_CONVERTERS: dict[Kind, WriteWhole] = {
+CONVERTERS: dict[Kind, WriteWhole] = {
     Kind.CSV: functools.partial(plain.write_delimited, ","),
     Kind.TSV: functools.partial(plain.write_delimited, "\t"),
     Kind.JSON_LINES: plain.write_json_lines,
@@ -48,7 +48,7 @@ def choose(sheet: Sheet, columns: Columns, out: Path, most_added: int) -> Stream
 
     if kind is not sheet.table.kind:
         is_spreadsheet_text = kind in (Kind.CSV, Kind.TSV)
-        return Journalled(sheet, columns, _CONVERTERS[kind], is_compressed(out), is_spreadsheet_text)
+        return Journalled(sheet, columns, CONVERTERS[kind], is_compressed(out), is_spreadsheet_text)
     if kind in _COPIERS:
         return Journalled(sheet, columns, _COPIERS[kind], is_compressed(out), is_spreadsheet_text=False)
     return Streamed(LineCopier(sheet, columns), is_compressed(out))

@@ -74,7 +74,7 @@ class Journalled:
         output.finish(functools.partial(self._convert, augmenter))
 
     def _convert(self, augmenter: Augmenter, journal: Path, file: IO[bytes]) -> None:
-        with _compressing(file) if self._is_compressed else contextlib.nullcontext(file) as target:
+        with compressing(file) if self._is_compressed else contextlib.nullcontext(file) as target:
             self._write(self._sheet, self._columns, self._families(augmenter, journal), target)
 
     def _families(self, augmenter: Augmenter, journal: Path) -> Iterator[Family]:
@@ -84,10 +84,10 @@ class Journalled:
 
 
 def _compress(steps: Path, file: IO[bytes]) -> None:
-    with steps.open("rb") as source, _compressing(file) as target:
+    with steps.open("rb") as source, compressing(file) as target:
         shutil.copyfileobj(source, target)
 
 
-def _compressing(file: IO[bytes]) -> IO[bytes]:
+def compressing(file: IO[bytes]) -> IO[bytes]:
     # Without a name and a time, the same table gives the same bytes.
     return cast(IO[bytes], gzip.GzipFile(filename="", mode="wb", fileobj=file, mtime=0))
