@@ -22,6 +22,7 @@ from sgcp_jax.text.tokens import MAX_LINE
 
 _log = logging.getLogger(__name__)
 _LEAST_TEXTS_TO_SUSPECT = 20  # So few may well have one label, or a label each.
+_MOST_WAVERING = 3  # Flips. More than that is an error, unless still more are steady.
 _MOST_REPEATS = 5  # A coin's flip then counts once in 1,024 times.
 
 
@@ -109,6 +110,11 @@ class Study:
             ]
             if len(steady) == len(cases):  # Only a predictor that has wavered is asked more than once again.
                 return cases
+        if len(cases) - len(steady) > max(len(steady), _MOST_WAVERING):  # A rate near 0 would then pass a CI.
+            raise InputError(
+                f"the predictor gave the same text another label when asked again, in {len(cases) - len(steady)} of "
+                f"{len(cases)} flips. Turn off its sampling or dropout."
+            )
         _log.warning(
             "%d of %d flips are not counted, since the predictor gave the same text another label when asked again. "
             "Turn off its sampling or dropout, or the flip rate means little.",

@@ -148,11 +148,10 @@ def test_real_flips_to_a_class_that_no_source_has_get_no_warning(shipped, caplog
     assert (report.flipped, caplog.text) == (3, "")
 
 
-def test_a_predictor_that_answers_at_random_has_no_flips(shipped, caplog):
+def test_a_predictor_that_answers_at_random_has_no_flips(shipped):
     rng = random.Random(0)
-    report = probe(MANY, lambda texts: rng.choices("ab", k=len(texts)), model=shipped)
-    assert report.tested > 10 and (report.flipped, report.cases) == (0, [])
-    assert "another label when asked again" in caplog.text
+    with pytest.raises(InputError, match="another label when asked again"):
+        probe(MANY, lambda texts: rng.choices("ab", k=len(texts)), model=shipped)
 
 
 @pytest.mark.parametrize("wavering", [TEXTS[1], "We will stay home if it rains."])
