@@ -6,6 +6,7 @@ import pytest
 
 from sgcp_jax import Paraphraser, check
 from sgcp_jax.text import protect
+from sgcp_jax.text.markup.inline import find_pieces
 from tests.conftest import FIXTURES
 
 MARKED_UP = [json.loads(line) for line in (FIXTURES / "marked-up.jsonl").read_text(encoding="utf-8").splitlines()]
@@ -25,6 +26,16 @@ def check_marked_up(model, n=3):
     assert all("gim " not in item.text for item in by_kind["amrpg-colloquial"])
     assert list(by_kind["non-english"]) == []
     assert by_kind["non-english"].warnings == ("the text does not look like English. It is left as it is.",)
+
+
+def check_reasons_for_awkward_lines(results):
+    """In a given template, a line gets nothing only if it is too short, or if every output broke its markup."""
+    reasons = {result.source: result.warnings for result in results if not result}
+    broken_markup = ("no output kept the markup, quotations and units as they are.",)
+    assert all(find_pieces(source) for source, reason in reasons.items() if reason == broken_markup)
+    too_short = ("there is nothing to rewrite in fewer than two words.",)
+    other_reasons = {source: reason for source, reason in reasons.items() if reason != broken_markup}
+    assert other_reasons == {"": too_short, "Thanks": too_short, "???": too_short}
 
 
 def test_with_the_default_model(shipped):

@@ -8,9 +8,9 @@ from sgcp_jax.contracts import Draft
 from sgcp_jax.models import registry
 from sgcp_jax.paraphraser import api
 from sgcp_jax.runtime.model_folder import read_model
-from sgcp_jax.text.markup.stand_ins import PlainSentence
 from sgcp_jax.text.rouge import rouge_n
 from tests.conftest import AWKWARD
+from tests.paraphraser.test_markup import check_reasons_for_awkward_lines
 from tests.stand_ins import FlatParser
 
 SOURCE = "The farmer chased the old dog in the garden."
@@ -121,12 +121,7 @@ def test_a_batch_gives_each_row_what_it_would_get_alone(model):
 def test_awkward_sentences_get_text_or_a_reason(model):
     results = model.paraphrase_batch(AWKWARD, template=PASSIVE)
     assert [result.source for result in results] == AWKWARD
-    reasons = {result.source: result.warnings for result in results if not result}
-    too_short = ("there is nothing to rewrite in fewer than two words.",)
-    broken_markup = ("no output kept the markup, quotations and units as they are.",)
-    assert all(PlainSentence(source).has_markup for source, reason in reasons.items() if reason == broken_markup)
-    other_reasons = {source: reason for source, reason in reasons.items() if reason != broken_markup}
-    assert other_reasons == {"": too_short, "Thanks": too_short, "???": too_short}
+    check_reasons_for_awkward_lines(results)
 
 
 def test_a_piece_outside_the_vocabulary_is_copied_in_its_own_spelling(demo_model):

@@ -148,7 +148,7 @@ def test_real_flips_to_a_class_that_no_source_has_get_no_warning(shipped, caplog
     assert (report.flipped, caplog.text) == (3, "")
 
 
-def test_a_predictor_that_answers_at_random_has_no_flips(shipped):
+def test_a_predictor_that_answers_at_random_is_refused(shipped):
     rng = random.Random(0)
     with pytest.raises(InputError, match="another label when asked again"):
         probe(MANY, lambda texts: rng.choices("ab", k=len(texts)), model=shipped)

@@ -6,6 +6,7 @@ import pytest
 from sgcp_jax import InputError, Paraphraser
 from sgcp_jax.syntax.brackets import read_tree
 from tests.conftest import AWKWARD
+from tests.paraphraser.test_markup import check_reasons_for_awkward_lines
 
 PASSIVE = "(S (NP (DT) (NN)) (VP (VBD) (VP (VBN) (PP (IN) (NP (DT) (NN))))) (.))"
 
@@ -44,9 +45,7 @@ def test_it_has_a_bank_of_its_own(amrpg, shipped):
 
 def test_awkward_lines_give_text_or_a_reason(amrpg):
     results = amrpg.paraphrase_batch(AWKWARD, template="statement")
-    reasons = {result.source: result.warnings for result in results if not result}
-    too_short = ("there is nothing to rewrite in fewer than two words.",)
-    assert reasons == {"": too_short, "Thanks": too_short, "???": too_short}
+    check_reasons_for_awkward_lines(results)
     for result in results:
         for item in result:
             assert not re.search(r"unknown|``|[\U000f0000-\U000fffff]", item.text)
