@@ -18,7 +18,7 @@ from sgcp_jax.errors import InputError
 from sgcp_jax.models import registry
 from sgcp_jax.paraphraser import Paraphraser
 from sgcp_jax.paraphraser.api import fingerprint
-from sgcp_jax.paraphraser.options import ABOUT, DEFAULTS, Options
+from sgcp_jax.paraphraser.options import DEFAULTS, options_for_rows
 from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.text.arguments import strings
 from sgcp_jax.text.files import chunks, user_path
@@ -99,7 +99,7 @@ def augment(
             return contextlib.nullcontext(model)
         return Paraphraser.load(model, parser=parser, judge=judge)
 
-    _check_options(options)
+    options_for_rows("augment", options)
     if not isinstance(header, bool | None):
         raise InputError(f"header is {header!r:.40}. It must be True, False or None.")
     columns = ColumnNames(
@@ -165,14 +165,6 @@ def _augment_rows(given_rows: Any, request: Request) -> Any:
             families += [augmenter.family(row, row.line, chosen) for row, chosen in zip(rows, choices, strict=True)]
             bar.update(len(rows))
     return source.with_new_rows(families, columns)
-
-
-def _check_options(options: dict[str, Any]) -> None:
-    """Refuses a wrong rewriting option or value, and a list of shapes, which could not follow the rows."""
-    for name, value in options.items():
-        if name not in ABOUT or (ABOUT[name].takes == "shape" and not isinstance(value, str | None)):
-            raise InputError(f"augment does not take {name}={value!r:.40}. It takes one each of {', '.join(ABOUT)}.")
-    Options(**options)
 
 
 def _identity(sheet: Sheet, columns: Columns, request: Request, model: Paraphraser) -> str:

@@ -111,6 +111,8 @@ class Job:
         """Returns the user's kept phrases that have a capital, or lack one, which only suited their old place."""
         sentence = self.plain.text
         places = [Stretch(*place) for phrase in self.keep for place in occurrences(phrase, sentence)]
+        if not places:
+            return []
         new_places = follow(places, sentence, candidate.text) or []
         moves = zip(places, new_places, strict=False)
         return [old.of(sentence) for old, new in moves if is_miscased(old, sentence, new, candidate.text)]

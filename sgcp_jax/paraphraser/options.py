@@ -116,6 +116,14 @@ ABOUT: dict[str, About] = {field.name: field.metadata["about"] for field in data
 DEFAULTS: dict[str, Any] = dataclasses.asdict(Options())
 
 
+def options_for_rows(caller: str, options: dict[str, Any]) -> Options:
+    """Refuses a wrong rewriting option or value, and a list of shapes, which could not follow a table's rows."""
+    for name, value in options.items():
+        if name not in ABOUT or (ABOUT[name].takes == "shape" and not isinstance(value, str | None)):
+            raise InputError(f"{caller} does not take {name}={value!r:.40}. It takes one each of {', '.join(ABOUT)}.")
+    return Options(**options)
+
+
 def listing_options(method: _Method) -> _Method:
     """Spells out a method's `**options` in its signature and its docstring, for `help` and notebooks."""
     signature = inspect.signature(method)

@@ -12,7 +12,7 @@ from typing import Any
 from sgcp_jax.augmentation.annotations.cells import is_missing
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser import Paraphraser
-from sgcp_jax.paraphraser.options import ABOUT, Options
+from sgcp_jax.paraphraser.options import Options, options_for_rows
 from sgcp_jax.probing import defaults
 from sgcp_jax.probing.calling import Predict, call, call_within
 from sgcp_jax.probing.labels import true_labels
@@ -94,9 +94,6 @@ def numbered_rows(texts: list[str], labels: Iterable[Any] | None, origin: str) -
 
 def checked_options(options: dict[str, Any]) -> Options:
     """Refuses what is no rewriting option, and lists of shapes or of phrases, which could not follow the rows."""
-    for name, value in options.items():
-        if name not in ABOUT or (ABOUT[name].takes == "shape" and not isinstance(value, str | None)):
-            raise InputError(f"probe does not take {name}={value!r:.40}. It takes one each of {', '.join(ABOUT)}.")
-    checked = Options(**{"n": defaults.REWRITES, **options})
+    checked = options_for_rows("probe", {"n": defaults.REWRITES, **options})
     phrases = [checked.keep] if isinstance(checked.keep, str) else strings("keep", checked.keep or [])
     return dataclasses.replace(checked, keep=phrases)
