@@ -13,6 +13,8 @@ from sgcp_jax.text.files import TextFile
 
 # SNIPS's makers call its held-out part "validate", and it is the one that papers test on.
 TEST_FILES = {"clinc150": "test.tsv", "banking77": "test.tsv", "snips": "dev.tsv"}
+SEEDS = range(5)
+SIZES = (5, 10)  # Rows of each class.
 
 _OUT_OF_SCOPE = "oos"  # CLINC150's class for all other requests, which is left out.
 _PARAPHRASES = Path(__file__).with_name("test-paraphrases.tsv")

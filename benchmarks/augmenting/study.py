@@ -15,13 +15,11 @@ import baselines
 import intents
 import numpy as np
 from adding import MODELS, N, added_rows
-from intents import Example
+from intents import SEEDS, SIZES
 from scipy import stats
 
 from sgcp_jax.runtime.cache import keep_compilations
 
-SEEDS = range(5)
-SIZES = (5, 10)  # Rows of each class.
 PLAIN = "nothing"
 BASELINES = {PLAIN: lambda *_: [], "duplicates": baselines.duplicated, "random edits": baselines.randomly_edited}
 
@@ -38,25 +36,14 @@ class Run(NamedTuple):
     seed: int
 
 
-def _paraphrased(data: Path, runs: Path, run: Run) -> list[Example]:
-    """Returns the rows that a model adds to a draw. A larger draw reuses what the smaller one got."""
-    added = []
-    smaller: list[Example] = []
-    for size in SIZES[: SIZES.index(run.per_class) + 1]:
-        draw = intents.drawn(data, run.name, size, run.seed)
-        sources = [row for row in draw if row not in smaller]
-        pairs = added_rows(sources, run.addition, runs / f"{run.name}-{size}-{run.seed}")
-        added += [source._replace(text=text) for source, text in pairs]
-        smaller = draw
-    return added
-
-
 def _measure(run: Run, data: Path, runs: Path) -> dict[str, object]:
     from classifiers import CLASSIFIERS
 
     rows = intents.drawn(data, run.name, run.per_class, run.seed)
-    baseline = BASELINES.get(run.addition)
-    added = baseline(rows, N, run.seed) if baseline else _paraphrased(data, runs, run)
+    if run.addition in BASELINES:
+        added = BASELINES[run.addition](rows, N, run.seed)
+    else:
+        added = [source._replace(text=text) for source, text in added_rows(rows, run.name, run.addition, runs)]
     predict = CLASSIFIERS[run.classifier](rows, added, run.seed)
 
     record: dict[str, object] = {**run._asdict(), "rows": len(rows), "added": len(added)}

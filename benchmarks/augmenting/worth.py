@@ -13,7 +13,7 @@ from labels import LabelFile, Labelled
 
 from sgcp_jax.runtime.cache import keep_compilations
 
-_SOURCES_OF_A_SET = 120
+_SOURCES_OF_A_SET = 150
 _LABELS = Path(__file__).with_name("labels.tsv")
 
 
@@ -39,13 +39,13 @@ def main() -> None:
 
     samples = {}
     for name in intents.TEST_FILES:
-        rows = intents.read(args.data / "utterances" / name / "train.tsv")
-        samples[name] = random.Random(f"worth {name}").sample(rows, _SOURCES_OF_A_SET)
+        rows = {row for seed in intents.SEEDS for row in intents.drawn(args.data, name, max(intents.SIZES), seed)}
+        samples[name] = random.Random(name).sample(sorted(rows), _SOURCES_OF_A_SET)
     labels = LabelFile(_LABELS, {f"{name}:{row.line}": row.text for name in samples for row in samples[name]})
     pairs = {}
     for model in MODELS:
         for name, sources in samples.items():
-            added = added_rows(sources, model, args.runs / f"{name}-worth")
+            added = added_rows(sources, name, model, args.runs)
             pairs[model, name] = [(source.text, text) for source, text in added]
             labels.add(Labelled(*pair) for pair in pairs[model, name])
 

@@ -134,7 +134,9 @@ def augment_file(table: str, out: _Path, request: Request) -> dict[str, int]:
 
     with request.open_model() as model:
         model.paraphrase_batch([], keep=request.keep, **request.options)  # A mistake in them should leave no file.
-        with Output(path, _identity(sheet, columns, request, model) + writer.steps_format) as output:
+        job = _identity(sheet, columns, request, model) + writer.steps_format
+        variant = "any score" if request.options.get("min_score") == 0 else ""
+        with Output(path, job, variant) as output:
             if output.steps:
                 _log.info("resuming after row %d", output.counts["rows"])
             with progress_bar(total=row_count, initial=output.counts["rows"], unit=" rows") as bar:
@@ -169,7 +171,7 @@ def _augment_rows(given_rows: Any, request: Request) -> Any:
 
 def _identity(sheet: Sheet, columns: Columns, request: Request, model: Paraphraser) -> str:
     """Returns a text that differs between calls that would write different files."""
-    # A least score of 0 adds no row, since an output with a warning is never added.
+    # To the first release, a least score of 0 was the same as none.
     options = {**request.options, "min_score": request.options.get("min_score") or None}
     changed_options = sorted((name, value) for name, value in options.items() if value != DEFAULTS[name])
     parts = (fingerprint(model), columns.text, columns.keep, columns.label, request.keep, changed_options)

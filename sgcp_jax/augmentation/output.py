@@ -17,13 +17,14 @@ class Output(contextlib.ExitStack):
     """An output is written to `PATH.partial`, while `PATH.progress` notes how much of that is done.
 
     Entering it takes a lock and resumes any unfinished work. `job` must differ between jobs that would write
-    different files.
+    different files, unless `variant` does. The first release noted no variant, so its work is taken up under any.
     """
 
-    def __init__(self, path: Path, job: str) -> None:
+    def __init__(self, path: Path, job: str, variant: str = "") -> None:
         super().__init__()
         self._path = path
         self._job = job
+        self._variant = variant
         self._partial = path.with_name(f"{path.name}.partial")
         self._progress = path.with_name(f"{path.name}.progress")
         self._lock = path.with_name(f"{path.name}.lock")
@@ -96,7 +97,8 @@ class Output(contextlib.ExitStack):
             progress = json.loads(self._progress.read_bytes())
             if not progress["size"]:
                 return 0
-            if progress["job"] == self._job and progress["size"] <= self._partial.stat().st_size:
+            is_same_job = progress["job"] == self._job and progress.get("variant", self._variant) == self._variant
+            if is_same_job and progress["size"] <= self._partial.stat().st_size:
                 self.steps = progress["steps"]
                 self.counts = Counter(progress["counts"])
                 return progress["size"]
@@ -107,8 +109,9 @@ class Output(contextlib.ExitStack):
 
     def _note_progress(self, size: int) -> None:
         staged = self._progress.with_name(f"{self._progress.name}.tmp")
+        note = {"job": self._job, "variant": self._variant, "steps": self.steps, "size": size, "counts": self.counts}
         with staged.open("w", encoding="utf-8") as file:
-            json.dump({"job": self._job, "steps": self.steps, "size": size, "counts": self.counts}, file)
+            json.dump(note, file)
             file.flush()
             os.fsync(file.fileno())
         staged.replace(self._progress)

@@ -99,11 +99,11 @@ class Job:
         """Returns how far a candidate departs from the sentence's shape."""
         return change(self.source.words, candidate.draft.words)
 
-    def is_varied_by(self, candidate: Candidate, takes_slight: bool) -> bool:
+    def is_varied_by(self, candidate: Candidate) -> bool:
         """Tells whether a candidate is more than the sentence behind a prefix, or in a cleft that nobody asked for."""
         source = self.source.words
         output = candidate.draft.words
-        if self.is_open and (is_new_cleft(source, output) or (differ_slightly(source, output) and not takes_slight)):
+        if self.is_open and (is_new_cleft(source, output) or differ_slightly(source, output)):
             return False
         return not differ_only_at_the_ends(source, output)
 

@@ -51,6 +51,7 @@ class Pipeline:
             self._apply_rules,
             self._choose_shapes,
             self._generate,
+            self._sift,
             self._restore,
             self._judge,
             self._try_again,
@@ -154,14 +155,17 @@ class Pipeline:
                 candidates = [candidate for candidate in candidates if candidate.draft.likelihood >= least]
             job.candidates += candidates
 
-    def _restore(self, jobs: list[Job]) -> None:
-        """Writes each draft as its source was written, and drops those that no score could make worth showing."""
+    def _sift(self, jobs: list[Job]) -> None:
+        """Drops the candidates that no score could make worth showing."""
         for job in jobs:
             if job.is_list_item and job.is_open:  # A step in a list is no request, as in "I'd like the lid opened".
                 job.candidates = [candidate for candidate in job.candidates if not job.gains_a_speaker(candidate)]
             if self.options.varied:
-                takes_slight = self.generator.abilities.is_built_in  # It often has nothing else.
-                job.candidates = [item for item in job.candidates if job.is_varied_by(item, takes_slight)]
+                job.candidates = list(filter(job.is_varied_by, job.candidates))
+
+    def _restore(self, jobs: list[Job]) -> None:
+        """Writes each draft as its source was written, and drops those that would break its markup."""
+        for job in jobs:
             whole = []
             for candidate in job.candidates:
                 candidate.written = job.source.write(candidate.draft.words)
@@ -183,7 +187,7 @@ class Pipeline:
         jobs = list(filter(self._judging.wants_more, jobs))
         for job in jobs:
             job.choices = shapes.further_proposals(job.parse, self.generator, self.options, tried=len(job.choices))
-        for stage in (self._generate, self._restore, self._judge):
+        for stage in (self._generate, self._sift, self._restore, self._judge):
             stage(jobs)
 
     @property

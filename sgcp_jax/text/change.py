@@ -60,8 +60,8 @@ def change(source: Sequence[str], output: Sequence[str]) -> Change:
     bare_after = unframed(after)
     if is_new_cleft(source, output) or (bare_after != after and bare_before == before):
         return Change.FRAME
-    if not _is_reworded(bare_before, bare_after):
-        return Change.WORDING if _is_reworded(before, after) else Change.SHAPE
+    if not is_reworded(bare_before, bare_after):
+        return Change.WORDING if is_reworded(before, after) else Change.SHAPE
     if bare_before == before and bare_after == after and _is_asked_anew(before, after):
         return Change.SHAPE
     has_same_frame = len(before) - len(bare_before) == len(after) - len(bare_after)
@@ -85,26 +85,7 @@ def telling_words(tokens: Sequence[str]) -> list[str]:
     return _LONG_MODAL.sub(r"will \1", " ".join(telling)).split()
 
 
-def _is_cleft(tokens: Sequence[str]) -> bool:
-    text = " ".join(_IN_FULL.get(token, token) for token in map(str.lower, tokens))
-    return tokens[-1] != "?" and _CLEFT.match(text) is not None
-
-
-def _is_asked_anew(before: list[str], after: list[str]) -> bool:
-    """Returns whether a question is built in another way, for which a few words can be enough.
-
-    "Why do wolves howl?" becomes "What makes wolves howl?", or "What does it cost?" becomes "What is its cost?".
-    """
-    if not before or before[0] not in _QUESTION_WORDS:
-        return False
-    if _QUESTION_WORDS[before[0]] not in map(_QUESTION_WORDS.get, after):
-        return True
-    lost = set(before).difference(after)
-    added = set(after).difference(before)
-    return any(old & _FORMS_OF_DO and new & _FORMS_OF_BE for old, new in ((lost, added), (added, lost)))
-
-
-def _is_reworded(before: list[str], after: list[str]) -> bool:
+def is_reworded(before: list[str], after: list[str]) -> bool:
     """Returns whether no word has moved, and a few words at most stand in for others, with one more or less.
 
     Words that are only added in one place, or only dropped in one, may be any number.
@@ -128,3 +109,22 @@ def _is_reworded(before: list[str], after: list[str]) -> bool:
         before_end = block.a + block.size
         after_end = block.b + block.size
     return surplus <= 1 and lost.isdisjoint(added)
+
+
+def _is_cleft(tokens: Sequence[str]) -> bool:
+    text = " ".join(_IN_FULL.get(token, token) for token in map(str.lower, tokens))
+    return tokens[-1] != "?" and _CLEFT.match(text) is not None
+
+
+def _is_asked_anew(before: list[str], after: list[str]) -> bool:
+    """Returns whether a question is built in another way, for which a few words can be enough.
+
+    "Why do wolves howl?" becomes "What makes wolves howl?", or "What does it cost?" becomes "What is its cost?".
+    """
+    if not before or before[0] not in _QUESTION_WORDS:
+        return False
+    if _QUESTION_WORDS[before[0]] not in map(_QUESTION_WORDS.get, after):
+        return True
+    lost = set(before).difference(after)
+    added = set(after).difference(before)
+    return any(old & _FORMS_OF_DO and new & _FORMS_OF_BE for old, new in ((lost, added), (added, lost)))

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from sgcp_jax.text.change import Change, change, telling_words, unframed
+from sgcp_jax.text.change import Change, change, is_reworded, telling_words, unframed
+from sgcp_jax.text.stems import stem
 
 _QUESTION_WORDS = {"why": r"how come|for what reason", "when": r"at what (?:point|time)", "where": r"in what place"}
 # What comes and goes when a question is made indirect, or one auxiliary stands in for another.
@@ -11,7 +12,11 @@ _SCAFFOLDING = re.compile(
     r"\b(?:(?:tell|show) me|let me know|whether|i|to|not|am|is|are|was|were|be|being|do|does|did|get|have|has|can|could"
     r"|able|will|would|must|should|need)\b"
 )
-_REVERSED_CLEFT = re.compile(r"\b(?:is|was|are|were) (?:what|something) (?:i|you|we|he|she|they)\b")
+_ASKING_INDIRECTLY = re.compile(
+    r"\b(?:(?:tell|show) me|let me know|find out|check|explain|do you know|i wonder|i (?:would like|want|need) to know)"
+    r" (?:(?:if|whether)\b|(?=(?:what|which|who|why|when|where|how)\b))"
+)
+_REVERSED_CLEFT = re.compile(r"\b(?:is|was|are|were|be) (?:what|something) (?:i|you|we|he|she|they|this)\b")
 
 
 def differ_only_at_the_ends(first: Sequence[str], second: Sequence[str]) -> bool:
@@ -27,7 +32,7 @@ def differ_only_at_the_ends(first: Sequence[str], second: Sequence[str]) -> bool
 
 
 def differ_slightly(first: Sequence[str], second: Sequence[str]) -> bool:
-    """Tells whether two sentences differ only in their scaffolding, while all that they speak of stays in its place.
+    """Tells whether the second sentence only has new scaffolding, while all that it speaks of stays in its place.
 
     >>> differ_slightly("Why is it late ?".split(), "Tell me how come it is late .".split())
     True
@@ -36,7 +41,10 @@ def differ_slightly(first: Sequence[str], second: Sequence[str]) -> bool:
     second_text = " ".join(telling_words(second))
     if _REVERSED_CLEFT.search(second_text) and not _REVERSED_CLEFT.search(first_text):
         return True
-    return _substance(first_text) == _substance(second_text)
+    substances = (_substance(first_text), _substance(second_text))
+    if len(_ASKING_INDIRECTLY.findall(second_text)) > len(_ASKING_INDIRECTLY.findall(first_text)):
+        return is_reworded(*substances)  # The new frame would make a word or two more look like a new shape.
+    return substances[0] == substances[1]
 
 
 def are_distinct(first: Sequence[str], second: Sequence[str]) -> bool:
@@ -45,7 +53,7 @@ def are_distinct(first: Sequence[str], second: Sequence[str]) -> bool:
     >>> are_distinct("What 's the way to pay ?".split(), "What is the best way to pay ?".split())
     False
     """
-    if differ_only_at_the_ends(first, second) or differ_slightly(first, second):
+    if differ_only_at_the_ends(first, second) or differ_slightly(first, second) or differ_slightly(second, first):
         return False
     return Change.SHAPE in (change(first, second), change(second, first))
 
@@ -53,4 +61,4 @@ def are_distinct(first: Sequence[str], second: Sequence[str]) -> bool:
 def _substance(text: str) -> list[str]:
     for word, its_likes in _QUESTION_WORDS.items():
         text = re.sub(rf"\b(?:{its_likes})\b", word, text)
-    return _SCAFFOLDING.sub("", text).split()
+    return [stem(word) for word in _SCAFFOLDING.sub("", _ASKING_INDIRECTLY.sub("", text)).split()]

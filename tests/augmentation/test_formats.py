@@ -115,8 +115,9 @@ def test_every_format_resumes_is_locked_and_is_never_overwritten(augmented, tmp_
     assert not (tmp_path / names[1]).exists()
     with filelock.FileLock(tmp_path / f"b{suffix}.lock"), pytest.raises(InputError, match="another process"):
         augmented(*names)
-    with pytest.raises(InputError, match="unfinished work for another"):
-        augmented(*names, n=2)
+    for other_options in ({"n": 2}, {"min_score": 0}):
+        with pytest.raises(InputError, match="unfinished work for another"):
+            augmented(*names, **other_options)
 
     model = Reverser()
     assert load(augmented(*names, model=model))["text"].tolist() == [text for text, _ in EXPECTED]
@@ -153,7 +154,8 @@ def test_the_unfinished_work_of_the_first_release_resumes(augmented, tmp_path):
         (tmp_path / f"{name}.partial").write_text(done + "half a li")
         (tmp_path / f"{name}.progress").write_text(json.dumps(note))
     assert augmented("a.csv", "b.csv").read_text() == done + "a b,1,\nb a,1,1001\n"
-    assert gzip.decompress(augmented("a.csv", "b.csv.gz").read_bytes()) == (tmp_path / "b.csv").read_bytes()
+    compressed = augmented("a.csv", "b.csv.gz", min_score=0)
+    assert gzip.decompress(compressed.read_bytes()) == (tmp_path / "b.csv").read_bytes()
     with pytest.raises(InputError, match="unfinished work for another"):
         augmented("a.csv", "b.xlsx")
 

@@ -10,6 +10,7 @@ from sgcp_jax.augmentation.annotations.tags import read_label
 from sgcp_jax.augmentation.annotations.tokenized import Tokens
 from sgcp_jax.errors import InputError
 from sgcp_jax.text.following import Stretch
+from sgcp_jax.text.protect import occurrences
 
 _SHAPES = 'Give spans such as [[36, 45, "PER"]], or objects with "start" and "end", or with "answer_start" and "text".'
 _MOST_COMPARED = 50  # Numbers of a cell that are tried in pairs.
@@ -117,12 +118,12 @@ def locate(offsets: Offsets, text: str, tokens: Tokens | None, usual_unit: str) 
 
 
 def stands_in(phrase: str, text: str) -> bool:
-    """Tells whether a text has a phrase as whole words, in any case.
+    """Tells whether a text has a phrase, in the way that a kept phrase is looked for.
 
     >>> stands_in("faro", "To Faro."), stands_in("far", "To Faro.")
     (True, False)
     """
-    return re.search(rf"(?<!\w){re.escape(phrase.lower())}(?!\w)", text.lower()) is not None
+    return any(occurrences(phrase, text))
 
 
 def is_on_word_edges(start: int, end: int, text: str) -> bool:
@@ -203,7 +204,7 @@ def _check_for_other_annotations(column: str, values: Sequence[Value], text: str
     if "O" in strings and any(read_label(string).position for string in strings):
         raise InputError(f"{column!r} holds tags, not offsets. Name it with --tags-column.")
 
-    strangers = [value for value in values if not stands_in(str(value.value).strip(), text)]
+    strangers = [value for value in values if (phrase := str(value.value).strip()) and not stands_in(phrase, text)]
     numbers = [number for value in strangers[:_MOST_COMPARED] if (number := whole_number(value.value)) is not None]
     has_a_start = any(text.startswith(string, number) for string in strings for number in numbers if number > 0)
     has_a_pair = any(is_on_word_edges(start, end, text) for start in numbers for end in numbers)

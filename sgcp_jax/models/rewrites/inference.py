@@ -55,6 +55,7 @@ _UNASKED: dict[Rule, float] = {
     order.identity_reversed: 0.7,
     needs.search: 0.7,
     needs.viewing: 0.7,
+    needs.help_needed: 0.7,
     questions.how_come: 0.7,
     objects.dative_shift: 0.7,
     adjuncts.adverb_first: 0.6,

@@ -80,9 +80,9 @@ def _command_in(sentence: Sentence) -> Clause:
 def _has_a_target(patient: Tree, verb: str) -> bool:
     """Tells whether the parser has put the "to 4" of "set the volume to 4", or a "for an hour", inside the object."""
     phrases = [node for node in nodes(patient) if node.label == "PP"]
-    return (
-        any(first_word(phrase) == "to" or times.is_time(phrase.children[-1]) for phrase in phrases) and verb != "play"
-    )
+    if verb == "play":  # A title may hold any phrase, but "on" mostly says where to play it.
+        return "on" in map(first_word, phrases)
+    return any(first_word(phrase) == "to" or times.is_time(phrase.children[-1]) for phrase in phrases)
 
 
 def _describes_the_object(part: Tree, verb: str) -> bool:

@@ -137,6 +137,8 @@ Find me a plumber. | I'm looking for a plumber.
 Find a cheap hotel for me. | I'm looking for a cheap hotel.
 Show me the menu. | Can I see the menu?
 I need a new card. | Can I get a new card?
+Can you help me pay the fee? | I need help paying the fee.
+Help me to set up a printer. | I need help setting up a printer.
 Can you cancel my order? | I'd like my order canceled.
 It seems that he left. | He seems to have left.
 Maybe she knows the answer. | She may know the answer.
@@ -151,6 +153,9 @@ The hotel's location is perfect. | The location of the hotel is perfect.
 """
 NOTHING_UNASKED = [
     "Can you help me?",
+    "Can you help me out?",
+    "Help me jump start my car.",
+    "Help me wash and dry the dog.",
     "Show the letter to your lawyer.",
     "I need you.",
     "I want to read this book.",
