@@ -40,7 +40,8 @@ def main() -> None:
     samples = {}
     for name in intents.TEST_FILES:
         rows = {row for seed in intents.SEEDS for row in intents.drawn(args.data, name, max(intents.SIZES), seed)}
-        samples[name] = random.Random(name).sample(sorted(rows), _SOURCES_OF_A_SET)
+        # The first half served for tuning.
+        samples[name] = random.Random(name).sample(sorted(rows), 2 * _SOURCES_OF_A_SET)[_SOURCES_OF_A_SET:]
     labels = LabelFile(_LABELS, {f"{name}:{row.line}": row.text for name in samples for row in samples[name]})
     pairs = {}
     for model in MODELS:

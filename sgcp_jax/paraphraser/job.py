@@ -9,7 +9,7 @@ from sgcp_jax.contracts import NO_TEMPLATE, Draft, Rewrite, Verdict
 from sgcp_jax.paraphraser.results import Result
 from sgcp_jax.paraphraser.source import Source
 from sgcp_jax.syntax.tree import Tree
-from sgcp_jax.text.change import Change, change, is_new_cleft
+from sgcp_jax.text.change import Change, change
 from sgcp_jax.text.following import Stretch, follow, is_miscased
 from sgcp_jax.text.markup.stand_ins import PlainSentence
 from sgcp_jax.text.protect import occurrences
@@ -100,10 +100,12 @@ class Job:
         return change(self.source.words, candidate.draft.words)
 
     def is_varied_by(self, candidate: Candidate) -> bool:
-        """Tells whether a candidate is more than the sentence behind a prefix, or in a cleft that nobody asked for."""
+        """Tells whether a candidate is more than the sentence behind a prefix, or in a frame that nobody asked for."""
         source = self.source.words
         output = candidate.draft.words
-        if self.is_open and (is_new_cleft(source, output) or differ_slightly(source, output)):
+        # A rule builds a new phrase even where few words show it, as in "I'd like it closed" for "Can you close it".
+        is_only_framed = self.change_in(candidate) < Change.SHAPE and not candidate.is_by_rule
+        if self.is_open and (is_only_framed or differ_slightly(source, output)):
             return False
         return not differ_only_at_the_ends(source, output)
 

@@ -13,7 +13,9 @@ from sgcp_jax.text.variety import are_distinct
 # Chosen on validation sentences, where about two in five passed outputs with lower scores were not good.
 _SURE_SCORE = 0.8
 _SURE_SCORE_BY_RULE = 0.7
-_SURE_SCORE_OF_VARIED = 0.91  # For the best tier, which can afford it. docs/augmenting-results.md has the reason.
+# Nobody reads the rows that are added to a table, so they need more. docs/augmenting-results.md has the figures.
+_SURE_SCORE_OF_VARIED = 0.91
+_SURE_SCORE_OF_VARIED_IF_BUILT_IN = 0.85
 _NOT_SURE = "the judge is not sure enough that the output is right."
 _SHOWN_HEIGHT = 3  # Of the template that is reported for an output which was written without one.
 _NAMED_HEIGHT = 2  # Likewise, where the user gave a name.
@@ -119,9 +121,11 @@ class Judging:
         """Returns what an output that is offered unasked needs beyond a bare pass."""
         if not self.is_choosy:
             return 0
-        if self.abilities.is_built_in:
-            return _SURE_SCORE_BY_RULE if candidate.is_by_rule else _SURE_SCORE
-        return _SURE_SCORE_OF_VARIED if self.options.varied else 0
+        if not self.abilities.is_built_in:
+            return _SURE_SCORE_OF_VARIED if self.options.varied else 0
+        if candidate.is_by_rule:
+            return _SURE_SCORE_BY_RULE
+        return _SURE_SCORE_OF_VARIED_IF_BUILT_IN if self.options.varied else _SURE_SCORE
 
 
 def _most_promising_first(job: Job) -> list[Candidate]:

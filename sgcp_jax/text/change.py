@@ -58,7 +58,8 @@ def change(source: Sequence[str], output: Sequence[str]) -> Change:
     after = telling_words(output)
     bare_before = unframed(before)
     bare_after = unframed(after)
-    if is_new_cleft(source, output) or (bare_after != after and bare_before == before):
+    is_new_cleft = _is_cleft(output) and not _is_cleft(source)
+    if is_new_cleft or (bare_after != after and bare_before == before):
         return Change.FRAME
     if not is_reworded(bare_before, bare_after):
         return Change.WORDING if is_reworded(before, after) else Change.SHAPE
@@ -66,11 +67,6 @@ def change(source: Sequence[str], output: Sequence[str]) -> Change:
         return Change.SHAPE
     has_same_frame = len(before) - len(bare_before) == len(after) - len(bare_after)
     return Change.WORDING if has_same_frame else Change.FRAME
-
-
-def is_new_cleft(source: Sequence[str], output: Sequence[str]) -> bool:
-    """Tells whether an output is a cleft, such as "It was Anna who left", and its source is not."""
-    return _is_cleft(output) and not _is_cleft(source)
 
 
 def unframed(words: list[str]) -> list[str]:

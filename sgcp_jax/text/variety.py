@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from rapidfuzz.distance import Postfix
+
 from sgcp_jax.text.change import Change, change, is_reworded, telling_words, unframed
 from sgcp_jax.text.stems import stem
 
@@ -16,6 +18,7 @@ _ASKING_INDIRECTLY = re.compile(
     r"\b(?:(?:tell|show) me|let me know|find out|check|explain|do you know|i wonder|i (?:would like|want|need) to know)"
     r" (?:(?:if|whether)\b|(?=(?:what|which|who|why|when|where|how)\b))"
 )
+_IN_ANY_OPENING = frozenset(["me", "you", "it", "for"])
 _REVERSED_CLEFT = re.compile(r"\b(?:is|was|are|were|be) (?:what|something) (?:i|you|we|he|she|they|this)\b")
 
 
@@ -32,7 +35,7 @@ def differ_only_at_the_ends(first: Sequence[str], second: Sequence[str]) -> bool
 
 
 def differ_slightly(first: Sequence[str], second: Sequence[str]) -> bool:
-    """Tells whether the second sentence only has new scaffolding, while all that it speaks of stays in its place.
+    """Tells whether the second sentence only has a new opening or new scaffolding, while the rest stays in place.
 
     >>> differ_slightly("Why is it late ?".split(), "Tell me how come it is late .".split())
     True
@@ -42,9 +45,11 @@ def differ_slightly(first: Sequence[str], second: Sequence[str]) -> bool:
     if _REVERSED_CLEFT.search(second_text) and not _REVERSED_CLEFT.search(first_text):
         return True
     substances = (_substance(first_text), _substance(second_text))
-    if len(_ASKING_INDIRECTLY.findall(second_text)) > len(_ASKING_INDIRECTLY.findall(first_text)):
-        return is_reworded(*substances)  # The new frame would make a word or two more look like a new shape.
-    return substances[0] == substances[1]
+    if _only_open_differently(*substances):
+        return True
+    # Behind a new frame, a changed word or two would look like a new shape.
+    is_made_indirect = len(_ASKING_INDIRECTLY.findall(second_text)) > len(_ASKING_INDIRECTLY.findall(first_text))
+    return is_made_indirect and is_reworded(*substances)
 
 
 def are_distinct(first: Sequence[str], second: Sequence[str]) -> bool:
@@ -56,6 +61,17 @@ def are_distinct(first: Sequence[str], second: Sequence[str]) -> bool:
     if differ_only_at_the_ends(first, second) or differ_slightly(first, second) or differ_slightly(second, first):
         return False
     return Change.SHAPE in (change(first, second), change(second, first))
+
+
+def _only_open_differently(first: list[str], second: list[str]) -> bool:
+    """Tells whether at least the later half of the first is the end of the second, and nothing before that has moved.
+
+    So "I'm looking for a cheap hotel" is no more than "Find a cheap hotel" with another prefix.
+    """
+    shared = Postfix.similarity(first, second)
+    old_opening = first[: len(first) - shared]
+    new_opening = second[: len(second) - shared]
+    return shared >= len(old_opening) and set(old_opening).intersection(new_opening) <= _IN_ANY_OPENING
 
 
 def _substance(text: str) -> list[str]:

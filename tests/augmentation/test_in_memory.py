@@ -60,8 +60,7 @@ def test_an_added_row_is_more_than_a_prefix_or_a_contraction_away_from_the_other
 
     rows = augment([{"text": text} for text in texts], column="text", n=4, model=shipped)
     added = [row["text"] for row in rows if row["paraphrase_of"]]
-    assert len([text for text in added if text.endswith("the way to change your address?")]) == 1
-    assert [text for text in added if "account" in text] == ["I'd like my account closed."]
+    assert added == ["I'd like my account closed."]
 
 
 @pytest.mark.parametrize(

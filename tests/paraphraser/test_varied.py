@@ -18,6 +18,8 @@ SOURCE = "We cancelled the trip because the storm damaged the bridge."
         ("Does the shop take cards?", "Let me know if the shop takes cards.", False),
         ("Where is the shop located?", "Find out where the shop is.", False),
         ("How much did we pay?", "I'd like to know how much we paid.", False),
+        ("Find a cheap hotel in Faro.", "I'm looking for a cheap hotel in Faro.", False),
+        ("Why is my card blocked?", "What is the reason my card is blocked?", False),
         ("Does the shop take cards?", "Tell me if cards are taken at the shop.", True),
         ("Because it rained, we left.", "Since it rained, we left.", False),
         ("Because it rained, we left.", "We left because it rained.", True),

@@ -24,6 +24,7 @@ _NOT_HANDED_OVER = word_set(
     """call ring hand lift ride break chance minute moment second headache hug kiss look try idea example hint clue
     update star point rating push shock bath time way truth favour favor lesson"""
 )
+_PLACES = word_set("online offline abroad overseas outside inside")  # The parser may take one for an object.
 
 
 def dative_shift(sentence: Sentence) -> Words:
@@ -59,7 +60,7 @@ def particle_shift(sentence: Sentence) -> Words:
     particle = first if first.label == "PRT" else second
     patient = second if first.label == "PRT" else first
     is_separable = (clause.verb.lemma, text(particle)) in particles.SEPARABLE
-    is_light = nouns.is_pronoun(patient) or nouns.head(patient).label == "DT"
+    is_light = nouns.is_pronoun(patient) or nouns.head(patient).label == "DT" or text(patient) in _PLACES
     if not is_separable or is_light or has_clause(*later) or not _is_short(patient) or times.is_time(patient):
         raise NotApplicableError("its particle cannot move")
     if later and (later[0].label == "NP" or first_word(later[0]) in ("of", "to", "from")):

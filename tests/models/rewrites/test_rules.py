@@ -154,6 +154,7 @@ The hotel's location is perfect. | The location of the hotel is perfect.
 NOTHING_UNASKED = [
     "Can you help me?",
     "Can you help me out?",
+    "Top up online.",
     "Help me jump start my car.",
     "Help me wash and dry the dog.",
     "Show the letter to your lawyer.",
