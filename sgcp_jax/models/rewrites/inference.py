@@ -159,7 +159,7 @@ def _applied(rule: Rule, sentence: Sentence) -> Words:
 
 
 def _without_stray_commas(words: Sequence[str]) -> Iterator[str]:
-    """Drops a comma that a move has left at the start, or before another mark."""
+    """Drops a comma or the like that a move has left at the start, or before another mark."""
     for place, (word, following) in enumerate(itertools.pairwise([*words, "."])):
-        if word != "," or not (place == 0 or following in (",", ";", *STOPS)):
+        if word not in (",", ";", ":") or not (place == 0 or following in (",", ";", *STOPS)):
             yield word

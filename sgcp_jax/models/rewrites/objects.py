@@ -79,4 +79,4 @@ def _is_surely_a_person(phrase: Tree) -> bool:
 
 
 def _is_short(phrase: Tree) -> bool:
-    return len(phrase.tokens()) <= _LONGEST_MOVED and not has_clause(phrase)
+    return len(phrase.tokens()) <= _LONGEST_MOVED and not has_clause(phrase) and "," not in phrase.tokens()

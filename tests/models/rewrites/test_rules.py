@@ -137,6 +137,7 @@ Find me a plumber. | I'm looking for a plumber.
 Find a cheap hotel for me. | I'm looking for a cheap hotel.
 Show me the menu. | Can I see the menu?
 I need a new card. | Can I get a new card?
+When we arrived; they had closed the shop. | They had closed the shop when we arrived.
 Can you help me pay the fee? | I need help paying the fee.
 Help me to set up a printer. | I need help setting up a printer.
 Can you cancel my order? | I'd like my order canceled.
@@ -155,6 +156,7 @@ NOTHING_UNASKED = [
     "Can you help me?",
     "Can you help me out?",
     "Top up online.",
+    "Look up the painting, Blue Poles.",
     "Help me jump start my car.",
     "Help me wash and dry the dog.",
     "Show the letter to your lawyer.",
