@@ -20,6 +20,7 @@ from sgcp_jax.probing.api import checked_options
 from sgcp_jax.probing.report import Flips
 from sgcp_jax.probing.rewrites import passed_rewrites
 from sgcp_jax.probing.shapes import changed_sentences
+from sgcp_jax.probing.spacing import spaced_like
 from sgcp_jax.probing.trust import content_words, is_trusted
 from sgcp_jax.runtime.cache import keep_compilations
 from sgcp_jax.text.files import TextFile
@@ -90,7 +91,7 @@ def measure(args: argparse.Namespace) -> None:
     rewrites = passed_rewrites(model, texts, checked_options({}))
     # Rows that are already wrong count here, as they do in a probe without labels, since flips are few.
     scores = {(text, rewrite.text): rewrite.score for text in texts for rewrite in rewrites[text]}
-    flips = [pair for pair in scores if prediction(pair[0])["label"] != prediction(pair[1])["label"]]
+    flips = [pair for pair in scores if prediction(pair[0])["label"] != prediction(spaced_like(*pair))["label"]]
     labels.add(Labelled(*pair) for pair in flips)
     if unread := labels.write_sheet(args.sheet):
         labels.save()
