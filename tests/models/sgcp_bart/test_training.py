@@ -139,7 +139,7 @@ def test_it_serves_the_paraphraser(folder, tmp_path):
     assert "over the model's limit of 46" in model.paraphrase("zq " * 40 + "end.").warnings[0]
     (tmp_path / "in.csv").write_text(f"text\n{text}\n")
     counts = augment(tmp_path / "in.csv", column="text", out=tmp_path / "out.csv", model=model, n=20)
-    assert counts["added"] + counts["warned"] == len(chosen)
+    assert counts["added"] + counts["warned"] == len(model.paraphrase(text, n=20, varied=True)) > 0
 
 
 @pytest.mark.parametrize("select", [None, "rouge", "exact"])
