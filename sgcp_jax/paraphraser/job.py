@@ -39,6 +39,7 @@ class Candidate:
     choice: Choice
     draft: Draft
     is_by_rule: bool = False
+    change: Change | None = None  # `Job.change_in`, when it is first asked.
     written: list[str] = dataclasses.field(init=False)  # restore: each word as it is written, with any space before it.
     marked_up: list[str] = dataclasses.field(init=False)  # restore: the same, with markup in place of its stand-ins.
     parse: Tree = dataclasses.field(init=False)  # judge
@@ -97,16 +98,19 @@ class Job:
 
     def change_in(self, candidate: Candidate) -> Change:
         """Returns how far a candidate departs from the sentence's shape."""
-        return change(self.source.words, candidate.draft.words)
+        if candidate.change is None:
+            candidate.change = change(self.source.words, candidate.draft.words)
+        return candidate.change
 
     def is_varied_by(self, candidate: Candidate) -> bool:
         """Tells whether a candidate is more than the sentence behind a prefix, or in a frame that nobody asked for."""
         source = self.source.words
         output = candidate.draft.words
-        # A rule builds a new phrase even where few words show it, as in "I'd like it closed" for "Can you close it".
-        is_only_framed = self.change_in(candidate) < Change.SHAPE and not candidate.is_by_rule
-        if self.is_open and (is_only_framed or differ_slightly(source, output)):
-            return False
+        if self.is_open:
+            # A rule builds a new phrase even where few words show it, as in "I'd like it shut" for "Can you shut it".
+            is_only_framed = not candidate.is_by_rule and self.change_in(candidate) < Change.SHAPE
+            if is_only_framed or differ_slightly(source, output):
+                return False
         return not differ_only_at_the_ends(source, output)
 
     def miscased_phrases(self, candidate: Candidate) -> list[str]:
