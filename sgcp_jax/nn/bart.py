@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import flax.linen as nn
 import jax.numpy as jnp
@@ -31,8 +32,7 @@ class BartConfig:
     end_id: int
 
 
-@dataclasses.dataclass(frozen=True)
-class Memory:
+class Memory(NamedTuple):
     """What the decoder reads of a batch of sources."""
 
     layers: list[KeysAndValues]

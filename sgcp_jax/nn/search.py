@@ -21,6 +21,27 @@ class Candidates(NamedTuple):
 Step = Callable[[Any, Array], tuple[Candidates, Any]]
 
 
+class Standing(NamedTuple):
+    """Where the beams stand before a step, from which a model can tell what it need not compute."""
+
+    scores: Float[Array, "batch beam"]
+    finished: Bool[Array, "batch beam"]
+
+    @property
+    def is_live(self) -> Bool[Array, "batch beam"]:
+        """Whether a beam holds a sequence that goes on. The candidates of the others are ignored."""
+        return ~self.finished & (self.scores > -jnp.inf)
+
+    def could_win(
+        self, log_prob: Float[Array, "batch beam"], rivals: Float[Array, "batch beam candidate"]
+    ) -> Bool[Array, "batch beam"]:
+        """Tells for each beam whether a further candidate of this log-probability would be kept beside the rivals."""
+        batch, beams = self.scores.shape
+        totals = self.scores[..., None] + _held(rivals, self.finished)
+        kept, _ = jax.lax.top_k(totals.reshape(batch, -1), beams)
+        return self.is_live & (log_prob > -jnp.inf) & (self.scores + log_prob >= kept[:, -1:])
+
+
 class Hypotheses(NamedTuple):
     """The sequences that a search found, best first.
 
@@ -31,6 +52,11 @@ class Hypotheses(NamedTuple):
     marks: Int[Array, "batch beam time"]  # Meaningless after the end token.
     scores: Float[Array, "batch beam"]  # Sums of log-probabilities.
     finished: Bool[Array, "batch beam"]  # False if the steps ran out before the end token.
+
+    @property
+    def standing(self) -> Standing:
+        """Their scores, and which of them have ended."""
+        return Standing(self.scores, self.finished)
 
 
 class _Search(NamedTuple):
@@ -102,9 +128,23 @@ def beam_search(step: Step, state: Any, *, steps: int, start_id: int, end_id: in
 
     A finished sequence stays in the beam at its score until better ones push it out.
     """
+    return sparing_beam_search(
+        lambda state, previous, _standing: step(state, previous), state, steps=steps, start_id=start_id, end_id=end_id
+    )
+
+
+def sparing_beam_search(
+    step: Callable[[Any, Array, Standing], tuple[Candidates, Any]],
+    state: Any,
+    *,
+    steps: int,
+    start_id: int,
+    end_id: int,
+) -> Hypotheses:
+    """Searches as `beam_search` does, and also tells each step how the beams stand."""
 
     def extend(search: _Search) -> _Search:
-        candidates, state = step(search.state, search.previous)
+        candidates, state = step(search.state, search.previous, search.hypotheses.standing)
         candidates = _hold_finished(candidates, search.hypotheses.finished, end_id)
         batch, beams, count = candidates.log_probs.shape
 
@@ -121,22 +161,27 @@ def beam_search(step: Step, state: Any, *, steps: int, start_id: int, end_id: in
         return _append(search._replace(state=state, hypotheses=hypotheses), tokens, marks, scores, end_id)
 
     def goes_on(search: _Search) -> Array:
-        is_live = ~search.hypotheses.finished & (search.hypotheses.scores > -jnp.inf)  # [batch, beam]
-        return (search.time < steps) & is_live.any()
+        return (search.time < steps) & search.hypotheses.standing.is_live.any()
 
-    search = jax.lax.while_loop(goes_on, extend, _begin(step, state, steps, start_id, end_id))
+    def any_step(state: Any, previous: Array) -> tuple[Candidates, Any]:
+        return step(state, previous, Standing(jnp.zeros(previous.shape), jnp.zeros(previous.shape, bool)))
+
+    search = jax.lax.while_loop(goes_on, extend, _begin(any_step, state, steps, start_id, end_id))
     return search.hypotheses
 
 
 def _hold_finished(candidates: Candidates, finished: Bool[Array, "batch beam"], end_id: int) -> Candidates:
     """Leaves a finished beam one way to go on: the end token, at no cost."""
-    is_first = jnp.arange(candidates.log_probs.shape[-1]) == 0
-    only_first = jnp.where(is_first, 0, -jnp.inf)[None, None]  # [1, 1, candidate]
-    is_held = finished[..., None]  # [batch, beam, 1]
     return candidates._replace(
-        tokens=jnp.where(is_held, end_id, candidates.tokens),
-        log_probs=jnp.where(is_held, only_first, candidates.log_probs),
+        tokens=jnp.where(finished[..., None], end_id, candidates.tokens),
+        log_probs=_held(candidates.log_probs, finished),
     )
+
+
+def _held(log_probs: Float[Array, "batch beam candidate"], finished: Bool[Array, "batch beam"]) -> Array:
+    """Makes the first candidate of a finished beam certain."""
+    only_first = jnp.where(jnp.arange(log_probs.shape[-1]) == 0, 0, -jnp.inf)[None, None]  # [1, 1, candidate]
+    return jnp.where(finished[..., None], only_first, log_probs)
 
 
 def _gather_beams(arrays: Any, beams: Int[Array, "batch beam"]) -> Any:

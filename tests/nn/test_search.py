@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sgcp_jax.models.sgcp import search as sgcp_search
-from sgcp_jax.nn.search import Candidates, beam_search, greedy_search
+from sgcp_jax.nn.search import Candidates, Standing, beam_search, greedy_search
 from sgcp_jax.syntax.brackets import read_tree
 from tests.models.sgcp.cases import PIECES, batch, random_cases, random_model
 from tests.models.sgcp.reference import Reference
@@ -67,3 +67,10 @@ def test_a_beam_finds_what_greed_misses():
     beam = beam_search(step, jnp.zeros((1, 2)), **limits)
     assert beam.tokens.tolist() == [[[3, 1, 1, 1, 1], [2, 1, 1, 1, 1]]]
     np.testing.assert_allclose(np.exp(beam.scores), [[0.36, 0.24]])
+
+
+@pytest.mark.parametrize(("log_prob", "expected"), [(-0.4, [False, True, False]), (-1.6, [False, False, False])])
+def test_a_further_candidate_must_beat_the_last_one_kept_and_finished_beams_count(log_prob, expected):
+    standing = Standing(jnp.array([[-1.0, -2.0, -3.0]]), finished=jnp.array([[True, False, False]]))
+    rivals = jnp.array([[[-9.0, 0.0], [-0.1, -5.0], [-0.2, -5.0]]])  # Those kept would total -1, -2.1 and -3.2.
+    assert standing.could_win(jnp.full((1, 3), log_prob), rivals).tolist() == [expected]

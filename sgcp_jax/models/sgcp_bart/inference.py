@@ -25,7 +25,7 @@ from sgcp_jax.runtime.weights import digest
 from sgcp_jax.syntax.tree import Tree
 
 _SIZES = (16, 28, 48)  # And then the model's limit.
-_BUDGET = 1536
+_BUDGET = 6144  # Several blocks of beams, so that the search can leave some out as rows end.
 
 
 def load(export: Export, **_collaborators: object) -> "BartGenerator":
@@ -108,7 +108,8 @@ class BartGenerator:
             whole_trees = cut([trees[row].table for row in rows], [trees[row].height for row in rows])
             templates = whole_trees.padded(depth=size, width=width, leaves=width)
             inputs = Inputs(ids.values, ids.lengths, templates, np.full(len(rows), search.loose))
-            return Request(inputs, is_protected.values)
+            is_wanted = np.arange(len(rows)) < len(set(rows))  # The batcher fills up by repeating rows.
+            return Request(inputs, is_protected.values, is_wanted)
 
         beams = self._batcher.run(
             lengths,

@@ -1,6 +1,10 @@
-"""The search, in which a candidate is a move of the gate together with a piece."""
+"""The search, in which a candidate is a move of the gate together with a piece.
+
+Nearly all its time goes to the backbone's products, so on a CPU it computes none that cannot change the result.
+"""
 
 import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import flax.linen as nn
@@ -9,8 +13,9 @@ import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Bool, Float, Int
 
 from sgcp_jax.models.sgcp_bart.network import Guide, Inputs, Leaves
-from sgcp_jax.nn.bart import Bart, empty_pasts
-from sgcp_jax.nn.search import Candidates, Hypotheses, beam_search
+from sgcp_jax.nn.bart import Bart, Memory, empty_pasts
+from sgcp_jax.nn.search import Candidates, Hypotheses, Standing, sparing_beam_search
+from sgcp_jax.nn.sparing import map_needed, rows_of
 from sgcp_jax.nn.top_k import top_indices
 from sgcp_jax.nn.transformer import Cache, KeysAndValues
 from sgcp_jax.runtime import devices
@@ -18,6 +23,9 @@ from sgcp_jax.runtime import devices
 _MOVE = 1 << 30  # A candidate is a piece, plus this if it is the first under its leaf.
 _SPECIAL_IDS = 4  # BART's first ids: its start, padding, end and unknown tokens.
 _SPARE_CANDIDATES = 2  # They give a protected piece the chance to earn its bonus.
+# Smaller blocks waste less on filling up, but the weights are read again for each.
+_BEAMS_IN_A_BLOCK = 72
+_PIECES_IN_A_BLOCK = 192  # Of sources.
 
 
 class Request(NamedTuple):
@@ -25,6 +33,7 @@ class Request(NamedTuple):
 
     inputs: Inputs
     is_protected: Bool[ArrayLike, "batch source"]
+    is_wanted: Bool[ArrayLike, " batch"]  # A row that only fills up the batch gets no outputs.
 
 
 class _State(NamedTuple):
@@ -59,57 +68,114 @@ def search(
     batch, size = source.shape
     steps = min(size + size // 2, most_steps)
     last_leaf = jnp.asarray(request.inputs.templates.leaf_count)[:, None]  # [batch, 1]
+    is_wanted = jnp.asarray(request.is_wanted)[:, None]  # [batch, 1]
 
-    def pieces_under(leaf: Array, states: Array, is_due: Array) -> tuple[Array, Array]:
-        """Returns the best pieces to write under a leaf, and their scores. Both are [batch, beam, candidate]."""
-        logits = projection.logits(guide.under_leaf(states, leaf))  # [batch, beam, vocab]
+    def best_pieces(states: Array) -> tuple[Array, Array]:
+        logits = projection.logits(states)  # [block, vocab]
         pieces = top_indices(logits, beams + _SPARE_CANDIDATES)
-        scores = jnp.take_along_axis(logits, pieces, axis=-1) - nn.logsumexp(logits, axis=-1, keepdims=True)
+        return pieces, jnp.take_along_axis(logits, pieces, axis=-1) - nn.logsumexp(logits, axis=-1, keepdims=True)
+
+    def branch(moves: Array, is_needed: Array, states: Array, leaves: Leaves, is_due: Array) -> tuple[Array, Array]:
+        """Returns the best candidates if the gate moves or stays, and their scores, both [batch, beam, candidate]."""
+        leaf = jnp.where(moves[..., None], leaves.following, leaves.current)
+        pieces, scores = _map_beams(best_pieces, is_needed, guide.under_leaf(states, leaf))
         writes_due = ((pieces[..., None] == source[:, None, None]) & is_due[:, :, None]).any(axis=-1)
         scores += piece_bonus + jnp.where(writes_due, keep_bonus, 0)
-        return pieces, jnp.where(pieces < _SPECIAL_IDS, -jnp.inf, scores)
+        is_possible = is_needed[..., None] & (pieces >= _SPECIAL_IDS)
+        return jnp.where(moves[..., None], pieces + _MOVE, pieces), jnp.where(is_possible, scores, -jnp.inf)
 
-    def step(state: _State, chosen: Int[Array, "batch beam"]) -> tuple[Candidates, _State]:
+    def step(state: _State, chosen: Int[Array, "batch beam"], standing: Standing) -> tuple[Candidates, _State]:
         previous = chosen % _MOVE
         place = state.place + chosen // _MOVE
         is_due = _after_writing(previous, source, state.is_due)
         time = state.time[0, 0]
+        is_live = standing.is_live & is_wanted
 
         leaves = Leaves.at(queue, place)
-        caches = [Cache(past, time) for past in state.pasts]
-        states, pasts = backbone.decode(memory, previous, guide.additions(leaves), caches)  # [batch, beam, hidden]
+        states, pasts = _decoded(backbone, memory, previous, guide.additions(leaves), state.pasts, time, is_live)
+        is_live &= time > 0  # The first token is the start token, whatever the network says.
 
-        # No piece is written under the start marker, so the gate must move off it.
-        gate_logits = jnp.where(place == 0, jnp.inf, guide.gate_logits(states, leaves))[..., None]
-        staying = nn.log_sigmoid(-gate_logits)  # [batch, beam, 1]
-        moving = nn.log_sigmoid(gate_logits)
-        is_last = (place == last_leaf)[..., None]
+        # No piece is written under the start marker, so the gate must move off it. Off the last leaf, it ends.
+        gate_logits = jnp.where(place == 0, jnp.inf, guide.gate_logits(states, leaves))  # [batch, beam]
+        is_last = place == last_leaf
+        staying = nn.log_sigmoid(-gate_logits)
+        moving = jnp.where(is_last, -jnp.inf, nn.log_sigmoid(gate_logits))
+        ending = jnp.where(is_last & is_live, nn.log_sigmoid(gate_logits), -jnp.inf)
 
-        stay_pieces, stay_scores = pieces_under(leaves.current, states, is_due)
-        move_pieces, move_scores = pieces_under(leaves.following, states, is_due)
-        end = jnp.full(moving.shape, config.end_id, jnp.int32)
-        tokens = jnp.concatenate([stay_pieces, move_pieces + _MOVE, end], axis=-1)
-        scores = jnp.concatenate(
-            [
-                staying + stay_scores,
-                jnp.where(is_last, -jnp.inf, moving + move_scores),
-                jnp.where(is_last, moving, -jnp.inf),
-            ],
-            axis=-1,
-        )
+        # The gate's likelier choice comes first. Its pieces mostly leave those of the other choice no chance.
+        moves = moving > staying
+        likelier = jnp.maximum(moving, staying)
+        other = jnp.minimum(moving, staying)
+        first_tokens, first_scores = branch(moves, is_live, states, leaves, is_due)
+        scores = jnp.concatenate([ending[..., None], likelier[..., None] + first_scores], axis=-1)
+        most_bonus = piece_bonus + jnp.where(is_due.any(axis=-1), max(keep_bonus, 0), 0)
+        has_a_chance = is_live & standing.could_win(other + most_bonus, rivals=scores)
+        other_tokens, other_scores = branch(~moves, has_a_chance, states, leaves, is_due)
+
+        end = jnp.full((batch, beams, 1), config.end_id, jnp.int32)
+        tokens = jnp.concatenate([end, first_tokens, other_tokens], axis=-1)
+        scores = jnp.concatenate([scores, other[..., None] + other_scores], axis=-1)
         tokens, scores = _opening(time, config.start_id, tokens, scores)
         return Candidates(tokens, scores, marks=place), _State(pasts, state.time + 1, place, is_due)
 
     with jax.default_matmul_precision(devices.product_precision("auto")):
         queue = guide.queue(request.inputs)
         projection = backbone.projection()
-        memory = backbone.encode(source, jnp.asarray(request.inputs.source_length))
+        memory = _encoded(backbone, source, jnp.asarray(request.inputs.source_length))
         zeros = jnp.zeros((batch, beams), jnp.int32)
         is_due = jnp.broadcast_to(jnp.asarray(request.is_protected)[:, None], (batch, beams, size))
         start = _State(empty_pasts(config, batch, beams, steps), time=zeros, place=zeros, is_due=is_due)
-        hypotheses = beam_search(step, start, steps=steps, start_id=config.end_id, end_id=config.end_id)
+        hypotheses = sparing_beam_search(step, start, steps=steps, start_id=config.end_id, end_id=config.end_id)
     moves = hypotheses.tokens // _MOVE
     return hypotheses._replace(tokens=hypotheses.tokens % _MOVE, marks=moves.cumsum(axis=-1))
+
+
+def _encoded(backbone: Bart, source: Int[Array, "batch source"], length: Int[Array, " batch"]) -> Memory:
+    """Encodes a source once, however many rows have it with their templates."""
+    batch, size = source.shape
+    first_alike = (source[:, None] == source[None]).all(axis=-1).argmax(axis=-1)  # [batch]
+    is_first = first_alike == jnp.arange(batch)
+    block = _block(batch, on_a_cpu=max(1, _PIECES_IN_A_BLOCK // size))
+    memory = map_needed(lambda rows: backbone.encode(source[rows], length[rows]), is_first, block)
+    return rows_of(memory, first_alike)
+
+
+def _decoded(
+    backbone: Bart,
+    memory: Memory,
+    previous: Int[Array, "batch beam"],
+    additions: dict[int, Float[Array, "batch beam hidden"]],
+    pasts: list[KeysAndValues],
+    time: Int[Array, ""],
+    is_live: Bool[Array, "batch beam"],
+) -> tuple[Float[Array, "batch beam hidden"], list[KeysAndValues]]:
+    """Takes one step of the decoder for the live beams, and returns its states and the longer pasts."""
+    if _block(is_live.size, on_a_cpu=_BEAMS_IN_A_BLOCK) >= is_live.size:
+        return backbone.decode(memory, previous, additions, [Cache(past, time) for past in pasts])
+
+    def one_step(row: Array, *of_beams: Any) -> Any:
+        # Each beam becomes a row with one beam.
+        ids, its_additions, its_pasts = jax.tree.map(lambda array: array[:, None], of_beams)
+        caches = [Cache(past, time) for past in its_pasts]
+        states, longer = backbone.decode(rows_of(memory, row), ids, its_additions, caches)
+        return states[:, 0], jax.tree.map(lambda past: past[:, 0, time], longer)
+
+    row, _ = jnp.indices(is_live.shape)
+    states, newest = _map_beams(one_step, is_live, row, previous, additions, pasts)
+    return states, jax.tree.map(lambda past, new: past.at[:, :, time].set(new), pasts, newest)
+
+
+def _map_beams(function: Callable[..., Any], is_needed: Bool[Array, "batch beam"], *arguments: Any) -> Any:
+    """Calls `function` on blocks of the needed beams. For it, one axis stands for the arrays' [batch, beam]."""
+    flat = jax.tree.map(lambda array: array.reshape(-1, *array.shape[2:]), arguments)
+    block = _block(is_needed.size, on_a_cpu=_BEAMS_IN_A_BLOCK)
+    results = map_needed(lambda beams: function(*rows_of(flat, beams)), is_needed.ravel(), block)
+    return jax.tree.map(lambda array: array.reshape(*is_needed.shape, *array.shape[1:]), results)
+
+
+def _block(rows: int, on_a_cpu: int) -> int:
+    """Returns how many of the rows to compute at once. An accelerator takes them all."""
+    return on_a_cpu if jax.default_backend() == "cpu" else rows
 
 
 def _after_writing(

@@ -9,11 +9,13 @@ import pytest
 
 from sgcp_jax import InputError, Paraphraser, augment, cli, train
 from sgcp_jax.models import registry
+from sgcp_jax.models.sgcp_bart import search as bart_search
 from sgcp_jax.models.sgcp_bart.loss import Targets, losses
 from sgcp_jax.models.sgcp_bart.network import Guide, Leaves
 from sgcp_jax.models.sgcp_bart.search import Request, search
 from sgcp_jax.models.sgcp_bart.spec import Spec, trained_backbone
 from sgcp_jax.nn.bart import Bart
+from sgcp_jax.nn.search import Standing
 from sgcp_jax.runtime.model_folder import read_model
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.training.settings import read_config
@@ -94,7 +96,7 @@ def test_the_search_scores_an_output_as_the_loss_does_and_ends_only_on_the_last_
     bart, guide, params, (inputs, _) = parts
     # A gate that is keen to move lets this barely trained model reach the end.
     params = {**params, "guide": {**params["guide"], "gate": {**params["guide"]["gate"], "bias": jnp.float32([3])}}}
-    request = Request(inputs, np.zeros(inputs.source.shape, bool))
+    request = Request(inputs, np.zeros(inputs.source.shape, bool), np.ones(len(inputs.source), bool))
     beams = search(bart, guide, params, request, beams=3, most_steps=48, piece_bonus=0.0, keep_bonus=0.0)
     assert beams.finished.all()
 
@@ -106,6 +108,32 @@ def test_the_search_scores_an_output_as_the_loss_does_and_ends_only_on_the_last_
     places[rows, length - 1] += 1
     loss = jax.jit(lambda: losses(bart, guide, params, inputs, Targets(tokens, length, places), None))()["loss"]
     np.testing.assert_allclose(-loss, beams.scores[:, 2], rtol=1e-4)
+
+
+@pytest.mark.parametrize("bonus", [0.0, 2.0])
+def test_the_work_that_a_search_spares_changes_no_output(parts, monkeypatch, bonus):
+    bart, guide, params, (inputs, _) = parts
+    params = {**params, "guide": {**params["guide"], "gate": {**params["guide"]["gate"], "bias": jnp.float32([0.5])}}}
+    rows = np.array([0, 1, 0, 3, 4, 1, 6])  # Some sources come twice, with other templates.
+    inputs = inputs._replace(source=inputs.source[rows], source_length=inputs.source_length[rows])
+    request = Request(inputs, inputs.source % 2 == 1, is_wanted=np.arange(7) != 4)
+    settings = {"beams": 3, "most_steps": 48, "piece_bonus": bonus / 4, "keep_bonus": bonus}
+
+    def traced_again():
+        return jax.device_get(jax.jit(lambda: search.__wrapped__(bart, guide, params, request, **settings))())
+
+    monkeypatch.setattr(bart_search, "_block", lambda _rows, on_a_cpu: 2)
+    spared = traced_again()
+    monkeypatch.setattr(bart_search, "_block", lambda rows, on_a_cpu: rows)
+    monkeypatch.setattr(bart_search, "_encoded", lambda backbone, *source: backbone.encode(*source))
+    monkeypatch.setattr(Standing, "could_win", lambda self, _log_prob, rivals: self.is_live)
+    whole = traced_again()
+
+    wanted = request.is_wanted
+    assert np.isfinite(whole.scores[wanted]).all() and np.isneginf(spared.scores[~wanted]).all()
+    np.testing.assert_array_equal(spared.tokens[wanted], whole.tokens[wanted])
+    np.testing.assert_array_equal(spared.marks[wanted], whole.marks[wanted])
+    np.testing.assert_allclose(spared.scores, whole.scores, rtol=1e-5)
 
 
 def test_a_rare_piece_that_no_example_has_is_a_rival_in_training(parts):

@@ -1,0 +1,38 @@
+"""Skips the rows of a batch whose results are not needed, although a compiled function's shapes are fixed."""
+
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Int
+
+
+def map_needed(function: Callable[[Int[Array, " block"]], Any], is_needed: Bool[Array, " row"], block: int) -> Any:
+    """Calls `function` on the numbers of the needed rows, `block` at a time, and returns its arrays for all rows.
+
+    What they hold for the other rows is zero, or the function's result where such a row filled up the last block.
+
+    >>> map_needed(lambda rows: 10 * rows, jnp.array([False, True, False, True]), block=2).tolist()
+    [0, 10, 0, 30]
+    """
+    count = len(is_needed)
+    if count <= block:
+        return function(jnp.arange(count, dtype=jnp.int32))
+
+    needed_first = jnp.argsort(~is_needed, stable=True).astype(jnp.int32)
+    function = jax.jit(function)  # So that it is traced once, for its shapes and for the loop.
+
+    def fill_in(number: Array, results: Any) -> Any:
+        rows = jax.lax.dynamic_slice_in_dim(needed_first, number * block, block)
+        return jax.tree.map(lambda whole, part: whole.at[rows].set(part, unique_indices=True), results, function(rows))
+
+    shapes = jax.eval_shape(function, needed_first[:block])
+    zeros = jax.tree.map(lambda part: jnp.zeros((count, *part.shape[1:]), part.dtype), shapes)
+    blocks = (is_needed.sum(dtype=jnp.int32) + block - 1) // block
+    return jax.lax.fori_loop(0, blocks, fill_in, zeros)
+
+
+def rows_of(arrays: Any, rows: Int[Array, " block"]) -> Any:
+    """Picks the given rows from every array of a pytree."""
+    return jax.tree.map(lambda array: array[rows], arrays)
