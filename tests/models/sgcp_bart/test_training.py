@@ -45,6 +45,10 @@ def trained(folder, flags):
     return read_model(folder / "model")
 
 
+def with_gate_bias(params, bias):
+    return {**params, "guide": {**params["guide"], "gate": {**params["guide"]["gate"], "bias": jnp.float32([bias])}}}
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sgcp-bart")
@@ -94,8 +98,7 @@ def test_a_new_guide_adds_nothing_to_the_pretrained_model(parts):
 
 def test_the_search_scores_an_output_as_the_loss_does_and_ends_only_on_the_last_leaf(parts):
     bart, guide, params, (inputs, _) = parts
-    # A gate that is keen to move lets this barely trained model reach the end.
-    params = {**params, "guide": {**params["guide"], "gate": {**params["guide"]["gate"], "bias": jnp.float32([3])}}}
+    params = with_gate_bias(params, 3)  # A gate that is keen to move lets this barely trained model reach the end.
     request = Request(inputs, np.zeros(inputs.source.shape, bool), np.ones(len(inputs.source), bool))
     beams = search(bart, guide, params, request, beams=3, most_steps=48, piece_bonus=0.0, keep_bonus=0.0)
     assert beams.finished.all()
@@ -110,13 +113,13 @@ def test_the_search_scores_an_output_as_the_loss_does_and_ends_only_on_the_last_
     np.testing.assert_allclose(-loss, beams.scores[:, 2], rtol=1e-4)
 
 
-@pytest.mark.parametrize("bonus", [0.0, 2.0])
-def test_the_work_that_a_search_spares_changes_no_output(parts, monkeypatch, bonus):
+@pytest.mark.parametrize(("gate_bias", "bonus"), [(0.5, 0.0), (-6.0, 12.0)])
+def test_the_work_that_a_search_spares_changes_no_output(parts, monkeypatch, gate_bias, bonus):
     bart, guide, params, (inputs, _) = parts
-    params = {**params, "guide": {**params["guide"], "gate": {**params["guide"]["gate"], "bias": jnp.float32([0.5])}}}
+    params = with_gate_bias(params, gate_bias)
     rows = np.array([0, 1, 0, 3, 4, 1, 6])  # Some sources come twice, with other templates.
     inputs = inputs._replace(source=inputs.source[rows], source_length=inputs.source_length[rows])
-    request = Request(inputs, inputs.source % 2 == 1, is_wanted=np.arange(7) != 4)
+    request = Request(inputs, np.ones(inputs.source.shape, bool), is_wanted=np.arange(7) != 4)
     settings = {"beams": 3, "most_steps": 48, "piece_bonus": bonus / 4, "keep_bonus": bonus}
 
     def traced_again():
