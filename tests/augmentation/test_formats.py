@@ -240,6 +240,19 @@ def test_parquet_keeps_its_types(augmented, tmp_path, text_type):
     assert table.select(list(TYPED)).to_pylist() == source.select(list(TYPED)).take([0, 0, 1]).to_pylist()
 
 
+@pytest.mark.parametrize("name", ["a.parq", "a.parquet.gzip", "a.parquet.gz", "a.snappy.parquet"])
+def test_parquet_is_read_under_the_names_that_other_tools_give_it(augmented, tmp_path, name):
+    pyarrow.parquet.write_table(pyarrow.table({"text": ["a b"]}), tmp_path / name, compression="gzip")
+    assert pyarrow.parquet.read_table(augmented(name, "b.parquet"))["text"].to_pylist() == ["a b", "b a"]
+
+
+def test_sentences_that_parquet_holds_as_bytes_are_text(augmented, tmp_path):
+    pyarrow.parquet.write_table(pyarrow.table({"text": ["é b".encode()]}), tmp_path / "a.parquet")
+    copy = pyarrow.parquet.read_table(augmented("a.parquet", "b.parquet"))
+    assert copy["text"].to_pylist() == ["é b".encode(), "b é".encode()]
+    assert [row["text"] for row in json.loads(augmented("a.parquet", "b.json").read_text())] == ["é b", "b é"]
+
+
 def test_parquets_values_in_other_formats(augmented, tmp_path):
     pyarrow.parquet.write_table(pyarrow.table({"text": ["a b", None], **TYPED}), tmp_path / "a.parquet")
     moment = "2023-11-14T22:13:20.123456789+00:00"

@@ -28,11 +28,14 @@ SUFFIXES = {
     ".ndjson": Kind.JSON_LINES,
     ".json": Kind.JSON_ARRAY,
     ".parquet": Kind.PARQUET,
+    ".parq": Kind.PARQUET,
     ".pq": Kind.PARQUET,
     ".xlsx": Kind.XLSX,
     ".yml": Kind.RASA,
     ".yaml": Kind.RASA,
 }
+# These name the codec inside the file, as pandas's manual does.
+_PARQUET_WITH_CODEC = (".parquet.gzip", ".parquet.snappy", ".parquet.zstd")
 _EXTRAS = {Kind.PARQUET: ("parquet", "pyarrow"), Kind.XLSX: ("xlsx", "openpyxl")}
 
 
@@ -42,6 +45,8 @@ def named_kind(path: str | Path) -> Kind | None:
     >>> named_kind("a.tsv.gz").name, named_kind("a.txt")
     ('TSV', None)
     """
+    if str(path).lower().endswith(_PARQUET_WITH_CODEC):
+        return Kind.PARQUET
     return SUFFIXES.get(format_suffix(path))
 
 

@@ -116,6 +116,8 @@ def _cell(value: Any) -> str:
         value = value.tolist()
     if value is None:
         return ""
+    if isinstance(value, bytes):  # Some writers of Parquet do not mark their strings as text.
+        value = value.decode(errors="replace")
     if isinstance(value, list | tuple) and (len(value) == 1 or not any(" " in str(item) for item in value)):
         value = " ".join(map(str, value))  # A sentence given as its tokens.
     if isinstance(value, list | tuple | dict):
