@@ -158,11 +158,12 @@ def _augment_rows(given_rows: Any, request: Request) -> Any:
         raise InputError(f"{source.origin} has {table.describe_columns()}. Give the one to rewrite as `column`.")
     columns = request.columns.find(table, table.find(request.columns.text, source.origin), source.origin)
     augmenter = Augmenter(table, columns, request.keep, request.options)
-    row_count = augmenter.survey(table.rows)
+    all_rows = list(table.decoded_rows(columns.text))
+    row_count = augmenter.survey(all_rows)
 
     families: list[Family] = []
     with request.open_model() as model, progress_bar(total=row_count, unit=" rows") as bar:
-        for rows in chunks(table.rows, ROWS_AT_ONCE):
+        for rows in chunks(all_rows, ROWS_AT_ONCE):
             choices, _counts = augmenter.choose(model, rows)
             families += [augmenter.family(row, row.line, chosen) for row, chosen in zip(rows, choices, strict=True)]
             bar.update(len(rows))

@@ -159,9 +159,9 @@ class Augmenter:
         cell = row.cells[self._columns.text]
         if spans or tags:
             return read_annotated(value, spans, tags, self._outside_tags)
-        if isinstance(cell, Nested) or not (isinstance(value, str | bytes) or is_list(value)):
+        if isinstance(cell, Nested) or not (isinstance(value, str) or is_list(value)):
             return read_annotated("", spans, tags)  # It is no sentence: an object, several sentences, a date.
-        return read_annotated(cell if isinstance(value, str | bytes) else value, spans, tags)
+        return read_annotated(cell if isinstance(value, str) else value, spans, tags)
 
     def _tags(self, row: Row) -> dict[str, Any]:
         return {self._names[column]: row.values.get(column) for column in self._columns.tags}

@@ -53,7 +53,7 @@ class Sheet:
 
     def rows(self) -> Iterator[Row]:
         """Reads the rows afresh."""
-        return iter(self.table.rows)
+        return self.table.decoded_rows(self.column)
 
     def sentence(self, row: Row) -> str:
         """Returns the row's sentence, which is empty if the row is unreadable or the cell is no sentence."""

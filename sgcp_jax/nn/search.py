@@ -164,6 +164,7 @@ def sparing_beam_search(
         return (search.time < steps) & search.hypotheses.standing.is_live.any()
 
     def any_step(state: Any, previous: Array) -> tuple[Candidates, Any]:
+        """Is only traced, for the type of its scores."""
         return step(state, previous, Standing(jnp.zeros(previous.shape), jnp.zeros(previous.shape, bool)))
 
     search = jax.lax.while_loop(goes_on, extend, _begin(any_step, state, steps, start_id, end_id))

@@ -253,6 +253,32 @@ def test_sentences_that_parquet_holds_as_bytes_are_text(augmented, tmp_path):
     assert [row["text"] for row in json.loads(augmented("a.parquet", "b.json").read_text())] == ["é b", "b é"]
 
 
+@pytest.mark.parametrize(
+    ("text", "option", "marks", "expected"),
+    [
+        (
+            "é b".encode(),
+            "spans_column",
+            [{"start": 0, "end": 1, "text": "é".encode()}],
+            ("b é", [{"start": 2, "end": 3, "text": "é"}]),
+        ),
+        ([b"a", b"b"], "tags_column", [b"B-PER", b"O"], (["b", "a"], ["O", "B-PER"])),
+    ],
+)
+def test_annotations_and_labels_beside_bytes_are_text_too(augmented, tmp_path, text, option, marks, expected):
+    table = pyarrow.table({"text": [text], "marks": [marks], "label": [b"yes"], "raw": [b"\xff"]})
+    pyarrow.parquet.write_table(table, tmp_path / "a.parquet")
+    [_, row] = json.loads(augmented("a.parquet", "b.json", **{option: "marks"}).read_text())
+    assert list(row.values()) == [*expected, "yes", "/w==", 1]
+    copy = pyarrow.parquet.read_table(augmented("a.parquet", "b.parquet", **{option: "marks"}))
+    assert (copy.num_rows, copy.schema.types[:4]) == (2, table.schema.types)
+
+
+def test_a_sentence_of_bytes_that_are_no_text_is_copied_whole(augmented, tmp_path):
+    pyarrow.parquet.write_table(pyarrow.table({"text": [b"\xff b", b"a b"]}), tmp_path / "a.parquet")
+    assert [row["text"] for row in json.loads(augmented("a.parquet", "b.json").read_text())] == ["/yBi", "a b", "b a"]
+
+
 def test_parquets_values_in_other_formats(augmented, tmp_path):
     pyarrow.parquet.write_table(pyarrow.table({"text": ["a b", None], **TYPED}), tmp_path / "a.parquet")
     moment = "2023-11-14T22:13:20.123456789+00:00"

@@ -37,8 +37,6 @@ def converted(sheet: Sheet, columns: Columns, families: Iterable[Family]) -> Con
                 yield ConvertedRow({unreadable: source.cells[0]}, is_new=False)
                 continue
             values = {names[column]: value for column, value in source.values.items()}
-            if isinstance(source.values.get(columns.text), bytes):  # It would be written in Base64, as data.
-                values[names[columns.text]] = source.cells[columns.text]
             yield ConvertedRow(values, is_new=False)
             for new_row in new_rows:
                 changed = {names[column]: value for column, value in new_row.changed.items()}

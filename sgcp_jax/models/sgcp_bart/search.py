@@ -1,6 +1,6 @@
 """The search, in which a candidate is a move of the gate together with a piece.
 
-Nearly all its time goes to the backbone's products, so on a CPU it computes none that cannot change the result.
+Nearly all its time goes to the backbone's products, so on a CPU it skips most that cannot change the result.
 """
 
 import functools

@@ -1,5 +1,6 @@
 """What every reader returns: a table of rows, whose cells are text."""
 
+import contextlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -63,6 +64,15 @@ class Table(NamedTuple):
             f"{origin} has no column {column!r}, only {self.describe_columns()}. Give a name, or a number from 1."
         )
 
+    def decoded_rows(self, text_column: int) -> Iterator[Row]:
+        """Yields the rows. Where a sentence is bytes, its writer marks no string as text, so all its row is decoded."""
+        for row in self.rows:
+            if row.values and _holds_bytes(row.values.get(text_column)):
+                values = {column: _decoded(value) for column, value in row.values.items()}
+                yield typed_row(row.line, values, self.width)
+            else:
+                yield row
+
 
 class Rereadable(Iterable[Row]):
     """The rows that a function yields, which is called again for each loop."""
@@ -111,13 +121,29 @@ def encodable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
+def _holds_bytes(value: Any) -> bool:
+    return isinstance(value[0] if isinstance(value, list) and value else value, bytes)
+
+
+def _decoded(value: Any) -> Any:
+    """Returns the value with text in place of any bytes that are UTF-8."""
+    if isinstance(value, list):
+        return [_decoded(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _decoded(item) for key, item in value.items()}
+    if isinstance(value, bytes):
+        with contextlib.suppress(UnicodeDecodeError):
+            return value.decode()
+    return value
+
+
 def _cell(value: Any) -> str:
     if hasattr(value, "tolist"):  # NumPy's arrays and numbers, as a DataFrame has them.
         value = value.tolist()
     if value is None:
         return ""
-    if isinstance(value, bytes):  # Some writers of Parquet do not mark their strings as text.
-        value = value.decode(errors="replace")
+    if _holds_bytes(value):
+        value = _decoded(value)
     if isinstance(value, list | tuple) and (len(value) == 1 or not any(" " in str(item) for item in value)):
         value = " ".join(map(str, value))  # A sentence given as its tokens.
     if isinstance(value, list | tuple | dict):
