@@ -7,7 +7,7 @@ python benchmarks/augmenting/study.py table            prints the tables
 import argparse
 import csv
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,13 +15,15 @@ import baselines
 import intents
 import numpy as np
 from adding import MODELS, N, added_rows
-from intents import SEEDS, SIZES
+from intents import SEEDS, SIZES, Example
 from scipy import stats
 
 from sgcp_jax.runtime.cache import keep_compilations
 
 PLAIN = "nothing"
 BASELINES = {PLAIN: lambda *_: [], "duplicates": baselines.duplicated, "random edits": baselines.randomly_edited}
+EVENED = "sgcp-bart, evened"
+ADDITIONS = [*BASELINES, *MODELS, EVENED]
 
 _ACCURACIES = Path(__file__).with_name("accuracies.tsv")
 
@@ -36,14 +38,22 @@ class Run(NamedTuple):
     seed: int
 
 
+def _added(run: Run, rows: list[Example], runs: Path) -> list[Example]:
+    if run.addition in BASELINES:
+        return BASELINES[run.addition](rows, N, run.seed)
+    pairs = added_rows(rows, run.name, "sgcp-bart" if run.addition == EVENED else run.addition, runs)
+    added = [source._replace(text=text) for source, text in pairs]
+    if run.addition == EVENED:
+        counts = Counter(source for source, _text in pairs)
+        added += [row for row in rows for _ in range(N - counts[row])]
+    return added
+
+
 def _measure(run: Run, data: Path, runs: Path) -> dict[str, object]:
     from classifiers import CLASSIFIERS
 
     rows = intents.drawn(data, run.name, run.per_class, run.seed)
-    if run.addition in BASELINES:
-        added = BASELINES[run.addition](rows, N, run.seed)
-    else:
-        added = [source._replace(text=text) for source, text in added_rows(rows, run.name, run.addition, runs)]
+    added = _added(run, rows, runs)
     predict = CLASSIFIERS[run.classifier](rows, added, run.seed)
 
     record: dict[str, object] = {**run._asdict(), "rows": len(rows), "added": len(added)}
@@ -82,14 +92,13 @@ def _run(args: argparse.Namespace) -> None:
 
 def _table(_args: argparse.Namespace) -> None:
     recorded = _recorded()
-    additions = [*BASELINES, *MODELS]
     for kind in ("official", "paraphrased"):
         accuracies: dict[tuple[str, str, int], dict[str, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
         for run, record in recorded.items():
             accuracies[run.classifier, run.name, run.per_class][run.addition][run.seed] = float(record[kind])
-        print(f"\nThe {kind} test sets\n\n| Classifier | Set | Rows | {' | '.join(additions)} |\n{'|---' * 8}|")
+        print(f"\nThe {kind} test sets\n\n| Classifier | Set | Rows | {' | '.join(ADDITIONS)} |\n{'|---' * 9}|")
         for (classifier, name, per_class), by_addition in sorted(accuracies.items()):
-            cells = [_cell(by_addition[addition], by_addition[PLAIN]) for addition in additions]
+            cells = [_cell(by_addition[addition], by_addition[PLAIN]) for addition in ADDITIONS]
             print(f"| {classifier} | {name.upper()} | {per_class} | {' | '.join(cells)} |")
 
 
@@ -114,7 +123,7 @@ def main() -> None:
     run.add_argument("--sets", nargs="+", choices=intents.TEST_FILES, default=intents.TEST_FILES)
     run.add_argument("--sizes", nargs="+", type=int, choices=SIZES, default=SIZES)
     run.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
-    run.add_argument("--additions", nargs="+", choices=[*BASELINES, *MODELS], default=[*BASELINES, *MODELS])
+    run.add_argument("--additions", nargs="+", choices=ADDITIONS, default=ADDITIONS)
     run.add_argument("--classifiers", nargs="+", default=["TF-IDF", "MiniLM"])
     run.set_defaults(command=_run)
     commands.add_parser("table").set_defaults(command=_table)
