@@ -89,6 +89,8 @@ def typed_row(line: int, values: Mapping[int, Any], width: int) -> Row:
 
     >>> typed_row(1, {0: ["a", "b"], 2: 1.5}, 3).cells
     ['a b', '', '1.5']
+    >>> typed_row(1, {0: bytes([255]) + b" b"}, 1).cells == ["\N{REPLACEMENT CHARACTER} b"]
+    True
     """
     return Row(line, [_cell(values.get(column)) for column in range(width)], values=values)
 
@@ -142,8 +144,8 @@ def _cell(value: Any) -> str:
         value = value.tolist()
     if value is None:
         return ""
-    if _holds_bytes(value):
-        value = _decoded(value)
+    if isinstance(value, bytes):  # Some writers of Parquet do not mark their strings as text.
+        value = value.decode(errors="replace")
     if isinstance(value, list | tuple) and (len(value) == 1 or not any(" " in str(item) for item in value)):
         value = " ".join(map(str, value))  # A sentence given as its tokens.
     if isinstance(value, list | tuple | dict):
