@@ -96,7 +96,8 @@ def _table(_args: argparse.Namespace) -> None:
         accuracies: dict[tuple[str, str, int], dict[str, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
         for run, record in recorded.items():
             accuracies[run.classifier, run.name, run.per_class][run.addition][run.seed] = float(record[kind])
-        print(f"\nThe {kind} test sets\n\n| Classifier | Set | Rows | {' | '.join(ADDITIONS)} |\n{'|---' * 9}|")
+        headings = ["Classifier", "Set", "Rows", *ADDITIONS]
+        print(f"\nThe {kind} test sets\n\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
         for (classifier, name, per_class), by_addition in sorted(accuracies.items()):
             cells = [_cell(by_addition[addition], by_addition[PLAIN]) for addition in ADDITIONS]
             print(f"| {classifier} | {name.upper()} | {per_class} | {' | '.join(cells)} |")

@@ -157,6 +157,8 @@ class Augmenter:
         tags = self._tags(row)
         value = row.values.get(self._columns.text)
         cell = row.cells[self._columns.text]
+        if isinstance(value, bytes):  # `Table.decoded_rows` has decoded all that it could.
+            raise InputError("its sentence is bytes that are not UTF-8.")
         if spans or tags:
             return read_annotated(value, spans, tags, self._outside_tags)
         if isinstance(cell, Nested) or not (isinstance(value, str) or is_list(value)):

@@ -274,9 +274,10 @@ def test_annotations_and_labels_beside_bytes_are_text_too(augmented, tmp_path, t
     assert (copy.num_rows, copy.schema.types[:4]) == (2, table.schema.types)
 
 
-def test_a_sentence_of_bytes_that_are_no_text_is_copied_whole(augmented, tmp_path):
+def test_a_sentence_of_bytes_that_are_no_text_is_copied_whole(augmented, tmp_path, caplog):
     pyarrow.parquet.write_table(pyarrow.table({"text": [b"\xff b", b"a b"]}), tmp_path / "a.parquet")
     assert [row["text"] for row in json.loads(augmented("a.parquet", "b.json").read_text())] == ["/yBi", "a b", "b a"]
+    assert "1 is copied without paraphrases: its sentence is bytes that are not UTF-8" in caplog.text
 
 
 def test_parquets_values_in_other_formats(augmented, tmp_path):
