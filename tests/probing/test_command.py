@@ -62,6 +62,13 @@ def test_the_table_that_it_prints(probing):
     assert lines[-2:] == ["news We left because it was late.", "excuse Because it was late, we left."]
 
 
+def test_the_printed_flips_spell_out_control_characters(probing):
+    Path("rows.csv").write_text("text\nWe left because `a\x1b[31mb` was late.\n")
+    status, output, messages = probing("--command", BY_OPENING.replace("excuse", "ex\x1b[2Jcuse"))
+    assert status == 0 and "\x1b" not in output + messages
+    assert r"ex\u001b[2Jcuse" in output and r"Because `a\u001b[31mb` was late, we left." in output
+
+
 @pytest.mark.parametrize(
     "predictor",
     [
