@@ -91,6 +91,8 @@ def typed_row(line: int, values: Mapping[int, Any], width: int) -> Row:
     ['a b', '', '1.5']
     >>> typed_row(1, {0: bytes([255]) + b" b"}, 1).cells == ["\N{REPLACEMENT CHARACTER} b"]
     True
+    >>> typed_row(1, {0: [b"a", b"b"]}, 1).cells
+    ['a b']
     """
     return Row(line, [_cell(values.get(column)) for column in range(width)], values=values)
 
@@ -127,15 +129,15 @@ def _holds_bytes(value: Any) -> bool:
     return isinstance(value[0] if isinstance(value, list) and value else value, bytes)
 
 
-def _decoded(value: Any) -> Any:
-    """Returns the value with text in place of any bytes that are UTF-8."""
+def _decoded(value: Any, errors: str = "strict") -> Any:
+    """Returns the value with text in place of any bytes that decode as UTF-8, given `errors`."""
     if isinstance(value, list):
-        return [_decoded(item) for item in value]
+        return [_decoded(item, errors) for item in value]
     if isinstance(value, dict):
-        return {key: _decoded(item) for key, item in value.items()}
+        return {key: _decoded(item, errors) for key, item in value.items()}
     if isinstance(value, bytes):
         with contextlib.suppress(UnicodeDecodeError):
-            return value.decode()
+            return value.decode(errors=errors)
     return value
 
 
@@ -144,8 +146,8 @@ def _cell(value: Any) -> str:
         value = value.tolist()
     if value is None:
         return ""
-    if isinstance(value, bytes):  # Some writers of Parquet do not mark their strings as text.
-        value = value.decode(errors="replace")
+    if _holds_bytes(value):  # Some writers of Parquet do not mark their strings as text.
+        value = _decoded(value, errors="replace")
     if isinstance(value, list | tuple) and (len(value) == 1 or not any(" " in str(item) for item in value)):
         value = " ".join(map(str, value))  # A sentence given as its tokens.
     if isinstance(value, list | tuple | dict):
