@@ -4,11 +4,10 @@ import argparse
 import functools
 import logging
 
-from sgcp_jax.cli import options, rewriting
+from sgcp_jax.cli import console, options, rewriting
 from sgcp_jax.errors import InputError
 from sgcp_jax.paraphraser.pool import Workers
 from sgcp_jax.runtime import memory
-from sgcp_jax.text import nltk_import
 
 _log = logging.getLogger(__name__)
 # The message for each of the counts that `augment` returns, shown if that count is not zero.
@@ -97,6 +96,5 @@ def _set_up_worker() -> None:
     """Readies a worker's process as the command's own is readied. That one gives any warnings about the set-up."""
     logging.disable(logging.WARNING)
     memory.spare_the_collector()
-    memory.reuse_freed_memory()
-    nltk_import.leave_out_optional_parts()
+    console.tune_process()
     options.start_alone(options.LEAST_BULK)

@@ -45,13 +45,18 @@ class _MessageHandler(logging.Handler):
 
 def run_command(command: Callable[[], int | None], is_quiet: bool = False) -> int:
     """Runs `command` and returns the exit status, which is its own if it gives one."""
-    reuse_freed_memory()
-    nltk_import.leave_out_optional_parts()
+    tune_process()
     _set_up_streams()
     _log.setLevel(logging.ERROR if is_quiet else logging.INFO)
     silence = _silenced_libraries() if is_quiet else contextlib.nullcontext()
     with controls.guarded_streams(hides_bars=is_quiet), silence:
         return _exit_status(command)
+
+
+def tune_process() -> None:
+    """Makes the changes for speed that suit a process of our own, and that a library may not make to its user's."""
+    reuse_freed_memory()
+    nltk_import.leave_out_optional_parts()
 
 
 def _exit_status(command: Callable[[], int | None]) -> int:
