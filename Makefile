@@ -63,10 +63,10 @@ lint: $(READY)
 	$(BIN)/shellcheck .ci/run launch/*.sh tests/launch/*.sh
 
 # Wheels alone must install the package on Windows and Apple Silicon, and its code may use no name that Windows lacks.
-# The two files that mypy leaves out are run only by training.
+# zss has no wheel, but is pure Python. The two files that mypy leaves out are run only by training.
 check-platforms: $(READY)
 	for platform in x86_64-pc-windows-msvc aarch64-apple-darwin; do for python in 3.11 3.13; do \
-	  $(BIN)/uv pip compile --quiet pyproject.toml --extra parquet --extra xlsx --extra gcs --only-binary :all: \
+	  $(BIN)/uv pip compile --quiet pyproject.toml --extra parquet --extra xlsx --extra gcs --only-binary :all: --no-binary zss \
 	    --python-platform $$platform --python-version $$python >/dev/null || exit; \
 	done; done
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 --follow-imports silent --exclude 'data/(store|batches)\.py'

@@ -1,6 +1,6 @@
 """SGCP on ParaNMT-small with the paper's settings: those of QQP-Pos, with a larger vocabulary.
 
-    python -m sgcp_jax.train --config=configs/paranmt_small.py --data=runs/paranmt-small --workdir=runs/paranmt
+    python -m sgcp_jax.train --config=paranmt_small --data=runs/paranmt-small --workdir=runs/paranmt
 
 It has never been run on that corpus.
 """

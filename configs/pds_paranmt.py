@@ -1,6 +1,6 @@
 """The paper's Classifier-2, which gives PDS on ParaNMT-small. ParaNMT has only paraphrases; PAWS adds other pairs.
 
-    python -m sgcp_jax.train --config=configs/pds_paranmt.py --data paranmt.tsv paws.tsv --workdir=runs/pds-paranmt
+    python -m sgcp_jax.train --config=pds_paranmt --data paranmt.tsv paws.tsv --workdir=runs/pds-paranmt
 
 It has not been trained to the end, so it has no accuracy.
 """

@@ -1,6 +1,6 @@
 """SGCP on QQP-Pos with the paper's settings (Kumar et al. 2020, section 4.4). It needs an accelerator.
 
-    python -m sgcp_jax.train --config=configs/qqp_pos.py --data=runs/qqp-pos --workdir=runs/paper
+    python -m sgcp_jax.train --config=qqp_pos --data=runs/qqp-pos --workdir=runs/paper
 
 It has not been trained to the end, so it has no score.
 """

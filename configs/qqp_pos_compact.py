@@ -1,6 +1,6 @@
 """The paper's model, small enough to train on QQP-Pos on a CPU.
 
-    python -m sgcp_jax.train --config=configs/qqp_pos_compact.py --data=runs/qqp-pos --workdir=runs/compact
+    python -m sgcp_jax.train --config=qqp_pos_compact --data=runs/qqp-pos --workdir=runs/compact
 
 docs/results.md has its time and scores.
 """

@@ -1,6 +1,6 @@
 """SGCP with this project's additions (docs/model.md), small enough to train on QQP-Pos on a CPU.
 
-    python -m sgcp_jax.train --config=configs/qqp_pos_improved.py --data=runs/qqp-pos --workdir=runs/improved
+    python -m sgcp_jax.train --config=qqp_pos_improved --data=runs/qqp-pos --workdir=runs/improved
 
 docs/results.md has its time and scores.
 """

@@ -1,6 +1,6 @@
 """SGCP on BART with all 140M weights trained, for an accelerator. Only a tiny backbone has run it, on a CPU.
 
-    python -m sgcp_jax.train --config=configs/sgcp_bart_full.py --data FAITHFUL LOOSE --workdir=RUN
+    python -m sgcp_jax.train --config=sgcp_bart_full --data FAITHFUL LOOSE --workdir=RUN
 
 With `--init-from sgcp-bart` it starts from the shipped model, with its adapters merged in. The export holds the whole
 network, and needs no download.

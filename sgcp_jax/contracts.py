@@ -131,6 +131,7 @@ class Abilities(NamedTuple):
     copying_cost: float = 0.45
     # A draft with a lower likelihood is so seldom right that it is not offered unasked, whatever a judge would say.
     least_likelihood: float = 0.0
+    reads_exemplars: bool = False  # Whether a template that the user gave keeps its words.
 
     @property
     def is_built_in(self) -> bool:

@@ -31,7 +31,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="from `sgcp prepare` (default: a demo corpus); for a classifier, tables; for a chart parser, parses",
     )
     parser.add_argument(
-        "--config", type=user_path, metavar="FILE", help="a file like those in configs/ (default: the demo's)"
+        "--config",
+        type=user_path,
+        metavar="NAME|FILE",
+        help="a bundled config, such as qqp_pos, or a file like it (default: the demo's)",
     )
     parser.add_argument("--init-from", metavar="MODEL", help="an export, or a shipped model's name, to fine-tune")
     options.add_hosts(parser)

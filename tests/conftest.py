@@ -46,6 +46,10 @@ os.environ.pop("SGCP_BACKBONES", None)
 _SHAPE_CHECKED = {
     "nn": "attention bart bert cky dense dropout gpt2 gru search stored t5 top_k transformer tree_encoder",
     "nn.seq2seq": "hints loss network",
+    "nn.recurrent": "likelihood lstm",
+    "models.scpn": "loss network",
+    "models.cgen": "loss network sphere",
+    "models.sivae": "loss network",
     "models.sgcp": "context encoders forcing loss network readout shortcuts steering",
     "models.sgcp_bart": "loss network",
     "models.judge": "loss network",
@@ -133,7 +137,7 @@ _SLOW_PATHS = """
     pins/test_behaviour.py robustness runtime/test_buckets.py runtime/test_formats.py test_quality.py training
     nn/test_adapters.py nn/test_bart.py nn/test_gpt2.py models/sgcp_bart/test_training.py models/judge/test_trained.py
     test_best_tier.py models/sgcp/test_modes.py models/judge/test_small.py runtime/test_forks.py
-    paraphraser/test_workers.py paraphraser/test_workers_libraries.py
+    paraphraser/test_workers.py paraphraser/test_workers_libraries.py models/test_baselines.py
 """.split()  # noqa: SIM905
 
 

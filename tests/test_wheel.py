@@ -14,6 +14,14 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     packed = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
     files = (path for path in (ROOT / "sgcp_jax").rglob("*") if path.is_file() and path.suffix != ".pyc")
     assert {path.relative_to(ROOT).as_posix() for path in files} <= packed
+    assert {f"sgcp_jax/configs/{path.name}" for path in (ROOT / "configs").glob("*.py")} <= packed
+    assert not any(name.startswith("configs/") for name in packed)
+
+    # Outside a clone, the package finds its configs by name.
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path, [name for name in packed if name.endswith(".py")])
+    finding = "from sgcp_jax.training.bundled import find_config; print(find_config('qqp_pos'))"
+    found = subprocess.run([sys.executable, "-c", finding], cwd=tmp_path, check=True, capture_output=True, text=True)
+    assert Path(found.stdout.strip()) == tmp_path / "sgcp_jax/configs/qqp_pos.py"
 
 
 @pytest.mark.parametrize("names", [("sgcp", "chart"), ("amrpg", "amr", "parse-generator"), ("sgcp-bart", "large")])

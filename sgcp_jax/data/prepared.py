@@ -142,10 +142,16 @@ def _pair(record: bytes) -> Pair:
 
 
 @contextlib.contextmanager
+def opened(places: Sequence[str]) -> Iterator[list[PreparedData]]:
+    """Opens folders or buckets of prepared data."""
+    with contextlib.ExitStack() as stack:
+        yield [PreparedData(stack.enter_context(buckets.reading(place, FORMAT))) for place in places]
+
+
+@contextlib.contextmanager
 def paired(places: Sequence[str], model: str) -> Iterator[list[PreparedData]]:
     """Opens folders or buckets of prepared pairs, and refuses one that has single sentences."""
-    with contextlib.ExitStack() as stack:
-        corpora = [PreparedData(stack.enter_context(buckets.reading(place, FORMAT))) for place in places]
+    with opened(places) as corpora:
         for place, corpus in zip(places, corpora, strict=True):
             if corpus.has_graphs:
                 raise InputError(f"{place} has single sentences, and {model} needs pairs. Give an AMRPG --config.")

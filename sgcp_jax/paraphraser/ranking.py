@@ -170,7 +170,7 @@ def _cost_of_departing(candidate: Candidate) -> float:
 
 
 def _paraphrase(candidate: Candidate, score: float) -> Paraphrase:
-    template = candidate.choice.template
+    template = candidate.choice.template.without_words()
     leaves = template.leaves()
     under_leaf = [""] * len(leaves)
     for word, leaf in zip(candidate.marked_up, candidate.draft.leaves, strict=True):

@@ -155,7 +155,9 @@ def _named_or_written(spelling: str, options: Options, generator: Generator) -> 
 def _checked(tree: Tree | None, options: Options, generator: Generator) -> Tree:
     if tree is None:
         raise InputError(f"the exemplar has no parse. Give a sentence of 1 to {MAX_WORDS} words.")
-    template = tree.pruned(options.height or tree.height).without_words()
+    template = tree.pruned(options.height or tree.height)
+    if not generator.abilities.reads_exemplars:
+        template = template.without_words()
     generator.check_template(template)
     return template
 

@@ -8,13 +8,16 @@ from ml_collections import ConfigDict
 
 from sgcp_jax.models.amr_parser import config as _amr_parser
 from sgcp_jax.models.amrpg import config as _amrpg
+from sgcp_jax.models.cgen import config as _cgen
 from sgcp_jax.models.chart_parser import config as _chart_parser
 from sgcp_jax.models.classifier import config as _classifier
 from sgcp_jax.models.judge import config as _judge
 from sgcp_jax.models.judge.small import config as _small_judge
 from sgcp_jax.models.parse_generator import config as _parse_generator
+from sgcp_jax.models.scpn import config as _scpn
 from sgcp_jax.models.sgcp import config as _sgcp
 from sgcp_jax.models.sgcp_bart import config as _sgcp_bart
+from sgcp_jax.models.sivae import config as _sivae
 
 
 def get_config() -> ConfigDict:
@@ -89,6 +92,33 @@ def compact_amrpg_config() -> ConfigDict:
     128
     """
     return _amrpg.compact_config()
+
+
+def scpn_config() -> ConfigDict:
+    """Returns SCPN's settings at its published size.
+
+    >>> scpn_config().model.hidden_size
+    512
+    """
+    return _scpn.get_config()
+
+
+def cgen_config() -> ConfigDict:
+    """Returns CGEN's settings at its published size.
+
+    >>> cgen_config().model.meaning_size
+    50
+    """
+    return _cgen.get_config()
+
+
+def sivae_config() -> ConfigDict:
+    """Returns the settings of the model after SIVAE, at full size.
+
+    >>> sivae_config().model.latent_size
+    150
+    """
+    return _sivae.get_config()
 
 
 def amr_parser_config() -> ConfigDict:

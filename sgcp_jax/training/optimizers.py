@@ -40,12 +40,16 @@ def _hidden_matrices(params: Any) -> Any:
 def learning_rate(train: ConfigDict, step: Any) -> Array:
     """Returns the learning rate of a step, counting from 0.
 
-    It rises over the warm-up, holds, and falls to zero over the last `decay_share` of the steps.
+    It rises over the warm-up, holds, and falls to zero over the last `decay_share` of the steps. A model that has
+    the setting `halve_every` also halves it after each so many steps.
     """
     step = jnp.asarray(step, jnp.float32)
     rising = (step + 1) / (train.warmup_steps + 1)
     falling = (train.steps - step) / max(1, train.decay_share * train.steps)
-    return train.learning_rate * jnp.minimum(1, jnp.minimum(rising, falling))
+    rate = train.learning_rate * jnp.minimum(1, jnp.minimum(rising, falling))
+    if period := train.get("halve_every"):
+        rate *= 0.5 ** (step // period)
+    return rate
 
 
 def _clip_and_decay(limit: float, decay: float) -> optax.GradientTransformation:

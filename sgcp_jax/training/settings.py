@@ -16,6 +16,7 @@ from sgcp_jax.runtime.devices import PRODUCTS
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.runtime.run_config import COUNT, POSITIVE, RATE, SHARE, Rule, one_of
 from sgcp_jax.training import defaults
+from sgcp_jax.training.bundled import find_config
 from sgcp_jax.training.optimizers import OPTIMIZERS
 
 _log = logging.getLogger(__name__)
@@ -33,7 +34,7 @@ _SHARED_RULES = {
 
 
 def read_config(path: str | Path | None, overrides: Sequence[str]) -> ConfigDict:
-    """Returns the checked config in the file at `path`, or the default one, after `--config.KEY=VALUE` arguments.
+    """Returns the checked config of that path or bundled name, or the default one, after `--config.KEY=VALUE` flags.
 
     >>> read_config(None, ["--config.train.steps=5"]).train.steps
     5
@@ -92,9 +93,8 @@ def flat(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _run_config_file(path: str | Path | None, overrides: Sequence[str]) -> ConfigDict:
-    if path is not None and not Path(path).is_file():
-        raise InputError(f"--config: {path} is not a file. Give a Python file that defines get_config().")
-    argv = ["train", f"--config={path or defaults.__file__}", *overrides]
+    file = defaults.__file__ if path is None else find_config(path)
+    argv = ["train", f"--config={file}", *overrides]
     values = flags.FlagValues()
     config_flags.DEFINE_config_file("config", flag_values=values, sys_argv=argv)
     try:

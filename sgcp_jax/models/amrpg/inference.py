@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sgcp_jax.contracts import Abilities, Draft, Expander, GraphParser, Search, Sentence, Traits
 from sgcp_jax.data.bank import BANK_FILE, Bank
+from sgcp_jax.data.plans import Plan, whole_parses
 from sgcp_jax.errors import InputError
 from sgcp_jax.models.amrpg.inputs import Meaning, Reader
 from sgcp_jax.nn.seq2seq.inference import Writer, Written
@@ -12,7 +13,6 @@ from sgcp_jax.nn.seq2seq.spec import Seq2SeqSpec
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.runtime.weights import digest
 from sgcp_jax.syntax.amr import read_graph
-from sgcp_jax.syntax.graft import grafted, under_leaves
 from sgcp_jax.syntax.tree import Tree
 
 _UNGUIDED_SLACK = 1.5  # An output may run this far past the limit on sources before it is cut short.
@@ -23,14 +23,6 @@ class Reading(NamedTuple):
 
     parse: Tree
     meaning: Meaning
-
-
-class _Plan(NamedTuple):
-    """A whole parse in which to write one request's meaning."""
-
-    row: int  # Among the requests.
-    parse: Tree
-    log_probability: float
 
 
 def load(export: Export, graph_parser: GraphParser, expander: Expander, **_others: object) -> "AmrpgGenerator":
@@ -93,7 +85,8 @@ class AmrpgGenerator:
         """Returns the drafts for each reading and template, best first, over several whole parses of the template."""
         plans = []
         examples = []
-        for plan in self._plans(requests, count=max(1, search.beams // 2)):
+        parses_and_templates = [(reading.parse, template) for reading, template in requests]
+        for plan in whole_parses(parses_and_templates, self._expander, search.beams, grafts=True):
             reading, _ = requests[plan.row]
             try:
                 examples.append(self._reader.example(reading.meaning, plan.parse))
@@ -122,32 +115,10 @@ class AmrpgGenerator:
         except InputError as error:
             return error
 
-    def _plans(self, requests: Sequence[tuple[Reading, Tree]], count: int) -> list[_Plan]:
-        """Returns each whole template, and for each other one what the expander and the source's phrases make of it."""
-        open_templates = {
-            row: (reading.parse, template) for row, (reading, template) in enumerate(requests) if not template.is_whole
-        }
-        expansions = self._expander.expand(list(open_templates.values()), count)
-
-        log_probabilities: dict[tuple[int, Tree], float] = {}
-        for row, beam in zip(open_templates, expansions, strict=True):
-            for parse, log_probability in reversed(beam):  # A parse that comes twice keeps its better score.
-                log_probabilities[row, parse] = log_probability
-        # A whole template counts as certain, and so does one that is filled with the source's own phrases.
-        for row, (reading, template) in enumerate(requests):
-            certain = grafted(reading.parse, template) if row in open_templates else template
-            if certain:
-                log_probabilities[row, certain] = 0.0
-        return [_Plan(row, parse, score) for (row, parse), score in log_probabilities.items()]
-
-    def _drafts(self, beam: list[Written], plan: _Plan, reading: Reading, template: Tree) -> list[Draft]:
-        leaf_of_tag = []
-        for leaf, phrase in enumerate(under_leaves(template, plan.parse)):
-            leaf_of_tag += [leaf] * len(phrase.leaves())
+    def _drafts(self, beam: list[Written], plan: Plan, reading: Reading, template: Tree) -> list[Draft]:
         drafts = []
         for written in beam:
             words = self._reader.words(written.tokens, reading.meaning, plan.parse)
-            # Unguided, a model may write more or fewer words than the parse has tags.
-            leaves = [leaf_of_tag[place * len(leaf_of_tag) // len(words)] for place in range(len(words))]
+            leaves = plan.leaves_of_words(template, len(words))
             drafts.append(Draft(words, leaves, plan.log_probability + written.log_probability, written.finished))
         return drafts

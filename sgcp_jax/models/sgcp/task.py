@@ -16,6 +16,7 @@ from sgcp_jax.data.batches import Batches
 from sgcp_jax.data.demo import DemoCorpus
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.store import Store
+from sgcp_jax.data.vocabulary import subwords_for
 from sgcp_jax.errors import InputError
 from sgcp_jax.models.sgcp.config import SGCPConfig, Steering
 from sgcp_jax.models.sgcp.examples import Examples, PairSource, bucket_sizes, greatest_height
@@ -25,7 +26,6 @@ from sgcp_jax.models.sgcp.loss import losses
 from sgcp_jax.models.sgcp.network import SGCP
 from sgcp_jax.models.sgcp.preview import make_preview
 from sgcp_jax.models.sgcp.spec import Spec, model_config
-from sgcp_jax.runtime.cache import remembered
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.text.subwords import Subwords
@@ -33,7 +33,6 @@ from sgcp_jax.text.subwords import Subwords
 _log = logging.getLogger(__name__)
 # What a fine-tuned model inherits. A run that began without any of it goes on with it.
 _INHERITED = ("config.placeholders", "max_length", "least_height", "greatest_height", "cased", "has_loose_mode")
-_LEAST_LEARNT_PIECES = 2000  # SentencePiece refuses a size that has no room for every character.
 
 Corpus = PreparedData | DemoCorpus
 
@@ -61,7 +60,7 @@ def corpus_task(config: ConfigDict, corpus: Corpus, start: Export | None = None,
     else:
         sizes = config.model.to_dict()
         vocab_size = sizes.pop("vocab_size")
-        subwords = _shared_subwords([corpus, loose], vocab_size) if loose else corpus.subwords.limited(vocab_size)
+        subwords = subwords_for([corpus, loose] if loose else [corpus], vocab_size)
         network = model_config(subwords, **sizes)
     network = dataclasses.replace(network, placeholders=config.data.masked > 0)
 
@@ -107,17 +106,6 @@ def corpus_task(config: ConfigDict, corpus: Corpus, start: Export | None = None,
 
 def _fingerprint(corpus: Corpus, loose: Corpus | None) -> str:
     return f"{corpus.fingerprint} {loose.fingerprint}" if loose else corpus.fingerprint
-
-
-def _shared_subwords(corpora: list[Corpus], size: int) -> Subwords:
-    """Learns a vocabulary for several corpora, since the one that each comes with knows only its own words."""
-
-    def learn() -> bytes:
-        pairs = (pair for corpus in corpora for pair in corpus.pairs("train"))
-        texts = dict.fromkeys(sentence.text for pair in pairs for sentence in (pair.source, pair.target))
-        return Subwords.learn(map(str.split, texts), max(size, _LEAST_LEARNT_PIECES)).limited(size).serialized
-
-    return Subwords(remembered("vocabularies", ("subwords", [corpus.fingerprint for corpus in corpora], size), learn))
 
 
 def _encode_split(

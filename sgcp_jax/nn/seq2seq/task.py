@@ -29,7 +29,6 @@ from sgcp_jax.nn.seq2seq.loss import losses
 from sgcp_jax.nn.seq2seq.network import Seq2Seq
 from sgcp_jax.nn.seq2seq.preview import Output, make_preview
 from sgcp_jax.nn.seq2seq.spec import Seq2SeqSpec
-from sgcp_jax.runtime import buckets
 from sgcp_jax.runtime.cache import remembered
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.runtime.progress import progress_bar
@@ -79,9 +78,8 @@ def open_corpus(locations: Sequence[str], needs_graphs: bool) -> Iterator[Corpus
     """Opens the prepared data sets in the given folders or buckets as one corpus."""
     if not locations:
         raise InputError("this model needs --data: one or more folders from `sgcp prepare`.")
-    with contextlib.ExitStack() as stack:
-        folders = [stack.enter_context(buckets.reading(location, prepared.FORMAT)) for location in locations]
-        yield Corpus([PreparedData(folder) for folder in folders], needs_graphs)
+    with prepared.opened(locations) as parts:
+        yield Corpus(parts, needs_graphs)
 
 
 class Objective(NamedTuple):
