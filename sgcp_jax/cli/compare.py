@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING
 
 from sgcp_jax.cli import options, scoring
 from sgcp_jax.cli.console import print_table
-from sgcp_jax.errors import InputError
 from sgcp_jax.evaluation.names import TITLES
 
 if TYPE_CHECKING:
     from sgcp_jax.evaluation.significance import Comparison
 
-_MOST_SAMPLES = 1_000_000
 _HEADER = ["Metric", "A [95%]", "B [95%]", "A - B [95%]", "p", "Variant"]
 
 
@@ -21,23 +19,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("a", metavar="OUTPUTS_A", help="a file with one output a line")
     parser.add_argument("b", metavar="OUTPUTS_B", help="another system's outputs for the same rows")
     scoring.add_arguments(parser)
-    parser.add_argument(
-        "--samples", type=options.count, default=10_000, metavar="N", help="of each resampling (default: %(default)s)"
-    )
-    parser.add_argument("--seed", type=int, default=0, metavar="S", help="for those samples (default: 0)")
+    options.add_report_format(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     """Prints both systems' scores and their difference, with intervals and a p-value, for each metric."""
     from sgcp_jax.evaluation.significance import compare
 
-    if args.samples > _MOST_SAMPLES:
-        raise InputError(f"--samples is {args.samples}. It can be at most {_MOST_SAMPLES}.")
-    measures_a, measures_b = scoring.measure_files(args, [args.a, args.b])
-    seed = args.seed % 2**64  # NumPy refuses a negative one.
-    comparisons = {key: compare(measures_a[key], measures_b[key], args.samples, seed) for key in measures_a}
+    measures_a, measures_b = scoring.measure_systems(args, scoring.read_systems(args, [args.a, args.b]))
+    comparisons = {key: compare(measures_a[key], measures_b[key], args.samples, args.seed) for key in measures_a}
 
     if args.format == "json":
+        scoring.log_variants(measures_a)
         print(json.dumps({key: _as_json(comparison) for key, comparison in comparisons.items()}))
     else:
         rows = [[TITLES[key], *_cells(comparison), measures_a[key].variant] for key, comparison in comparisons.items()]

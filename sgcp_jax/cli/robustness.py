@@ -65,6 +65,11 @@ def _add_paraphrasers(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="the first of `sgcp templates` (default: %(default)s)",
     )
+    parser.add_argument(
+        "--judge",
+        metavar="J",
+        help="large, small or an exported judge, whose warnings decide the unwarned rate (default: the rules')",
+    )
 
 
 def _add_classifier(parser: argparse.ArgumentParser) -> None:
@@ -96,6 +101,8 @@ def run(args: argparse.Namespace) -> None:
     options.check_can_train("sgcp robustness")
     if args.attack_templates > len(NAMED):
         raise InputError(f"--attack-templates is {args.attack_templates}. There are only {len(NAMED)}.")
+    if args.judge is not None:
+        registry.check_judge_name(args.judge)
 
     findings = sorted(_run_study(args), key=lambda finding: args.test.index(finding.test))
     if args.format == "json":
@@ -108,6 +115,7 @@ def _run_study(args: argparse.Namespace) -> list["Finding"]:
     import jax
 
     from sgcp_jax.robustness.labelled import Columns, classes_of, read_labelled
+    from sgcp_jax.robustness.referee import Referee
     from sgcp_jax.robustness.settings import classifier_settings
     from sgcp_jax.robustness.study import FORMAT, Study
     from sgcp_jax.runtime.folders import locked
@@ -132,7 +140,8 @@ def _run_study(args: argparse.Namespace) -> list["Finding"]:
         augmenters = {name: stack.enter_context(rewriting.load(args, name, _JUDGE)) for name in augmenter_names}
         stack.enter_context(locked(args.workdir))
         FORMAT.write(args.workdir, {})
-        study = Study(args.workdir, config, classes, args.tokenized)
+        referee = Referee(args.judge, args.workdir) if args.judge else None
+        study = Study(args.workdir, config, classes, args.tokenized, referee)
         return list(study.findings(training_table, test_tables, augmenters, attacker, args.attack_templates))
 
 

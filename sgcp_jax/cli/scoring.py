@@ -5,6 +5,7 @@ import logging
 from typing import TYPE_CHECKING
 
 from sgcp_jax.cli import options
+from sgcp_jax.errors import InputError
 from sgcp_jax.evaluation.names import TED_VARIANTS, TITLES
 from sgcp_jax.evaluation.roles import as_outputs, as_sources, as_templates
 from sgcp_jax.evaluation.rows import Row, read_columns, read_rows
@@ -15,10 +16,11 @@ if TYPE_CHECKING:
     from sgcp_jax.evaluation.metrics import Measure
 
 _log = logging.getLogger(__name__)
+_MOST_SAMPLES = 1_000_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Adds the options that say what outputs are scored against, and by which metrics."""
+    """Adds the options that say what outputs are scored against, by which metrics, and how chance is tested."""
     parser.add_argument(
         "--references",
         required=True,
@@ -43,30 +45,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"of {', '.join(TITLES)}, or the groups rouge and ted (default: all that can be computed)",
     )
     parser.add_argument("--ted", choices=TED_VARIANTS, default="published", help="its variant (default: %(default)s)")
+    parser.add_argument(
+        "--zss", action="store_true", help="compute TED with the zss library, to check the faster default"
+    )
     parser.add_argument("--classifier", metavar="DIR", help="an exported paraphrase classifier, for PDS")
     parser.add_argument("--judge", metavar="J", help="small, large, rules or an exported judge, for the pass rate")
-    options.add_report_format(parser)
+    parser.add_argument(
+        "--samples", type=options.count, default=10_000, metavar="N", help="of each resampling (default: %(default)s)"
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="S", help="for those samples (default: 0)")
 
 
-def measure_files(args: argparse.Namespace, outputs: list[str]) -> list[dict[str, "Measure"]]:
-    """Returns the measures of each file in `outputs`, as the options ask for them."""
-    from sgcp_jax.evaluation.metrics import measure
-
+def read_systems(args: argparse.Namespace, outputs: list[str]) -> list[list[Row]]:
+    """Checks the options, and returns the rows of each file in `outputs`."""
     if args.height is not None:
         check_count("height", args.height, MAX_DEPTH)
-    rows = _read_files(args, outputs)
-    if args.classifier or args.judge:
-        from sgcp_jax.runtime.cache import keep_compilations
-
-        keep_compilations()
-    measures = measure(rows, args.metrics, args.classifier, args.ted, args.height, args.judge)
-    if args.format == "json":  # Its keys are the metrics alone, so the variants go among the messages.
-        for key, result in measures[0].items():
-            _log.info("%s: %s", key, result.variant)
-    return measures
-
-
-def _read_files(args: argparse.Namespace, outputs: list[str]) -> list[list[Row]]:
+    if args.samples > _MOST_SAMPLES:
+        raise InputError(f"--samples is {args.samples}. It can be at most {_MOST_SAMPLES}.")
     paths = [*outputs, *args.references, args.sources, args.exemplars, args.templates]
     columns = read_columns(path for path in paths if path is not None)
     systems = [as_outputs(columns[path]) for path in outputs]
@@ -77,3 +72,20 @@ def _read_files(args: argparse.Namespace, outputs: list[str]) -> list[list[Row]]
         exemplars=as_outputs(columns[args.exemplars], has_tabbed_sentences=False) if args.exemplars else None,
         templates=as_templates(columns[args.templates], len(systems[0].lines)) if args.templates else None,
     )
+
+
+def measure_systems(args: argparse.Namespace, systems: list[list[Row]]) -> list[dict[str, "Measure"]]:
+    """Returns the measures of each system, as the options ask for them."""
+    from sgcp_jax.evaluation.metrics import measure
+
+    if args.classifier or args.judge:
+        from sgcp_jax.runtime.cache import keep_compilations
+
+        keep_compilations()
+    return measure(systems, args.metrics, args.classifier, args.ted, args.height, args.judge, args.zss)
+
+
+def log_variants(measures: dict[str, "Measure"]) -> None:
+    """Puts the variants among the messages, for JSON whose keys are the metrics alone."""
+    for key, measure in measures.items():
+        _log.info("%s: %s", key, measure.variant)

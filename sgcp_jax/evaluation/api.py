@@ -30,6 +30,7 @@ def evaluate(
     ted: Literal["published", "plain"] = "published",
     height: int | None = None,
     judge: str | os.PathLike[str] | None = None,
+    zss: bool = False,
 ) -> Scores:
     """Scores a system's outputs. Every list has one item for each output.
 
@@ -45,6 +46,7 @@ def evaluate(
         ted: the variant of tree edit distance.
         height: how many levels of the exemplars or templates to compare; all of them by default.
         judge: "large", "rules" or the folder of an exported judge, for the pass rate.
+        zss: whether tree edit distances come from the zss library, which is slow, to check our own.
 
     >>> scores = evaluate(
     ...     outputs=["what is the best way to mend a tap ?"],
@@ -76,7 +78,7 @@ def evaluate(
         references=_reference_columns(references),
         exact=True,
     )
-    [measures] = measure(rows, metrics, classifier, ted, height, judge)
+    [measures] = measure(rows, metrics, classifier, ted, height, judge, zss)
     scores = Scores({key: result.score for key, result in measures.items()})
     scores.variants = {key: result.variant for key, result in measures.items()}
     return scores

@@ -55,6 +55,7 @@ def measure(
     ted: str = "published",
     height: int | None = None,
     judge: str | Path | None = None,
+    zss: bool = False,
 ) -> list[dict[str, Measure]]:
     """Returns each system's measures. Without `metrics`, they are those that the rows and the installation allow."""
     if ted not in names.TED_VARIANTS:
@@ -68,7 +69,7 @@ def measure(
         raise InputError("PDS needs sources as well as a classifier. Give them.")
     if judge and not were_named and "pass_rate" not in keys:
         raise InputError("the pass rate needs sources as well as a judge. Give them.")
-    _warn_of_unused_options(keys, classifier, judge, height)
+    _warn_of_unused_options(keys, classifier, judge, height, zss)
 
     with contextlib.ExitStack() as stack:
         available = dict(_OVERLAP_METRICS)
@@ -78,7 +79,7 @@ def measure(
                 available["meteor"] = _meteor
         if tree_keys := [key for key in _TREE_METRICS if key in keys]:
             with _left_out_if_missing(tree_keys, were_named):
-                available |= _tree_metrics(stack, ted == "published", height)
+                available |= _tree_metrics(stack, ted == "published", height, zss)
         if classifier and "pds" in keys:
             available["pds"] = functools.partial(_pds, _load_detector(classifier), classifier)
         if judge and "pass_rate" in keys:
@@ -98,7 +99,7 @@ def _given_inputs(row: Row, classifier: str | Path | None, judge: str | Path | N
 
 
 def _warn_of_unused_options(
-    keys: list[str], classifier: str | Path | None, judge: str | Path | None, height: int | None
+    keys: list[str], classifier: str | Path | None, judge: str | Path | None, height: int | None, zss: bool
 ) -> None:
     if judge and "pass_rate" not in keys:
         _log.warning("the judge is not used: it serves only pass_rate.")
@@ -106,6 +107,8 @@ def _warn_of_unused_options(
         _log.warning("the classifier is not used: it serves only pds.")
     if height and "ted_e" not in keys and "tma" not in keys:
         _log.warning("the height is not used: it serves only ted_e and tma.")
+    if zss and "ted_e" not in keys and "ted_r" not in keys:
+        _log.warning("zss is not used: it serves only ted_r and ted_e.")
 
 
 @contextlib.contextmanager
@@ -214,11 +217,11 @@ def _meteor(rows: Sequence[Row]) -> Measure:
     return percentage(scores, "METEOR 1.5 (-l en -norm), mean of sentence scores")
 
 
-def _tree_metrics(stack: contextlib.ExitStack, published: bool, height: int | None) -> dict[str, Metric]:
+def _tree_metrics(stack: contextlib.ExitStack, published: bool, height: int | None, zss: bool) -> dict[str, Metric]:
     """Returns the metrics that need parses. They share one judge, whose parsers `stack` will close."""
     from sgcp_jax.evaluation.trees import TreeJudge  # Its imports are slow.
 
-    judge = stack.enter_context(TreeJudge(published, height))
+    judge = stack.enter_context(TreeJudge(published, height, zss))
 
     def ted_r(rows: Sequence[Row]) -> Measure:
         distances, variant = judge.reference_distances(rows)

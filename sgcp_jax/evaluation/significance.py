@@ -38,14 +38,19 @@ class Comparison(NamedTuple):
 
 def compare(a: Measure, b: Measure, samples: int, seed: int) -> Comparison:
     """Compares two systems' measures of the same rows, with `samples` draws for each of the two methods."""
-    rng = np.random.default_rng(seed)
+    rng = generator(seed)
     resampled_a, resampled_b = _bootstrap(a, b, samples, rng)
     return Comparison(
         a=_estimate(a.score, resampled_a),
         b=_estimate(b.score, resampled_b),
         difference=_estimate(a.score - b.score, resampled_a - resampled_b),
-        p_value=_permutation_test(a, b, samples, rng),
+        p_value=permutation_test(a, b, samples, rng),
     )
+
+
+def generator(seed: int) -> np.random.Generator:
+    """Returns the random numbers of any seed. NumPy refuses a negative one."""
+    return np.random.default_rng(seed % 2**64)
 
 
 def _bootstrap(
@@ -68,7 +73,7 @@ def _estimate(value: float, resampled: Float[np.ndarray, " sample"]) -> Estimate
     return Estimate(value, low, high)
 
 
-def _permutation_test(a: Measure, b: Measure, samples: int, rng: np.random.Generator) -> float:
+def permutation_test(a: Measure, b: Measure, samples: int, rng: np.random.Generator) -> float:
     """Returns the p-value: how often the scores differ as much when the systems swap outputs at random.
 
     If the systems were alike, either could have written each of a row's two outputs.

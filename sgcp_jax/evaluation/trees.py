@@ -10,7 +10,7 @@ from sgcp_jax.parsers.corenlp import install
 from sgcp_jax.parsers.corenlp.process import CoreNLPProcess, java_command
 from sgcp_jax.runtime.progress import progress_bar
 from sgcp_jax.syntax.brackets import unescape
-from sgcp_jax.syntax.distance import edit_distance, flatten
+from sgcp_jax.syntax.distance import edit_distance, flatten, zss_distance
 from sgcp_jax.syntax.labels import ROOT
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.files import chunks
@@ -29,10 +29,11 @@ class TreeJudge(contextlib.ExitStack):
     Each method returns a value for each row, and the name of the variant that it computed.
     """
 
-    def __init__(self, published: bool, height: int | None) -> None:
+    def __init__(self, published: bool, height: int | None, by_zss: bool = False) -> None:
         super().__init__()
         self._published = published
         self._height = height
+        self._by_zss = by_zss
         # Templates in circulation are the shift-reduce model's, and an output is compared with one by that model.
         self._template_model = install.find_model(install.find_jars())
         self._sentence_model = install.PCFG if published else self._template_model
@@ -82,11 +83,12 @@ class TreeJudge(contextlib.ExitStack):
         if self._published:
             first = _without_clauses(first)
             second = _without_clauses(second)
-        return edit_distance(flatten(first), flatten(second))
+        return zss_distance(first, second) if self._by_zss else edit_distance(flatten(first), flatten(second))
 
     def _ted_variant(self, model: str, extent: str) -> str:
         method = "published (S nodes spliced out)" if self._published else "plain"
-        return f"{method}, {extent}; {_parser_name(model)}"
+        library = "; by zss" if self._by_zss else ""
+        return f"{method}, {extent}; {_parser_name(model)}{library}"
 
     def _parse(self, model: str, sentences: Iterable[str]) -> dict[str, Tree]:
         """Returns that model's parses, without words, of these sentences and of all earlier ones."""

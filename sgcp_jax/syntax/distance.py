@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numba
 import numpy as np
+import zss
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
@@ -48,6 +49,22 @@ def flatten(tree: Tree) -> Flat:
 def edit_distance(first: Flat, second: Flat) -> int:
     """Returns the fewest insertions, deletions and renamings of nodes that turn one tree into the other."""
     return _zhang_shasha(first.nodes, second.nodes)
+
+
+def zss_distance(first: Tree, second: Tree) -> int:
+    """Returns the same distance by the zss library, which is the reference, and far slower.
+
+    >>> zss_distance(Tree("NP", (Tree("DT"), Tree("NN"))), Tree("NP", (Tree("NNS"),)))
+    2
+    """
+    distance = zss.simple_distance(
+        first,
+        second,
+        get_children=lambda node: node.children,
+        get_label=lambda node: node.label,
+        label_dist=lambda one, other: 0 if one == other else 1,
+    )
+    return int(distance)
 
 
 def lower_bounds(rows: Sequence[Flat], columns: Sequence[Flat]) -> np.ndarray:

@@ -1,7 +1,8 @@
 """BLEU-4 of lower-cased text split on spaces, from 0 to 100, by sacrebleu."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from typing import Any, cast
 
 from sacrebleu import BLEU
 
@@ -35,6 +36,18 @@ def corpus_bleu(counts: Sequence[float], smoothing: str = "exp") -> float:
     matched = ngrams[:_ORDERS]
     total = ngrams[_ORDERS:]
     return BLEU.compute_bleu(matched, total, length, reference_length, smoothing).score
+
+
+def sacrebleu_signature(reference_counts: Set[int], smoothing: str) -> str:
+    """Returns sacrebleu's own signature of these scores, given the numbers of references that the rows have.
+
+    >>> sacrebleu_signature({1, 2}, "exp").partition("|version")[0]
+    'nrefs:var|case:lc|eff:no|tok:none|smooth:exp'
+    """
+    # It counts the references of a corpus that it is given. None is a reference that a row lacks.
+    streams = [["" if place < count else None for count in reference_counts] for place in range(max(reference_counts))]
+    bleu = BLEU(lowercase=True, tokenize="none", smooth_method=smoothing, references=cast(Any, streams))
+    return str(bleu.get_signature())
 
 
 def sentence_bleu(output: str, references: Sequence[str]) -> float:

@@ -4,10 +4,10 @@ import random
 
 import pytest
 import sacrebleu
-import zss
 
 from sgcp_jax.data.exemplars import mine_exemplars
 from sgcp_jax.data.pairs import Pair, Sentence
+from sgcp_jax.syntax import distance
 from sgcp_jax.syntax.brackets import read_tree, write_tree
 from sgcp_jax.syntax.distance import edit_distance, flatten, lower_bounds
 from sgcp_jax.syntax.tree import Tree
@@ -16,9 +16,7 @@ from tests.stand_ins import random_tree
 pytestmark = pytest.mark.parity
 
 
-@functools.cache
-def zss_distance(first, second):
-    return zss.simple_distance(first, second, lambda t: t.children, lambda t: t.label, lambda a, b: int(a != b))
+zss_distance = functools.cache(distance.zss_distance)
 
 
 def random_trees(seed, count):

@@ -48,6 +48,18 @@ def test_the_variants(asked, ted, distance, model):
     assert scores.variants["ted_e"].startswith(ted)
 
 
+def test_zss_gives_the_distances_on_request(asked, monkeypatch, tmp_path, sgcp):
+    monkeypatch.delattr(trees, "edit_distance")
+    scores = evaluate(["short", "question"], ["long", "short"], metrics="ted_r", zss=True)
+    assert scores == {"ted_r": (3 + 4) / 2} and scores.variants["ted_r"].endswith("by zss")
+
+    for name in ("short", "long"):
+        (tmp_path / name).write_text(name)
+    files = [tmp_path / "short", "--references", tmp_path / "long", "--zss"]
+    assert "3.00" in sgcp("evaluate", *files, "--metrics=ted")[1]
+    assert "zss is not used" in sgcp("evaluate", *files, "--metrics=bleu")[2]
+
+
 def test_the_nearest_reference_counts(asked):
     assert evaluate(["short"], [["long", "short"]], metrics="ted_r") == {"ted_r": 0}
 

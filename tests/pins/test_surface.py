@@ -11,6 +11,8 @@ RELEASED = {re.sub(r"(\(min_score|--min-score nargs=None default)=0\.0", r"\1=No
 # These were required, and Rasa's YAML and rows in memory do without them.
 RELEASED = {re.sub(r"^augment\((column|out)\)", r"augment(\1=None)", line) for line in RELEASED}
 RELEASED = {re.sub(r"^(sgcp augment --column .*required=)True", r"\1False", line) for line in RELEASED}
+# It takes one file, as before, or several.
+RELEASED = {line.replace("sgcp evaluate outputs nargs=None", "sgcp evaluate outputs nargs=+") for line in RELEASED}
 
 
 def test_no_released_name_argument_flag_or_key_is_gone():
