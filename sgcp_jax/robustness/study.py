@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import itertools
 import json
 import logging
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,6 +21,7 @@ from sgcp_jax.models import registry
 from sgcp_jax.paraphraser import Paraphraser
 from sgcp_jax.paraphraser.api import fingerprint
 from sgcp_jax.robustness.labelled import Table
+from sgcp_jax.robustness.referee import Referee
 from sgcp_jax.runtime.cache import remembered
 from sgcp_jax.runtime.folders import FolderFormat
 from sgcp_jax.runtime.model_folder import Export
@@ -82,6 +84,7 @@ class Study(NamedTuple):
     config: ConfigDict  # A classifier's.
     classes: Sequence[str]
     tokenized: bool
+    referee: Referee | None = None  # Without one, a paraphrase is fair if its paraphraser gave it no warning.
 
     def findings(
         self,
@@ -94,7 +97,7 @@ class Study(NamedTuple):
         """Yields a finding for each classifier and test. The attack has the first `count` named templates."""
         for name, model in augmenters.items():
             if fingerprint(model) == fingerprint(attacker):
-                raise InputError(f"{name} would both augment and attack. Name another model with --attack-with.")
+                _log.warning("%s both augments and attacks, so its gain says little of other attacks.", name)
         attacks = [self._rewrites(attacker, test, count) for test in tests]
 
         plain_outcomes: list[_Outcomes] = []
@@ -129,6 +132,8 @@ class Study(NamedTuple):
             key = (_LAYOUT, identity, templates, self.tokenized, chunk)
             stored = remembered("paraphrases", key, functools.partial(self._rewrites_as_json, model, chunk, templates))
             rewrites += [list(map(Rewrite._make, row)) for row in json.loads(stored)]
+        if not any(rewrites):
+            raise InputError(f"a model gave no paraphrase of any row of {table.path}. Name one that follows templates.")
         _log.info("%s: %d paraphrases of %d rows", table.path, sum(map(len, rewrites)), len(rewrites))
         return rewrites
 
@@ -178,12 +183,21 @@ class Study(NamedTuple):
         class_of = dict(zip(distinct, classifier.classes(distinct).tolist(), strict=True))
 
         right = []
-        broken = []
-        broken_unwarned = []
+        flips_by_row: list[list[Rewrite]] = []
         for row, rewrites in zip(test.rows, attack, strict=True):
             predicted = class_of[row.with_text(row.text, text_is_second)]
             flips = [item for item in rewrites if class_of[row.with_text(item.text, text_is_second)] != predicted]
             right.append(self.classes[predicted] == row.label)
-            broken.append(bool(flips))
-            broken_unwarned.append(any(not flip.is_warned for flip in flips))
-        return _Outcomes(percentage(right), percentage(broken), percentage(broken_unwarned))
+            flips_by_row.append(flips)
+        return _Outcomes(
+            percentage(right), percentage(map(bool, flips_by_row)), self._fairly_broken(test, flips_by_row)
+        )
+
+    def _fairly_broken(self, test: Table, flips_by_row: list[list[Rewrite]]) -> Measure:
+        """Tells for each row whether a paraphrase without a warning changes its prediction."""
+        if self.referee is None:
+            return percentage(any(not flip.is_warned for flip in flips) for flips in flips_by_row)
+        rows_and_flips = zip(test.rows, flips_by_row, strict=True)
+        attacks_by_row = [[(row.text, flip.text) for flip in flips] for row, flips in rows_and_flips]
+        passed = self.referee.passed(itertools.chain.from_iterable(attacks_by_row))
+        return percentage(not passed.isdisjoint(attacks) for attacks in attacks_by_row)

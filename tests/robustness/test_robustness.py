@@ -5,6 +5,8 @@ import pytest
 
 from sgcp_jax import InputError, Paraphrase, Result
 from sgcp_jax.cli import rewriting
+from sgcp_jax.contracts import Verdict
+from sgcp_jax.evaluation.checking import Checker
 from sgcp_jax.robustness import study
 from sgcp_jax.robustness.labelled import Columns, read_labelled
 from tests.conftest import FIXTURES
@@ -20,6 +22,8 @@ class Prefixer:
 
     def paraphrase_batch(self, texts, template, **_):
         self.templates.update(template)
+        if self.name == "silent":
+            return [Result(text) for text in texts]
         return [
             Result(text, (Paraphrase(f"{self.name} {text}", "", 2, 1.0, (), ("poor",) * ("h" in text)),))
             for text in texts
@@ -51,7 +55,7 @@ def robustness(sgcp, tmp_path, monkeypatch):
     return run
 
 
-def test_training_on_like_paraphrases_defends_and_a_rerun_resumes(robustness):
+def test_training_on_like_paraphrases_defends_and_a_rerun_resumes(robustness, monkeypatch, tmp_path):
     flags = ["--augment-with=A", "--attack-with=a", "--attack-templates=3", "--epochs=80", "--learning-rate=1e-2"]
     status, output, _ = robustness(*flags, "--format=json")
     plain, augmented = json.loads(output)
@@ -68,6 +72,28 @@ def test_training_on_like_paraphrases_defends_and_a_rerun_resumes(robustness):
 
     _, table, messages = robustness(*flags)
     assert messages.count("nothing left to do") == 2 and "100.0 [100.0, 100.0]" in table
+    assert "both augments" not in messages
+
+    # A judge that passes the attacks with an e decides in place of the attacker, and sees each successful one once.
+    judged = []
+
+    def verdicts(_, pairs):
+        judged.extend(pairs)
+        return [Verdict(0.5, () if "e" in paraphrase else ("poor",)) for _, paraphrase in pairs]
+
+    monkeypatch.setattr(Checker, "verdicts", verdicts)
+    test = read_labelled(str(tmp_path / "test.csv"), Columns("text", "label"))
+    flipped = [row.text for row in test.rows if row.label != "low"]
+    for _ in range(2):
+        refereed, _ = json.loads(robustness(*flags, "--judge=rules", "--format=json")[1])
+        assert refereed["broken"] == plain["broken"]
+        assert refereed["broken_unwarned"]["value"] == pytest.approx(100 * sum("e" in text for text in flipped) / 30)
+        assert sorted(judged) == sorted({(text, f"a {text}") for text in flipped})
+
+
+def test_a_model_that_both_augments_and_attacks_is_warned_of(robustness):
+    status, _, messages = robustness("--augment-with=a", "--attack-with=a", "--epochs=1")
+    assert status == 0 and "warning: a both augments and attacks" in messages
 
 
 def test_an_original_weighs_as_much_as_its_four_paraphrases(robustness, tmp_path):
@@ -79,7 +105,8 @@ def test_an_original_weighs_as_much_as_its_four_paraphrases(robustness, tmp_path
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--augment-with=sgcp"], "both augment and attack"),
+        (["--judge=lrage"], "no judge called"),
+        (["--attack-with=silent"], "no paraphrase of any row"),
         (["--label-column=kind"], "no column 'kind'"),
         (["--label-column=text"], "named twice"),
         (["--train-rows=1"], "3 labels in 1 rows"),
