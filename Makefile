@@ -5,8 +5,14 @@ READY := $(VENV)/.ready
 PARALLEL := --numprocesses=2 --dist=worksteal
 NEWEST ?= $(CURDIR)/build/newest
 DEMO := runs/demo
+DOWNLOADS ?= runs/downloads
+DATA ?= runs/data
+RUNS ?= runs/results
+SGCP_TABLES := table-qqp table-paranmt table-unaided table-ablation table-heights
+TABLES := $(SGCP_TABLES) table-amrpg table-roles table-robustness
 
-.PHONY: env demo test test-quick test-pins test-newest bench lint lock check-platforms check-accelerator
+.PHONY: env demo test test-quick test-pins test-newest bench lint lock check-platforms check-accelerator data tables $(TABLES)
+.DELETE_ON_ERROR:
 
 env: $(READY)
 
@@ -51,6 +57,29 @@ test-newest: $(READY)
 
 bench: $(READY)
 	@$(BIN)/python benchmarks/speed.py $(BENCH_FLAGS)
+
+data: $(READY)
+	@$(BIN)/python benchmarks/corpora/lay_out.py '$(DOWNLOADS)' '$(DATA)'
+
+# Each prints one table of docs/results.md. It keeps its work in RUNS, and goes on from there if it was stopped.
+tables: $(TABLES)
+
+$(SGCP_TABLES): table-%: $(READY)
+	@$(BIN)/python benchmarks/results.py $* '$(DATA)' '$(RUNS)'
+
+table-amrpg: $(RUNS)/graphs/pairs.tsv
+	@$(BIN)/python benchmarks/amrpg.py table '$(DATA)' '$(RUNS)'
+
+table-roles: $(RUNS)/graphs/pairs.tsv
+	@$(BIN)/python benchmarks/amrpg.py roles '$(DATA)' '$(RUNS)'
+
+table-robustness: $(RUNS)/graphs/pairs.tsv
+	@$(BIN)/python benchmarks/robustness.py '$(DATA)' '$(RUNS)'
+
+$(RUNS)/graphs/pairs.tsv: | $(READY)
+	@mkdir -p '$(RUNS)'
+	@$(BIN)/python recipes/graphs.py '$(DATA)' '$(RUNS)' >&2
+	@$(BIN)/python recipes/general_pairs.py '$(DATA)' '$(RUNS)' >&2
 
 check-accelerator: $(READY)
 	@$(BIN)/python benchmarks/accelerator/check.py $(CHECK_FLAGS)

@@ -1,6 +1,6 @@
 """Makes one of docs/results.md's AMRPG tables again, training whatever it needs. It resumes where it stopped.
 
-It needs RUNS/graphs, from recipes/graphs.py.
+It needs RUNS/graphs, from recipes/graphs.py and recipes/general_pairs.py.
 """
 
 import argparse
@@ -10,26 +10,20 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from study import CONFIGS, Study, print_rows, sgcp
+from study import Study, arguments, print_rows, sgcp, start
 
 from sgcp_jax import Paraphraser
-from sgcp_jax.runtime.cache import keep_compilations
-from sgcp_jax.runtime.memory import reuse_freed_memory
 from sgcp_jax.syntax.amr import read_graph, write_graph
 from sgcp_jax.text.files import TextFile
 
 SETS = ("paranmt", "quora", "pan", "mrpc")
-# The numbers of steps give each the same training time as the shipped AMRPG.
-MODELS = {
-    "amrpg": [],
+# The flags of each baseline. The steps give SynPG and T5 the shipped AMRPG's training time.
+TRANSFORMERS = {
     "synpg": ["model.semantics=bag", "train.steps=2100"],
     "t5": ["model.semantics=sentence", "model.pretrained=google-t5/t5-small", "train.steps=1900"],
 }
-ROBUSTNESS = {
-    "sst2": "dev.tsv adversarial.csv --column=sentence --tokenized --train-rows=5000",
-    "mrpc": "test.tsv --column=sentence1 --pair-column=sentence2 --attack-templates=3 --train-rows=2000",
-    "rte": "dev.tsv --column=sentence2 --pair-column=sentence1",
-}
+SCPN = ["train.steps=3000"]
+MODELS = ("sivae", *TRANSFORMERS, "amrpg", "scpn")
 
 ROLES = 400
 NOUNS = """dog cat teacher student doctor nurse farmer pilot lawyer judge boy girl soldier driver king queen writer
@@ -46,13 +40,13 @@ def table(study: Study, args: argparse.Namespace) -> None:
             study.lines(f"amrpg-test/{corpus}.{number}", column)
             for number, column in enumerate(zip(*lines, strict=True))
         )
-        models = {name: _model(study, name) for name in args.models}
+        models = {name: model(study, name) for name in args.models}
         if "amrpg" in models and corpus != "paranmt":
             data = [_prepared(study, corpus, f"{corpus}.txt")]
-            models["fine-tuned"] = study.model(f"amrpg-{corpus}", "amrpg_tune.py", "--init-from=amrpg", data=data)
+            models["fine-tuned"] = study.model(f"amrpg-{corpus}", "amrpg_tune", "--init-from=amrpg", data=data)
         systems = {
-            f"{name}-{corpus}": study.outputs(f"{name}-{corpus}", model, sources, templates)
-            for name, model in models.items()
+            f"{name}-{corpus}": study.outputs(f"{name}-{corpus}", folder, sources, "--templates", templates)
+            for name, folder in models.items()
         }
         systems[f"source-{corpus}"] = sources
         found = study.scores(systems, "tma,sentence_bleu", "amrpg", references=references, templates=templates)
@@ -76,8 +70,9 @@ def roles(study: Study, args: argparse.Namespace) -> None:
     templates = [passive.format(f" (PP (IN) {noun})" * bool(place)) for *_, place in cases]
     rows = {}
     for name in [*args.models, "sgcp"]:
-        model, counts = Paraphraser.load(name if name == "sgcp" else _model(study, name), judge="rules"), Counter[str]()
-        results = model.paraphrase_batch(sources, template=templates, tokenized=True, beam=1)
+        counts = Counter[str]()
+        paraphraser = Paraphraser.load(model(study, name), judge="rules")
+        results = paraphraser.paraphrase_batch(sources, template=templates, tokenized=True, beam=1)
         for ((agent, patient), *_), result in zip(cases, results, strict=True):
             match = re.match(r"\w+ (\w+) was .* by \w+ (\w+)", result[0].text if result else "")
             found = match and match.groups()
@@ -113,19 +108,21 @@ def parser(study: Study, args: argparse.Namespace) -> None:
     )
 
 
-def robustness(study: Study, args: argparse.Namespace) -> None:
-    for task in args.tasks:
-        folder = study.data / "glue" / task
-        flags = [flag if flag[0] == "-" else f"--test={folder / flag}" for flag in ROBUSTNESS[task].split()]
-        flags += [f"--augment-with={_model(study, 'synpg')}", "--augment-with=amrpg", "--epochs=2", "--frozen-layers=3"]
-        print(sgcp("robustness", folder / "train.tsv", *flags, f"--workdir={study.runs / 'robustness' / task}"))
-
-
-def _model(study: Study, name: str) -> Path:
-    if name == "amrpg":
-        return CONFIGS.parent / "sgcp_jax/pretrained/amrpg"
+def model(study: Study, name: str) -> Path | str:
+    """Returns the folder of one of the baselines, which is trained if need be. Any other name is a shipped model's."""
+    if name == "scpn":
+        pairs = _prepared(study, "pairs", "pairs.tsv", study.runs / "graphs/val.tsv")
+        return study.model("scpn-general", "scpn_compact", *_overrides(SCPN), data=[pairs])
+    if name not in ("sivae", *TRANSFORMERS):
+        return name
     data = [_prepared(study, "amr", "train.amr", study.runs / "graphs/val.amr"), _prepared(study, "more", "more.txt")]
-    return study.model(name, "amrpg_compact.py", *(f"--config.{flag}" for flag in MODELS[name]), data=data)
+    if name == "sivae":
+        return study.model(name, "sivae_compact", data=data)
+    return study.model(name, "amrpg_compact", *_overrides(TRANSFORMERS[name]), data=data)
+
+
+def _overrides(settings: list[str]) -> list[str]:
+    return [f"--config.{setting}" for setting in settings]
 
 
 def _prepared(study: Study, name: str, file: str, val: Path | int = 200) -> Path:
@@ -137,18 +134,12 @@ def _prepared(study: Study, name: str, file: str, val: Path | int = 200) -> Path
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (table, roles, parser, robustness)}
-    arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("part", choices=parts)
-    arguments.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
-    arguments.add_argument("runs", type=Path, help="a folder for models, outputs and scores")
-    arguments.add_argument("--models", nargs="*", choices=MODELS, default=list(MODELS))
-    arguments.add_argument("--tasks", nargs="*", choices=ROBUSTNESS, default=list(ROBUSTNESS), help="for robustness")
-    arguments.add_argument("--split", choices=["val", "test"], default="test", help="for parser")
-    args = arguments.parse_args()
-    reuse_freed_memory()
-    keep_compilations()
-    parts[args.part](Study(args.data, args.runs), args)
+    parts = {part.__name__: part for part in (table, roles, parser)}
+    options = arguments(__doc__, parts)
+    options.add_argument("--models", nargs="*", choices=MODELS, default=MODELS)
+    options.add_argument("--split", choices=["val", "test"], default="test", help="for parser")
+    args = options.parse_args()
+    parts[args.part](start(args), args)
 
 
 if __name__ == "__main__":

@@ -1,19 +1,15 @@
 """Makes one table or the plot of docs/results.md again, training whatever it needs. It resumes where it stopped."""
 
-import argparse
 import itertools
 from pathlib import Path
 
-from study import Scores, Study, print_rows
+from study import Scores, Study, arguments, print_rows, start
 
-from sgcp_jax.evaluation.names import TITLES
-from sgcp_jax.runtime.cache import keep_compilations
-from sgcp_jax.runtime.memory import reuse_freed_memory
+from sgcp_jax.text.files import TextFile
 
-MODELS = ["compact", "improved"]
 PEERS = {"si-scp": "SI-SCP", "aesop": "AESOP"}
 SELECTIONS = {"F": "full", "R": "rouge", "X": "exact"}
-ALL_BUT_PDS = ",".join(key for key in TITLES if key != "pds")
+METRICS = "bleu,meteor,rouge1,rouge2,rougeL_published,ted_r,ted_e,pds,ibleu"  # The paper's, and iBLEU.
 
 SMALL = [
     *("model.hidden_size=128", "model.embedding_size=64", "data.buckets=(12,18)", "train.steps=800"),
@@ -27,73 +23,119 @@ LADDER = {
     "borrowed": ["data.borrowed=0.5"],
 }
 
-PDS_ROWS = 1000  # On a CPU, RoBERTa takes longer than all the other metrics together.
+MISMATCHED_PAIRS = 2500
 PLOT_ROWS = 500
 HEIGHTS = ["2", "3", "4", "5", "6", "8", "all"]
 
 
-def qqp(study: Study, args: argparse.Namespace) -> None:
-    test, mined = study.data / "qqp-pos/test", study.prepared() / "test"
-    files = {"sources": test / "src.txt", "references": test / "ref.txt"}
+def qqp(study: Study) -> None:
+    """Prints one block for the official exemplars, of which only trees are at hand, and one for mined exemplars."""
+    test = study.data / "qqp-pos/test"
+    mined = study.prepared() / "test"
+    sources = test / "src.txt"
 
-    def ours(block: str, templates: Path, letters: str) -> dict[str, Path]:
-        found = {}
-        for name, letter in itertools.product(args.models, letters):
-            if (name, letter) == ("compact", "X"):  # The paper's model is decoded only as in the paper.
-                continue
-            model, row = study.model(name, f"qqp_pos_{name}.py"), f"{name}-{letter}-{block}"
-            found[row] = study.outputs(row, model, files["sources"], templates, "--select", SELECTIONS[letter])
-        return found
+    def from_trees(block: str, trees: Path, sgcp_rows: list[str]) -> dict[str, Path]:
+        choices: dict[str, list[object]] = {"scpn": [study.model("scpn", "scpn_compact")]}
+        for row in sgcp_rows:
+            name, letter = row.split("-")
+            choices[row] = [study.model(name, f"qqp_pos_{name}"), "--select", SELECTIONS[letter]]
+        choices["sgcp-bart"] = ["sgcp-bart", "--loose"]
+        return {
+            row: study.outputs(f"{row}-{block}", str(model), sources, "--templates", trees, *options)
+            for row, (model, *options) in choices.items()
+        }
 
-    copied = {"source": files["sources"]}
-    first = copied | {"exemplar": mined / "tgt.txt"} | ours("mined", mined / "exemplar.trees", "FRX")
-    second = copied | ours("official", test / "exemplar-h4.trees", "F") | _peers(study, "qqp-pos")
-    heads = {name: study.first_rows(name, path, PDS_ROWS) for name, path in (first | second | files).items()}
-    detected = study.scores(
-        {name: heads[name] for name in first | second}, "pds", "pds", **{r: heads[r] for r in files}
+    def print_block(block: str, systems: dict[str, Path], **shapes: Path) -> None:
+        files = {"sources": sources, "references": test / "ref.txt", **shapes}
+        scores = study.scores({"source": sources} | systems, METRICS, block, _quora_classifier(study), **files)
+        print_rows({name: study.bleu(systems.get(name, sources), "test") | scores[name] for name in scores})
+
+    trees = test / "exemplar-h4.trees"
+    systems = from_trees("official", trees, ["compact-F", "improved-F", "improved-X"]) | _peers(study, "qqp-pos")
+    print_block("official", systems, templates=trees)
+
+    exemplars = mined / "tgt.txt"
+    systems = {"exemplar": exemplars}
+    systems["cgen"] = study.outputs(
+        "cgen-mined", study.model("cgen", "cgen_compact"), sources, "--exemplars", exemplars
     )
-    for label, block, shape in [
-        ("mined", first, {"exemplars": mined / "tgt.txt"}),
-        ("official", second, {"templates": test / "exemplar-h4.trees"}),
-    ]:
-        scores = study.scores(block, ALL_BUT_PDS, label, **files, **shape)
-        print_rows({name: study.bleu(path, "test") | scores[name] | detected[name] for name, path in block.items()})
+    sgcp_rows = ["compact-F", "compact-R", "improved-F", "improved-R", "improved-X"]
+    print_block("mined", systems | from_trees("mined", mined / "exemplar.trees", sgcp_rows), exemplars=exemplars)
 
 
-def paranmt(study: Study, _: argparse.Namespace) -> None:
+def paranmt(study: Study) -> None:
+    """The row of other rows' references shows what PDS says of sentences that are no paraphrases."""
     test = study.data / "paranmt-small/test"
-    files = {"sources": test / "src.txt", "references": test / "ref.txt", "templates": test / "exemplar-h4.trees"}
-    systems = {"source": files["sources"]} | _peers(study, "paranmt-small")
-    print_rows(study.scores(systems, ALL_BUT_PDS, "paranmt", **files))
+    sources = test / "src.txt"
+    trees = test / "exemplar-h4.trees"
+    first_reference, *references = TextFile(test / "ref.txt")
+    systems = {
+        "source": sources,
+        "unrelated": study.lines("outputs/unrelated-paranmt.txt", [*references, first_reference]),
+        "sgcp-bart": study.outputs("sgcp-bart-paranmt", "sgcp-bart", sources, "--templates", trees, "--loose"),
+        **_peers(study, "paranmt-small"),
+    }
+    files = {"sources": sources, "references": test / "ref.txt", "templates": trees}
+    print_rows(study.scores(systems, METRICS, "paranmt", _paranmt_classifier(study), **files))
 
 
-def ablation(study: Study, _: argparse.Namespace) -> None:
-    val, rows = study.prepared() / "val", {}
+def unaided(study: Study) -> None:
+    """QQP-Pos with no template."""
+    test = study.data / "qqp-pos/test"
+    outputs = study.outputs("sgcp-bart-unaided", "sgcp-bart", test / "src.txt", "--loose", "--min-score=0")
+    files = {"sources": test / "src.txt", "references": test / "ref.txt"}
+    print_rows(study.scores({"sgcp-bart": outputs}, "bleu,self_bleu,ibleu", "unaided", **files))
+
+
+def ablation(study: Study) -> None:
+    val = study.prepared() / "val"
+    rows = {}
     for name, settings in zip(LADDER, itertools.accumulate(LADDER.values()), strict=True):
-        model = study.model(f"ablation-{name}", "qqp_pos_compact.py", *(f"--config.{s}" for s in SMALL + settings))
+        flags = [f"--config.{setting}" for setting in SMALL + settings]
+        model = study.model(f"ablation-{name}", "qqp_pos_compact", *flags)
         rows[name] = {}
-        for height, options in {"4": ["--height", "4"], "all": []}.items():
-            outputs = study.outputs(
-                f"ablation-{name}-{height}", model, val / "src.txt", val / "exemplar.trees", *options
-            )
+        for height in ("4", "all"):
+            shapes = _cut(val / "exemplar.trees", height)
+            outputs = study.outputs(f"ablation-{name}-{height}", model, val / "src.txt", *shapes)
             rows[name] |= {f"{key}, height {height}": score for key, score in study.bleu(outputs, "val").items()}
     print_rows(rows)
 
 
-def heights(study: Study, _: argparse.Namespace) -> None:
-    test, model = study.prepared() / "test", study.model("improved", "qqp_pos_improved.py")
+def heights(study: Study) -> None:
+    test = study.prepared() / "test"
+    model = study.model("improved", "qqp_pos_improved")
     sources, references, exemplars, trees = (
         study.first_rows(name, test / name, PLOT_ROWS) for name in ("src.txt", "ref.txt", "tgt.txt", "exemplar.trees")
     )
-    systems = {
-        height: study.outputs(f"height-{height}", model, sources, trees, *["--height", height] * (height != "all"))
-        for height in HEIGHTS
-    }
-    rows = study.scores(
-        systems, "bleu,ted_e,pds", "heights", sources=sources, references=references, exemplars=exemplars
-    )
+    systems = {height: study.outputs(f"height-{height}", model, sources, *_cut(trees, height)) for height in HEIGHTS}
+    files = {"sources": sources, "references": references, "exemplars": exemplars}
+    rows = study.scores(systems, "bleu,ted_e,pds", "heights", _quora_classifier(study), **files)
     print_rows(rows)
     _plot(rows, study.runs / "heights.png")
+
+
+def _cut(trees: Path, height: str) -> list[object]:
+    """Returns the flags that give a file's trees as templates, down to a height or "all" the way."""
+    return ["--templates", trees] if height == "all" else ["--templates", trees, "--height", height]
+
+
+def _quora_classifier(study: Study) -> Path:
+    tables = [study.data / "pairs" / name for name in ("qqp-negative.tsv", "qqp-positive-cased.tsv")]
+    return study.model("pds-qqp", "pds_qqp", data=tables)
+
+
+def _paranmt_classifier(study: Study) -> Path:
+    """PAWS's negatives are all near copies from Wikipedia, so mismatched ParaNMT pairs join them.
+
+    Otherwise every pair of ParaNMT's kind that the classifier saw would be a paraphrase.
+    """
+    header, *lines = TextFile(study.data / "pairs/paranmt-sample.tsv")
+    held_out = {line for path in study.data.glob("paranmt-small/*/*.txt") for line in TextFile(path)}
+    pairs = [pair for line in lines if held_out.isdisjoint(pair := line.split("\t"))]
+    rows = [f"{first}\t{second}\t1" for first, second in pairs[MISMATCHED_PAIRS:]]
+    rows += [f"{first}\t{second}\t0" for (first, _), (_, second) in itertools.pairwise(pairs[:MISMATCHED_PAIRS])]
+    table = study.lines("paranmt-labelled.tsv", [f"{header}\tlabel", *rows])
+    return study.model("pds-paranmt", "pds_paranmt", data=[table, study.data / "pairs/paws-dev.tsv"])
 
 
 def _plot(rows: dict[str, Scores], path: Path) -> None:
@@ -115,16 +157,9 @@ def _peers(study: Study, corpus: str) -> dict[str, Path]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (qqp, paranmt, ablation, heights)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts)
-    parser.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
-    parser.add_argument("runs", type=Path, help="a folder for models, outputs and scores")
-    parser.add_argument("--models", nargs="*", choices=MODELS, default=MODELS, help="those in the QQP-Pos table")
-    args = parser.parse_args()
-    reuse_freed_memory()
-    keep_compilations()
-    parts[args.part](Study(args.data, args.runs), args)
+    parts = {part.__name__: part for part in (qqp, paranmt, unaided, ablation, heights)}
+    args = arguments(__doc__, parts).parse_args()
+    parts[args.part](start(args))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The steps behind docs/results.md. Each keeps what it makes under RUNS, and is skipped if that is there."""
 
+import argparse
 import json
 import shlex
 import subprocess
@@ -8,9 +9,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from sgcp_jax.evaluation.names import TITLES
+from sgcp_jax.runtime.cache import keep_compilations
+from sgcp_jax.runtime.memory import reuse_freed_memory
 from sgcp_jax.text.files import TextFile
-
-CONFIGS = Path(__file__).parents[1] / "configs"
 
 Scores = dict[str, float]
 
@@ -33,27 +34,25 @@ class Study:
     def model(self, name: str, config: str, *flags: str, data: list[Path] | None = None) -> Path:
         folder, workdir = self.runs / "models" / name, self.runs / name
         if not (folder / "model.json").exists():
-            arguments = [f"--config={CONFIGS / config}", *flags, "--data", *(data or [self.prepared()])]
+            arguments = [f"--config={config}", *flags, "--data", *(data or [self.prepared()])]
             _run(sys.executable, "-m", "sgcp_jax.train", f"--workdir={workdir}", *arguments)
             sgcp("export", workdir, "--out", folder, "--checkpoint", "latest")
         return folder
 
-    def classifier(self) -> Path:
-        tables = [self.data / "pairs" / name for name in ("qqp-negative.tsv", "qqp-positive-cased.tsv")]
-        return self.model("pds-qqp", "pds_qqp.py", data=tables)
+    def outputs(self, name: str, model: Path | str, sources: Path, *options: object) -> Path:
+        """Returns a model's first output for each source, whether or not a judge would pass it."""
+        flags = ["--model", model, "--input", sources, "--tokenized", "--judge=rules", *options]
+        return self.kept(f"outputs/{name}.txt", lambda: sgcp("paraphrase", *flags))
 
-    def outputs(self, name: str, model: Path, sources: Path, templates: Path, *options: str) -> Path:
-        arguments = ["--model", model, "--input", sources, "--templates", templates, "--tokenized", *options]
-        return self._kept(f"outputs/{name}.txt", lambda: sgcp("paraphrase", "--judge=rules", *arguments))
-
-    def scores(self, systems: dict[str, Path], metrics: str, label: str, **files: Path) -> dict[str, Scores]:
+    def scores(
+        self, systems: dict[str, Path], metrics: str, label: str, classifier: Path | None = None, **files: Path
+    ) -> dict[str, Scores]:
         """As `sgcp evaluate` gives them, but in one pass, which parses and classifies what systems share only once."""
         from sgcp_jax.evaluation.metrics import measure
         from sgcp_jax.evaluation.rows import read_columns, read_rows
 
         paths = {name: self.runs / "scores" / f"{name}.{label}.json" for name in systems}
         if new := [name for name in systems if not paths[name].exists()]:
-            classifier = self.classifier() if "pds" in metrics else None
             columns = read_columns(map(str, [*systems.values(), *files.values()]))
             given = {role: columns[str(path)] for role, path in files.items()}
             rows = read_rows([columns[str(systems[name])] for name in new], [given.pop("references")], **given)
@@ -75,12 +74,32 @@ class Study:
         return self.lines(f"first-{count}/{name}", list(TextFile(path))[:count])
 
     def lines(self, name: str, lines: Iterable[str]) -> Path:
-        return self._kept(name, lambda: "".join(f"{line}\n" for line in lines))
+        return self.kept(name, lambda: "".join(f"{line}\n" for line in lines))
 
-    def _kept(self, name: str, make: Callable[[], str]) -> Path:
+    def kept(self, name: str, make: Callable[[], str]) -> Path:
+        """Returns a file under RUNS, after writing what `make` returns to it if it is not there yet."""
         if not (path := self.runs / name).exists():
             _write(path, make())
         return path
+
+
+def arguments(description: str, parts: Iterable[str] = ()) -> argparse.ArgumentParser:
+    """Returns the arguments that these scripts share: the name of a part if there are several, DATA and RUNS."""
+    parser = argparse.ArgumentParser(description=description)
+    if parts:
+        parser.add_argument("part", choices=list(parts))
+    parser.add_argument("data", type=Path, help="the corpora, laid out as docs/corpora.md says")
+    parser.add_argument("runs", type=Path, help="a folder for models, outputs and scores")
+    return parser
+
+
+def start(args: argparse.Namespace) -> Study:
+    """Readies this process, and returns the study of the parsed arguments."""
+    if not args.data.is_dir():
+        sys.exit(f"{args.data} is not a folder. docs/corpora.md says how to get the corpora.")
+    reuse_freed_memory()
+    keep_compilations()
+    return Study(args.data, args.runs)
 
 
 def print_rows(rows: dict[str, Scores]) -> None:
@@ -93,7 +112,9 @@ def print_rows(rows: dict[str, Scores]) -> None:
 
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
+    unfinished = path.with_name(f"{path.name}.unfinished")
+    unfinished.write_text(text, encoding="utf-8")
+    unfinished.replace(path)
 
 
 def sgcp(*arguments: object) -> str:

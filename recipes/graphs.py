@@ -45,8 +45,8 @@ def write(data: Path, runs: Path, strict: bool = False) -> None:
     # Pairs to choose settings on, since the test sets have no validation split.
     validation_pairs = []
     for table in _VALIDATION_TABLES:
-        validation_pairs += _sample_pairs(data / table, barred)
-    _write_lines(out / "val.tsv", validation_pairs)
+        validation_pairs += sample(paraphrases(data / table, barred), PAIRS_OF_EACH, seed=0)
+    write_lines(out / "val.tsv", validation_pairs)
     for line in validation_pairs:
         barred.add(line.split("\t"))
 
@@ -56,17 +56,17 @@ def write(data: Path, runs: Path, strict: bool = False) -> None:
         splits["train"] = [entry for entry in splits["train"] if entry.sentence not in barred]
     for split, entries in splits.items():
         blocks = [f"# ::id {entry.name}\n# ::snt {entry.sentence}\n{entry.graph}\n" for entry in entries]
-        _write_lines(out / f"{split}.amr", blocks)
+        write_lines(out / f"{split}.amr", blocks)
 
     statements = _sample_sentences(data / "pairs/paranmt-sample.tsv", STATEMENTS, barred)
     questions = _sample_sentences(data / "pairs/qqp-negative.tsv", QUESTIONS, barred)
-    _write_lines(out / "more.txt", statements + questions)
+    write_lines(out / "more.txt", statements + questions)
     for field, table in _FIELD_TABLES.items():
-        _write_lines(out / f"{field}.txt", _sample_sentences(data / table, OF_A_FIELD, barred))
+        write_lines(out / f"{field}.txt", _sample_sentences(data / table, OF_A_FIELD, barred))
 
 
-def _sample_pairs(table: Path, barred: Guard) -> list[str]:
-    """Returns some of a table's paraphrases, each as two sentences with a tab between them."""
+def paraphrases(table: Path, barred: Guard) -> list[str]:
+    """Returns those of a table's paraphrases that fit, each as two sentences with a tab between them."""
     lines = []
     for pair in corpora.pairs_of(table):
         if pair.label == "0" or not barred.allows(pair.sentences):
@@ -74,7 +74,7 @@ def _sample_pairs(table: Path, barred: Guard) -> list[str]:
         sentences = [lower_tokens(sentence) for sentence in pair.sentences]
         if all(map(_has_fitting_length, sentences)):
             lines.append("\t".join(sentences))
-    return list(sample(lines, PAIRS_OF_EACH, seed=0))
+    return lines
 
 
 def _sample_sentences(table: Path, count: int, barred: Guard) -> list[str]:
@@ -111,7 +111,8 @@ def _split(entries: list[_Entry]) -> dict[str, list[_Entry]]:
     return splits
 
 
-def _write_lines(path: Path, lines: list[str]) -> None:
+def write_lines(path: Path, lines: list[str]) -> None:
+    """Writes a file, and prints its number of lines."""
     path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     print(f"{path.name}: {len(lines)}")
 
