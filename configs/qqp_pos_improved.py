@@ -23,11 +23,12 @@ def get_config() -> ConfigDict:
     config.data.buckets = (10, 12, 15, 19, 25, 34)
     config.search.piece_bonus = 1.0
     config.search.repeat_penalty = 1.0
-    config.train.steps = 3000
+    config.train.steps = 6000
     config.train.batch_size = 192
     config.train.optimizer = "muon"
     config.train.learning_rate = 4e-3
     config.train.warmup_steps = 50
     config.train.decay_share = 0.7
-    config.train.save_every = 600
+    config.train.log_every = 100
+    config.train.save_every = 1000
     return config

@@ -17,12 +17,13 @@ def get_config() -> ConfigDict:
     config.model.hidden_size = 160
     config.model.parse_embedding_size = 32
     config.model.parse_hidden_size = 96
-    config.train.steps = 4000
+    config.train.steps = 7500
     config.train.batch_size = 128
     config.train.optimizer = "muon"
     config.train.learning_rate = 4e-3
     config.train.warmup_steps = 50
     config.train.decay_share = 0.7
     config.train.clip_norm = 1.0
-    config.train.save_every = 500
+    config.train.log_every = 100
+    config.train.save_every = 1500
     return config

@@ -26,5 +26,6 @@ def get_config() -> ConfigDict:
     config.train.warmup_steps = 50
     config.train.decay_share = 0.7
     config.train.clip_norm = 1.0
+    config.train.log_every = 100
     config.train.save_every = 500
     return config

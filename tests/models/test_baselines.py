@@ -27,7 +27,13 @@ SHARED = [
 ]
 SETTINGS = {
     "scpn": ["model.parse_hidden_size=16"],
-    "cgen": ["model.encoder_size=32", "model.codes=1", "model.meaning_size=16", "model.syntax_size=4"],
+    "cgen": [
+        "model.encoder_size=32",
+        "model.meaning_encoder_size=32",
+        "model.codes=1",
+        "model.meaning_size=16",
+        "model.syntax_size=4",
+    ],
     "sivae": ["model.tree_hidden_size=16", "model.latent_size=16", "train.kl_weight=0.3"],
 }
 

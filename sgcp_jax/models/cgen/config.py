@@ -23,7 +23,8 @@ def get_config() -> ConfigDict:
     config = recurrent_config("cgen")
     config.model.embedding_size = 100
     config.model.hidden_size = 100  # Of the decoder.
-    config.model.encoder_size = 100  # Of each direction of the syntax encoder, and of every ReLU layer.
+    config.model.encoder_size = 100  # Of each direction of the syntax encoder, and of the other ReLU layers.
+    config.model.meaning_encoder_size = 100  # Of the embeddings that are averaged for y, and of the layers after them.
     config.model.meaning_size = 50  # Of y.
     config.model.syntax_size = 50  # Of z.
     config.model.codes = 8  # The syntax encoder sees a word as this many soft two-way choices; at 0, its embedding.
@@ -32,6 +33,8 @@ def get_config() -> ConfigDict:
 
     config.train.batch_size = 30
     config.train.learning_rate = 1e-3
+    # A multiple of that for the layer from y to the vocabulary, whose weights must grow large since y has length 1.
+    config.train.meaning_rate_factor = 1.0
     config.train.word_noise = 0.3  # The chance that the syntax encoder reads another piece of the same tag.
     # Beside the reconstruction loss, whose weight is 1.
     config.train.paraphrase_weight = 1.0

@@ -65,26 +65,27 @@ class CGEN(nn.Module):
     embedding_size: int
     hidden_size: int
     encoder_size: int
+    meaning_encoder_size: int
     meaning_size: int
     syntax_size: int
     codes: int
     concentration_bias: float
 
     def setup(self) -> None:
-        def embedding() -> nn.Embed:
-            return nn.Embed(self.vocab_size, self.embedding_size, embedding_init=nn.initializers.normal(0.5))
+        def embedding(size: int) -> nn.Embed:
+            return nn.Embed(self.vocab_size, size, embedding_init=nn.initializers.normal(0.5))
 
-        self.meaning_words = embedding()
-        self.meaning_mean = Perceptron(_LATENT_LAYERS, self.encoder_size, self.meaning_size)
-        self.concentration = Perceptron(_LATENT_LAYERS, self.encoder_size, 1)
+        self.meaning_words = embedding(self.meaning_encoder_size)
+        self.meaning_mean = Perceptron(_LATENT_LAYERS, self.meaning_encoder_size, self.meaning_size)
+        self.concentration = Perceptron(_LATENT_LAYERS, self.meaning_encoder_size, 1)
 
-        self.syntax_words = embedding()
+        self.syntax_words = embedding(self.embedding_size)
         self.coder = Codes(self.codes, self.encoder_size)
         self.syntax_encoder = BiLSTM(self.encoder_size)
         self.syntax_mean = Perceptron(_LATENT_LAYERS, self.encoder_size, self.syntax_size)
         self.syntax_log_variance = Perceptron(_LATENT_LAYERS, self.encoder_size, self.syntax_size)
 
-        self.decoder_words = embedding()
+        self.decoder_words = embedding(self.embedding_size)
         self.decoder = LSTM(self.hidden_size)
         # Two halves of one output layer. The second is computed once for a sentence, and not at every step.
         self.vocab_of_state = Dense(self.vocab_size, use_bias=False)

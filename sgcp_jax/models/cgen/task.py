@@ -51,7 +51,8 @@ def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> 
             losses=functools.partial(losses, network, weights, noise),
             guide=lambda parse: spec.sentence_ids(parse.tokens()),
         )
-        return recurrent_task(config, corpus, spec, objective, start)
+        task = recurrent_task(config, corpus, spec, objective, start)
+    return task._replace(rate_factors={"vocab_of_meaning": train.meaning_rate_factor})
 
 
 def _sampled_targets(corpus: Corpus, spec: RecurrentSpec) -> list[Tree]:

@@ -28,7 +28,7 @@ SUBSTITUTES = np.arange(10, -1, -1, dtype=np.int32)[:, None]  # Each piece is it
 
 
 def network(codes):
-    return CGEN(vocab_size=11, positions=10, codes=codes, concentration_bias=2.0, **SIZES)
+    return CGEN(vocab_size=11, positions=10, codes=codes, concentration_bias=2.0, meaning_encoder_size=4, **SIZES)
 
 
 def perceptron(w, values):
