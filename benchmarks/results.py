@@ -9,7 +9,7 @@ from sgcp_jax.text.files import TextFile
 
 PEERS = {"si-scp": "SI-SCP", "aesop": "AESOP"}
 SELECTIONS = {"F": "full", "R": "rouge", "X": "exact"}
-METRICS = "bleu,meteor,rouge1,rouge2,rougeL_published,ted_r,ted_e,pds,ibleu"  # The paper's, and iBLEU.
+METRICS = "bleu,meteor,rouge1,rouge2,rougeL_published,ted_r,ted_e,ibleu"  # The paper's but for PDS, and iBLEU.
 
 SMALL = [
     *("model.hidden_size=128", "model.embedding_size=64", "data.buckets=(12,18)", "train.steps=800"),
@@ -46,9 +46,11 @@ def qqp(study: Study) -> None:
         }
 
     def print_block(block: str, systems: dict[str, Path], **shapes: Path) -> None:
-        files = {"sources": sources, "references": test / "ref.txt", **shapes}
-        scores = study.scores({"source": sources} | systems, METRICS, block, _quora_classifier(study), **files)
-        print_rows({name: study.bleu(systems.get(name, sources), "test") | scores[name] for name in scores})
+        systems = {"source": sources} | systems
+        files = {"sources": sources, "references": test / "ref.txt"}
+        scores = study.scores(systems, METRICS, block, **files, **shapes)
+        detected = study.scores(systems, "pds", f"{block}-pds", _quora_classifier(study), **files)
+        print_rows({name: study.bleu(path, "test") | scores[name] | detected[name] for name, path in systems.items()})
 
     trees = test / "exemplar-h4.trees"
     systems = from_trees("official", trees, ["compact-F", "improved-F", "improved-X"]) | _peers(study, "qqp-pos")
@@ -76,7 +78,7 @@ def paranmt(study: Study) -> None:
         **_peers(study, "paranmt-small"),
     }
     files = {"sources": sources, "references": test / "ref.txt", "templates": trees}
-    print_rows(study.scores(systems, METRICS, "paranmt", _paranmt_classifier(study), **files))
+    print_rows(study.scores(systems, f"{METRICS},pds", "paranmt", _paranmt_classifier(study), **files))
 
 
 def unaided(study: Study) -> None:

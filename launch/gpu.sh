@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs on this host and trains on all its NVIDIA GPUs. The same command resumes. See docs/launch.md.
 #
-#   launch/gpu.sh [--dry-run] --config=configs/NAME.py --data=DIR --workdir=DIR [FLAG ...]
+#   launch/gpu.sh [--dry-run] --config=NAME --data=DIR --workdir=DIR [FLAG ...]
 #
 # It installs CUDA 12, or with CUDA_EXTRA=cuda13, CUDA 13.
 set -euo pipefail

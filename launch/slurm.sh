@@ -2,7 +2,7 @@
 # Installs, and submits a Slurm job that resumes after preemption or its time limit. See docs/launch.md.
 #
 #   NODES=2 GPUS_PER_NODE=4 SBATCH_FLAGS='--partition=gpu --time=4:00:00' \
-#     launch/slurm.sh [--dry-run] --config=configs/NAME.py --data=DIR --workdir=DIR [FLAG ...]
+#     launch/slurm.sh [--dry-run] --config=NAME --data=DIR --workdir=DIR [FLAG ...]
 set -euo pipefail
 # shellcheck source=launch/common.sh
 source "$(dirname "$0")/common.sh"

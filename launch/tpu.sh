@@ -3,7 +3,7 @@
 # deletes the TPU at the end. The same command picks up a run that is under way. See docs/launch.md.
 #
 #   TPU_NAME=sgcp ZONE=us-east5-b ACCELERATOR_TYPE=v6e-1 CREATE_FLAGS=--spot \
-#     launch/tpu.sh [--dry-run] --config=configs/NAME.py --data=gs://DIR --workdir=gs://DIR [FLAG ...]
+#     launch/tpu.sh [--dry-run] --config=NAME --data=gs://DIR --workdir=gs://DIR [FLAG ...]
 set -euo pipefail
 # shellcheck source=launch/common.sh
 source "$(dirname "$0")/common.sh"
@@ -36,7 +36,8 @@ for arg in "${train_args[@]}"; do
   case $arg in
     --workdir=gs://?* | --data=gs://?*) ;;
     --workdir=* | --data=*) refuse "$arg must be a gs:// folder: a TPU's disks are lost with it" ;;
-    --config=*) [[ $arg == --config=configs/* && -f $root/${arg#*=} ]] || refuse "$arg must be a file in configs/" ;;
+    --config=configs/*) [[ -f $root/${arg#*=} ]] || refuse "$arg must be a file in configs/" ;;
+    --config=*) [[ $arg != */* && -f $root/configs/${arg#*=}.py ]] || refuse "$arg must name a file in configs/" ;;
   esac
 done
 need_tool gcloud "install the Google Cloud CLI"

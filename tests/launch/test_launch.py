@@ -48,6 +48,7 @@ def test_help_gives_an_example(world, name):
         ("tpu.sh", ["--workdir=runs/a"], {}, "gs://"),
         ("tpu.sh", [*FLAGS, "--data=runs/a"], {}, "gs://"),
         ("tpu.sh", [*FLAGS, "--config=configs/missing.py"], {}, "a file in configs/"),
+        ("tpu.sh", [*FLAGS, "--config=missing"], {}, "a file in configs/"),
         ("tpu.sh", [*FLAGS, "--dry_run"], {}, "--dry-run"),
         ("tpu.sh", FLAGS, {"ZONE": ""}, "set ZONE"),
         ("tpu.sh", FLAGS, {"TPU_NAME": "My TPU"}, "set TPU_NAME"),
@@ -268,3 +269,7 @@ def test_slurm_does_not_requeue_a_run_that_ended(world, status):
     world.script(host=[status])
     assert world.run("slurm.sh") == status
     assert not world.lines("calls", "scontrol")
+
+
+def test_a_tpu_takes_a_config_by_its_name(world):
+    assert world.run("tpu.sh", ["--dry-run", *FLAGS, "--config=mine"]) == 0

@@ -82,6 +82,7 @@ def test_the_papers_settings(name, vocab_size):
         ("--workdir=s3://bucket/run", "neither a local folder nor gs://"),
         ("--data=gs:/bucket/data", "neither a local folder nor gs://"),
         ("--config=absent.py", "absent.py is not a file"),
+        ("--config=qqp-pos", "pds_qqp, qqp_pos, qqp_pos_compact"),
         ("--data=absent", "absent does not exist"),
         ("--init-from=absent", "absent does not exist"),
         ("--config.data.max_length=2", "every training pair is longer"),
