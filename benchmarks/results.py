@@ -35,7 +35,10 @@ def qqp(study: Study) -> None:
     sources = test / "src.txt"
 
     def from_trees(block: str, trees: Path, sgcp_rows: list[str]) -> dict[str, Path]:
-        choices: dict[str, list[object]] = {"scpn": [study.model("scpn", "scpn_compact")]}
+        expander = study.model("scpn-parses", "scpn_parse_generator")
+        choices: dict[str, list[object]] = {
+            "scpn": [study.model("scpn", "scpn_compact"), "--parse-generator", expander]
+        }
         for row in sgcp_rows:
             name, letter = row.split("-")
             choices[row] = [study.model(name, f"qqp_pos_{name}"), "--select", SELECTIONS[letter]]

@@ -41,7 +41,7 @@ class Study:
 
     def outputs(self, name: str, model: Path | str, sources: Path, *options: object) -> Path:
         """Returns a model's first output for each source, whether or not a judge would pass it."""
-        flags = ["--model", model, "--input", sources, "--tokenized", "--judge=rules", *options]
+        flags = ["--model", model, "--input", sources, "--tokenized", "--judge=rules", "--quiet", *options]
         return self.kept(f"outputs/{name}.txt", lambda: sgcp("paraphrase", *flags))
 
     def scores(

@@ -18,7 +18,9 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     assert not any(name.startswith("configs/") for name in packed)
 
     # Outside a clone, the package finds its configs by name.
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path, [name for name in packed if name.endswith(".py")])
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(
+        tmp_path, [name for name in packed if name.endswith(".py")]
+    )
     finding = "from sgcp_jax.training.bundled import find_config; print(find_config('qqp_pos'))"
     found = subprocess.run([sys.executable, "-c", finding], cwd=tmp_path, check=True, capture_output=True, text=True)
     assert Path(found.stdout.strip()) == tmp_path / "sgcp_jax/configs/qqp_pos.py"

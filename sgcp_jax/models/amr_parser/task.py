@@ -39,5 +39,5 @@ def _show(output: Output) -> dict[str, str]:
     return {
         "source": " ".join(output.parse.tokens()),
         "output": write_graph(inputs.read_output(output.tokens, concepts)),
-        "reference": write_graph(output.graph),
+        "reference": write_graph(output.basis),
     }

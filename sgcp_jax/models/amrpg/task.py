@@ -37,10 +37,10 @@ def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> 
             return None
 
     def show(output: Output) -> dict[str, str]:
-        meaning = reader.meaning(output.parse, output.graph)
+        meaning = reader.meaning(output.parse, output.basis)
         words_read = " ".join(position.token for position in meaning.positions)
         return {
-            "source": write_graph(output.graph) if reader.needs_graphs else words_read,
+            "source": write_graph(output.basis) if reader.needs_graphs else words_read,
             "template": write_tree(output.parse.without_words()),
             "output": " ".join(reader.words(output.tokens, meaning, output.parse)),
             "reference": " ".join(output.parse.tokens()),

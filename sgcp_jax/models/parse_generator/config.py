@@ -15,5 +15,7 @@ def get_config() -> ConfigDict:
     config.model.wide_size = 128
     config.model.encoder_layers = 1
     config.model.syntax_layers = 1  # Of the template's encoder.
+    # Learn a paraphrase's parse from its source's tags, as SCPN's generator does, and not a sentence's from its own.
+    config.data.from_pairs = False
     config.train.word_dropout = 0.1
     return config

@@ -27,8 +27,10 @@ def example(parse: Tree, template: Tree) -> Example:
     return Example((bag, shape))
 
 
-def training_example(parse: Tree, height: int) -> Example:
+def training_example(parse: Tree, height: int, source: Tree | None = None) -> Example:
     """Returns the example whose template is the parse cut at `height`, and whose target is the rest of it.
+
+    The tags that it reads are those of `source`, or else the parse's own.
 
     >>> from sgcp_jax.syntax.brackets import read_tree
     >>> training_example(read_tree("(S (NP (DT a) (NN dog)) (VP (VBD ran)))"), height=2).target
@@ -39,7 +41,7 @@ def training_example(parse: Tree, height: int) -> Example:
     for phrase in under_leaves(template, parse):
         inside = tree_tokens(phrase)[1:-1]  # Without the phrase's own brackets.
         target += [*inside, NEXT_TOKEN]
-    return example(parse, template)._replace(target=target)
+    return example(source or parse, template)._replace(target=target)
 
 
 def expanded(template: Tree, tokens: Sequence[str]) -> Tree:

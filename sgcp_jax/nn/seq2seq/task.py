@@ -17,6 +17,7 @@ from ml_collections import ConfigDict
 from sgcp_jax.contracts import Task
 from sgcp_jax.data import prepared
 from sgcp_jax.data.batches import Batches, even_buckets
+from sgcp_jax.data.pairs import Pair
 from sgcp_jax.data.prepared import PreparedData
 from sgcp_jax.data.store import Record, Store
 from sgcp_jax.errors import InputError
@@ -27,12 +28,12 @@ from sgcp_jax.nn.seq2seq.config import Seq2SeqConfig
 from sgcp_jax.nn.seq2seq.inputs import Example, Vocabulary, padded
 from sgcp_jax.nn.seq2seq.loss import losses
 from sgcp_jax.nn.seq2seq.network import Seq2Seq
-from sgcp_jax.nn.seq2seq.preview import Output, make_preview
+from sgcp_jax.nn.seq2seq.preview import Basis, Output, make_preview
 from sgcp_jax.nn.seq2seq.spec import Seq2SeqSpec
 from sgcp_jax.runtime.cache import remembered
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.runtime.progress import progress_bar
-from sgcp_jax.syntax.amr import Graph, read_graph
+from sgcp_jax.syntax.amr import read_graph
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.tree import Tree
 from sgcp_jax.text.files import chunks
@@ -44,7 +45,7 @@ _MOST_MEASURED = 1000  # Sentences, to estimate the size of all T5's states from
 _EXAMPLES_AT_ONCE = 4096
 _T5 = "t5"  # The name of its weights, if it runs in the step.
 
-Parsed = tuple[Tree, Graph]
+Parsed = tuple[Tree, Basis]
 
 
 class Corpus:
@@ -63,29 +64,33 @@ class Corpus:
         return sum(part.count(split) for part in self._parts)
 
     def sentences(self, split: str, activity: str, most: int | None = None) -> Iterator[Parsed]:
-        """Yields the parse and graph of each sentence, or of at most `most` that are evenly spread."""
+        """Yields the parse and basis of each sentence, or of at most `most` that are evenly spread."""
         count = self.count(split)
         stride = 1 + count // most if most else 1
         pairs = itertools.chain.from_iterable(part.pairs(split) for part in self._parts)
         chosen = itertools.islice(pairs, 0, None, stride)
         for pair in progress_bar(chosen, activity, count // stride, unit=" sentences", leave=False):
-            graph = read_graph(pair.source.graph) if self._needs_graphs else []
-            yield read_tree(pair.source.parse), graph
+            yield self.parsed(pair)
+
+    def parsed(self, pair: Pair) -> Parsed:
+        """Returns what is learnt from a pair or a single sentence: the source's parse and graph."""
+        graph = read_graph(pair.source.graph) if self._needs_graphs else []
+        return read_tree(pair.source.parse), graph
 
 
 @contextlib.contextmanager
-def open_corpus(locations: Sequence[str], needs_graphs: bool) -> Iterator[Corpus]:
+def open_corpus(locations: Sequence[str], needs_graphs: bool, corpus_type: type[Corpus] = Corpus) -> Iterator[Corpus]:
     """Opens the prepared data sets in the given folders or buckets as one corpus."""
     if not locations:
         raise InputError("this model needs --data: one or more folders from `sgcp prepare`.")
     with prepared.opened(locations) as parts:
-        yield Corpus(parts, needs_graphs)
+        yield corpus_type(parts, needs_graphs)
 
 
 class Objective(NamedTuple):
     """What one model teaches the Transformer. `Seq2SeqConfig` explains the fields that it has too."""
 
-    make_example: Callable[[Tree, Graph], Example | None]  # None stands for a sentence over a limit.
+    make_example: Callable[[Tree, Basis], Example | None]  # None stands for a sentence over a limit.
     example_settings: object  # All that `make_example` depends on. Examples are cached under its repr.
     show: Callable[[Output], dict[str, str]]  # Puts a held-out sentence and the model's output for it into words.
     encoder_layers: tuple[int, ...]
