@@ -151,7 +151,7 @@ def _spread(rows: list, count: int) -> list:
 def main() -> int:
     parts = {part.__name__: part for part in (outputs, near_misses, demetr, paws)}
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
+    arguments.add_argument("data", type=Path, help="the corpora, laid out as docs/corpora.md says")
     arguments.add_argument("parts", nargs="+", choices=parts)
     arguments.add_argument("--judge", default="large")
     arguments.add_argument("--split", choices=["test", "tuning"], default="test", help="of the panel")

@@ -154,7 +154,7 @@ def main() -> int:
     for step in (measure, pool, examples, ruled, answers):
         parser = steps.add_parser(step.__name__, help=step.__doc__)
         parser.set_defaults(step=step)
-        parser.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
+        parser.add_argument("data", type=Path, help="the corpora, laid out as docs/corpora.md says")
         parser.add_argument("--sheet", type=Path, default=Path("sheet.txt"))
         if step is ruled:
             parser.add_argument("table", type=Path)

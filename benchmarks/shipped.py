@@ -182,7 +182,7 @@ def _report(name: str, outputs: list[str], references: list[str], sources: list[
 def main() -> None:
     parts = {part.__name__: part for part in (parser, treebank, templates, unaided, separation, names, augment)}
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("data", type=Path, help="the corpora, laid out as docs/results.md says")
+    arguments.add_argument("data", type=Path, help="the corpora, laid out as docs/corpora.md says")
     arguments.add_argument("parts", nargs="+", choices=parts)
     arguments.add_argument("--model", default="sgcp")
     arguments.add_argument("--judge")
