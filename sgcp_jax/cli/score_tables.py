@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+from sgcp_jax import __version__
 from sgcp_jax.cli import controls
 from sgcp_jax.cli.console import print_table
 from sgcp_jax.evaluation.names import TITLES
@@ -88,8 +89,15 @@ def _grid(table: "Table", escape: Callable[[str], str], number: str, marked_numb
 
 
 def _footnotes(table: "Table") -> Iterable[str]:
-    signatures = [f"{TITLES[key]}: {signature}" for key, signature in table.signatures.items()]
-    return map(controls.on_one_line, [*table.notes, *signatures])
+    from sgcp_jax.evaluation.table import SIGNIFICANCE_LEVEL  # Its imports are slow.
+
+    notes = []
+    if len(table.cells) > 1:
+        test = f"paired permutation test, {table.samples} samples, two-sided, uncorrected"
+        notes.append(f"* differs from {table.baseline} at p < {SIGNIFICANCE_LEVEL} ({test}).")
+    notes.append(f"{table.row_count} rows, scored by sgcp-jax {__version__}.")
+    notes += [f"{TITLES[key]}: {signature}" for key, signature in table.signatures.items()]
+    return map(controls.on_one_line, notes)
 
 
 PRINTERS: dict[str, Callable[["Table"], None]] = {

@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from sgcp_jax import __version__
 from sgcp_jax.evaluation.metrics import Measure
 from sgcp_jax.evaluation.rows import Row
 from sgcp_jax.evaluation.significance import generator, permutation_test
 from sgcp_jax.text.bleu import sacrebleu_signature
 
 SOURCE_COPIED = "Source copied"
-_LEVEL = 0.05
+SIGNIFICANCE_LEVEL = 0.05
 
 
 class Cell(NamedTuple):
@@ -23,7 +22,7 @@ class Cell(NamedTuple):
     @property
     def is_significant(self) -> bool:
         """Whether chance would seldom make it differ so much from the baseline's."""
-        return self.p_value is not None and self.p_value < _LEVEL
+        return self.p_value is not None and self.p_value < SIGNIFICANCE_LEVEL
 
 
 class Table(NamedTuple):
@@ -34,15 +33,6 @@ class Table(NamedTuple):
     baseline: str
     row_count: int
     samples: int
-
-    @property
-    def notes(self) -> list[str]:
-        """The sentences that go under the table."""
-        notes = [f"{self.row_count} rows, scored by sgcp-jax {__version__}."]
-        if len(self.cells) > 1:
-            test = f"paired permutation test, {self.samples} samples, two-sided, uncorrected"
-            notes.insert(0, f"* differs from {self.baseline} at p < {_LEVEL} ({test}).")
-        return notes
 
 
 def make_table(
