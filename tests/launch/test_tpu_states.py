@@ -153,6 +153,6 @@ def test_the_manuals_examples_give_each_chip_enough_rows():
     manual = (ROOT / "docs/launch.md").read_text().replace("\\\n", "")
     examples = re.findall(r"ACCELERATOR_TYPE=v6e-(\d+) .*launch/tpu.sh +--config=(\S+)(.*)", manual)
     assert len(examples) == manual.count("ACCELERATOR_TYPE=") > 0
-    for chips, path, flags in examples:
-        config = read_config(ROOT / path, [flag for flag in flags.split() if flag.startswith("--config.")])
+    for chips, name, flags in examples:
+        config = read_config(name, [flag for flag in flags.split() if flag.startswith("--config.")])
         assert config.train.batch_size / int(chips) >= 32

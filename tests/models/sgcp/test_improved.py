@@ -9,6 +9,7 @@ from tests.training.runs import DATA, scalars
 SETTINGS = (
     *("model.hidden_size=8", "model.embedding_size=8", "data.buckets=()", "data.ragged=0.3", "data.masked=0.5"),
     *("train.steps=40", "train.batch_size=16", "train.warmup_steps=0", "train.learning_rate=3e-2"),
+    "train.log_every=20",
 )
 FLAGS = [DATA, f"--config={FIXTURES.parents[1] / 'configs/qqp_pos_improved.py'}", *(f"--config.{s}" for s in SETTINGS)]
 
