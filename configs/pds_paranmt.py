@@ -2,7 +2,7 @@
 
     python -m sgcp_jax.train --config=pds_paranmt --data paranmt.tsv paws.tsv --workdir=runs/pds-paranmt
 
-docs/results.md has its time and accuracy.
+It has not been trained to the end, so it has no accuracy.
 """
 
 from ml_collections import ConfigDict

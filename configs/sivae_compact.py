@@ -2,7 +2,7 @@
 
     python -m sgcp_jax.train --config=sivae_compact --data=runs/sentences --workdir=runs/sivae-compact
 
-docs/results.md has its time and scores.
+It has not been trained to the end, so it has no scores.
 """
 
 from ml_collections import ConfigDict

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import itertools
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -111,6 +112,25 @@ class PreparedData:
                 yield from map(_pair, shard)
         except (OSError, RuntimeError, ValueError, LookupError) as error:
             raise FORMAT.damaged(self._folder, error) from None
+
+
+class Combined:
+    """One or more prepared data sets as one `PairCorpus`."""
+
+    def __init__(self, parts: Sequence[PreparedData]) -> None:
+        if not parts:
+            raise InputError("this model needs --data: one or more folders from `sgcp prepare`.")
+        self.parts = parts
+        self.cased = parts[0].cased
+        self.fingerprint = hashlib.sha256(repr([part.fingerprint for part in parts]).encode()).hexdigest()
+
+    def count(self, split: str) -> int:
+        """Returns the number of pairs or single sentences in a split."""
+        return sum(part.count(split) for part in self.parts)
+
+    def pairs(self, split: str) -> Iterator[Pair]:
+        """Yields the pairs of a split. A single sentence is a pair without a target."""
+        return itertools.chain.from_iterable(part.pairs(split) for part in self.parts)
 
 
 def _records_folder(folder: Path, version: int) -> Path:

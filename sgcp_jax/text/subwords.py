@@ -74,6 +74,11 @@ class Subwords:
         return tuple(pieces) if pieces else (_WORD_START,)
 
 
+def piece_ids(pieces: Sequence[str]) -> dict[str, int]:
+    """Returns the id of each of a vocabulary's pieces. Text that spells a special token, such as "</s>", has none."""
+    return {piece: index for index, piece in enumerate(pieces) if index > UNKNOWN}
+
+
 def join_pieces(pieces: Sequence[str]) -> list[tuple[int, str]]:
     """Returns the words that `pieces` spell, each after the index of its first piece.
 

@@ -15,7 +15,7 @@ from sgcp_jax.models.cgen.inputs import EXEMPLARS_FILE, Exemplars, piece_kinds, 
 from sgcp_jax.models.cgen.loss import Noise, Weights, losses
 from sgcp_jax.models.cgen.network import CGEN
 from sgcp_jax.nn.recurrent.spec import Ids, RecurrentSpec
-from sgcp_jax.nn.recurrent.task import Corpus, Objective, make_spec, recurrent_task
+from sgcp_jax.nn.recurrent.task import Objective, make_spec, recurrent_task
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.syntax.brackets import read_tree
 from sgcp_jax.syntax.tree import Tree
@@ -26,7 +26,7 @@ _MOST_SAMPLED = 8000  # Targets, which give the substitutes and the exemplars.
 def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> Task:
     """Returns the task for folders of prepared pairs."""
     with prepared.paired(data, "CGEN") as parts:
-        corpus = Corpus(parts)
+        corpus = prepared.Combined(parts)
         spec = make_spec(config, corpus, start, positions=config.data.max_length + 1)
         sampled = _sampled_targets(corpus, spec)
         bank = learn_bank(corpus, corpus.count("train"))
@@ -55,7 +55,7 @@ def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> 
     return task._replace(rate_factors={"vocab_of_meaning": train.meaning_rate_factor})
 
 
-def _sampled_targets(corpus: Corpus, spec: RecurrentSpec) -> list[Tree]:
+def _sampled_targets(corpus: prepared.Combined, spec: RecurrentSpec) -> list[Tree]:
     stride = 1 + corpus.count("train") // _MOST_SAMPLED
     parses = (read_tree(pair.target.parse) for pair in itertools.islice(corpus.pairs("train"), 0, None, stride))
     fitting = [parse for parse in parses if spec.holds_sentence(spec.sentence_ids(parse.tokens()))]

@@ -12,7 +12,7 @@ from sgcp_jax.data.bank import BANK_FILE, learn_bank
 from sgcp_jax.models.scpn.loss import losses
 from sgcp_jax.models.scpn.network import SCPN
 from sgcp_jax.nn.recurrent.spec import TREE_VOCAB_SIZE, Ids, RecurrentSpec, tree_ids
-from sgcp_jax.nn.recurrent.task import Corpus, Objective, make_spec, recurrent_task
+from sgcp_jax.nn.recurrent.task import Objective, make_spec, recurrent_task
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.syntax.tree import Tree
 
@@ -20,7 +20,7 @@ from sgcp_jax.syntax.tree import Tree
 def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> Task:
     """Returns the task for folders of prepared pairs."""
     with prepared.paired(data, "SCPN") as parts:
-        corpus = Corpus(parts)
+        corpus = prepared.Combined(parts)
         spec = make_spec(config, corpus, start, tree_vocab_size=TREE_VOCAB_SIZE)
         spec = dataclasses.replace(spec, files={BANK_FILE: learn_bank(corpus, corpus.count("train")).serialized})
         network = SCPN(**spec.sizes)

@@ -10,7 +10,7 @@ from sgcp_jax.data.templates import CutTrees, Nodes, cut, tabulated
 from sgcp_jax.models.sgcp.arrays import Inputs, Targets
 from sgcp_jax.runtime.padding import pad
 from sgcp_jax.syntax.tree import Tree
-from sgcp_jax.text.subwords import END, START, UNKNOWN, Subwords
+from sgcp_jax.text.subwords import END, START, UNKNOWN, Subwords, piece_ids
 
 
 class Pieces(NamedTuple):
@@ -34,8 +34,7 @@ class Encoder:
     def __init__(self, subwords: Subwords, vocab_size: int) -> None:
         self.subwords = subwords
         self.vocab_size = vocab_size
-        # Text that happens to spell a special token, such as "</s>", must not become that token.
-        self._ids = {piece: index for index, piece in enumerate(subwords.pieces) if index > UNKNOWN}
+        self._ids = piece_ids(subwords.pieces)
 
     def pieces(self, words: Sequence[str]) -> Pieces:
         """Splits words into pieces, and looks those up in the vocabulary."""

@@ -12,7 +12,7 @@ from sgcp_jax.data.batches import Batch
 from sgcp_jax.models.sivae.loss import Noise, losses
 from sgcp_jax.models.sivae.network import SIVAE
 from sgcp_jax.nn.recurrent.spec import TREE_VOCAB_SIZE, Ids, RecurrentSpec, tree_ids
-from sgcp_jax.nn.recurrent.task import Corpus, Objective, make_spec, recurrent_task
+from sgcp_jax.nn.recurrent.task import Objective, make_spec, recurrent_task
 from sgcp_jax.runtime.model_folder import Export
 from sgcp_jax.syntax.tree import Tree
 
@@ -36,7 +36,7 @@ class _Weighted:
 def make_task(config: ConfigDict, data: Sequence[str], start: Export | None) -> Task:
     """Returns the task for folders of prepared sentences. Of a pair, it takes each sentence on its own."""
     with prepared.opened(data) as parts:
-        corpus = Corpus(parts)
+        corpus = prepared.Combined(parts)
         spec = make_spec(config, corpus, start, tree_vocab_size=TREE_VOCAB_SIZE)
         network = SIVAE(**spec.sizes)
         objective = Objective(

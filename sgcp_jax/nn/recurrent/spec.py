@@ -13,7 +13,7 @@ from sgcp_jax.nn.seq2seq.features import tree_tokens
 from sgcp_jax.runtime.model_folder import Description, Export
 from sgcp_jax.syntax.labels import LABELS
 from sgcp_jax.syntax.tree import Tree
-from sgcp_jax.text.subwords import END, UNKNOWN, Subwords, join_pieces
+from sgcp_jax.text.subwords import END, UNKNOWN, Subwords, join_pieces, piece_ids
 
 _SUBWORDS_FILE = "subwords.model"
 # Each label has three ids: as a leaf, and on an opening and a closing bracket. A new label adds to the end.
@@ -76,8 +76,7 @@ class RecurrentSpec:
 
     @functools.cached_property
     def _piece_ids(self) -> dict[str, int]:
-        # Text that happens to spell a special token, such as "</s>", must not become that token.
-        return {piece: index for index, piece in enumerate(self.subwords.pieces) if index > UNKNOWN}
+        return piece_ids(self.subwords.pieces)
 
 
 def tree_ids(tree: Tree) -> Ids:

@@ -15,7 +15,7 @@ from ml_collections import ConfigDict
 from sgcp_jax.contracts import PREVIEW_COUNT, Preview, Task
 from sgcp_jax.data.batches import Batches, even_buckets
 from sgcp_jax.data.pairs import Pair
-from sgcp_jax.data.prepared import PreparedData
+from sgcp_jax.data.prepared import Combined
 from sgcp_jax.data.store import Record, Store
 from sgcp_jax.data.vocabulary import subwords_for
 from sgcp_jax.errors import InputError
@@ -31,24 +31,6 @@ _log = logging.getLogger(__name__)
 _LAYOUT = 1  # Raise it whenever the same sentences would give other records.
 
 
-class Corpus:
-    """One or more prepared data sets as one `PairCorpus`."""
-
-    def __init__(self, parts: Sequence[PreparedData]) -> None:
-        if not parts:
-            raise InputError("this model needs --data: one or more folders from `sgcp prepare`.")
-        self.parts = parts
-        self.fingerprint = hashlib.sha256(repr([part.fingerprint for part in parts]).encode()).hexdigest()
-
-    def count(self, split: str) -> int:
-        """Returns the number of pairs or single sentences in a split."""
-        return sum(part.count(split) for part in self.parts)
-
-    def pairs(self, split: str) -> Iterator[Pair]:
-        """Yields the pairs of a split. A single sentence is a pair without a target."""
-        return itertools.chain.from_iterable(part.pairs(split) for part in self.parts)
-
-
 class Objective(NamedTuple):
     """What one model learns."""
 
@@ -61,17 +43,17 @@ class Objective(NamedTuple):
     guide: Callable[[Tree], Ids]  # What the network reads of the parse whose shape it is to follow.
 
 
-def make_spec(config: ConfigDict, corpus: Corpus, start: Export | None, **further_sizes: int) -> RecurrentSpec:
+def make_spec(config: ConfigDict, corpus: Combined, start: Export | None, **further_sizes: int) -> RecurrentSpec:
     """Returns the spec of `start`, or else that of a new network whose fields are `config.model` and the others."""
     if start:
         return RecurrentSpec.of(start)
     subwords = subwords_for(corpus.parts, config.model.vocab_size)
     sizes = config.model.to_dict() | {"vocab_size": len(subwords.pieces), **further_sizes}
-    return RecurrentSpec(sizes, subwords, config.data.max_length, corpus.parts[0].cased, files={})
+    return RecurrentSpec(sizes, subwords, config.data.max_length, corpus.cased, files={})
 
 
 def recurrent_task(
-    config: ConfigDict, corpus: Corpus, spec: RecurrentSpec, objective: Objective, start: Export | None
+    config: ConfigDict, corpus: Combined, spec: RecurrentSpec, objective: Objective, start: Export | None
 ) -> Task:
     """Returns the task. With `start`, the first weights are that exported model's."""
 
@@ -105,7 +87,7 @@ def _parses(pair: Pair) -> list[Tree]:
     return [read_tree(sentence.parse) for sentence in (pair.source, pair.target) if sentence.parse]
 
 
-def _records(corpus: Corpus, split: str, objective: Objective) -> Iterator[Record | None]:
+def _records(corpus: Combined, split: str, objective: Objective) -> Iterator[Record | None]:
     pairs = progress_bar(corpus.pairs(split), f"encoding {split}", corpus.count(split), unit=" rows", leave=False)
     for pair in pairs:
         for sequences in objective.examples(_parses(pair)):
@@ -120,7 +102,7 @@ def _sizes(sequences: Sequence[Ids], axes: tuple[int, ...]) -> list[int]:
     return sizes
 
 
-def _preview(spec: RecurrentSpec, corpus: Corpus, objective: Objective) -> Preview | None:
+def _preview(spec: RecurrentSpec, corpus: Combined, objective: Objective) -> Preview | None:
     """Returns the greedy outputs for the first held-out rows that fit, each in the shape of its own reference."""
     fitting = (parses for parses in map(_parses, corpus.pairs("val")) if any(objective.examples(parses)))
     chosen = [(parses[0], parses[-1]) for parses in itertools.islice(fitting, PREVIEW_COUNT)]

@@ -48,27 +48,20 @@ _T5 = "t5"  # The name of its weights, if it runs in the step.
 Parsed = tuple[Tree, Basis]
 
 
-class Corpus:
+class Corpus(prepared.Combined):
     """The source sentences of one or more prepared data sets. Without `needs_graphs`, each graph is empty."""
 
     def __init__(self, parts: Sequence[PreparedData], needs_graphs: bool) -> None:
         if needs_graphs and not all(part.has_graphs for part in parts):
             raise InputError("--data has no AMR graphs. Give `sgcp prepare` plain sentences or a PENMAN file.")
-        self._parts = parts
+        super().__init__(parts)
         self._needs_graphs = needs_graphs
-        self.cased = self._parts[0].cased
-        self.fingerprint = hashlib.sha256(repr([part.fingerprint for part in self._parts]).encode()).hexdigest()
-
-    def count(self, split: str) -> int:
-        """Returns the number of sentences in a split."""
-        return sum(part.count(split) for part in self._parts)
 
     def sentences(self, split: str, activity: str, most: int | None = None) -> Iterator[Parsed]:
         """Yields the parse and basis of each sentence, or of at most `most` that are evenly spread."""
         count = self.count(split)
         stride = 1 + count // most if most else 1
-        pairs = itertools.chain.from_iterable(part.pairs(split) for part in self._parts)
-        chosen = itertools.islice(pairs, 0, None, stride)
+        chosen = itertools.islice(self.pairs(split), 0, None, stride)
         for pair in progress_bar(chosen, activity, count // stride, unit=" sentences", leave=False):
             yield self.parsed(pair)
 
@@ -81,8 +74,6 @@ class Corpus:
 @contextlib.contextmanager
 def open_corpus(locations: Sequence[str], needs_graphs: bool, corpus_type: type[Corpus] = Corpus) -> Iterator[Corpus]:
     """Opens the prepared data sets in the given folders or buckets as one corpus."""
-    if not locations:
-        raise InputError("this model needs --data: one or more folders from `sgcp prepare`.")
     with prepared.opened(locations) as parts:
         yield corpus_type(parts, needs_graphs)
 
