@@ -22,7 +22,6 @@ TRANSFORMERS = {
     "synpg": ["model.semantics=bag", "train.steps=2100"],
     "t5": ["model.semantics=sentence", "model.pretrained=google-t5/t5-small", "train.steps=1900"],
 }
-SCPN = ["train.steps=3000"]
 MODELS = ("sivae", *TRANSFORMERS, "amrpg", "scpn")
 
 ROLES = 400
@@ -112,17 +111,14 @@ def model(study: Study, name: str) -> Path | str:
     """Returns the folder of one of the baselines, which is trained if need be. Any other name is a shipped model's."""
     if name == "scpn":
         pairs = _prepared(study, "pairs", "pairs.tsv", study.runs / "graphs/val.tsv")
-        return study.model("scpn-general", "scpn_compact", *_overrides(SCPN), data=[pairs])
+        return study.model("scpn-general", "scpn_compact", data=[pairs])
     if name not in ("sivae", *TRANSFORMERS):
         return name
     data = [_prepared(study, "amr", "train.amr", study.runs / "graphs/val.amr"), _prepared(study, "more", "more.txt")]
     if name == "sivae":
         return study.model(name, "sivae_compact", data=data)
-    return study.model(name, "amrpg_compact", *_overrides(TRANSFORMERS[name]), data=data)
-
-
-def _overrides(settings: list[str]) -> list[str]:
-    return [f"--config.{setting}" for setting in settings]
+    flags = [f"--config.{setting}" for setting in TRANSFORMERS[name]]
+    return study.model(name, "amrpg_compact", *flags, data=data)
 
 
 def _prepared(study: Study, name: str, file: str, val: Path | int = 200) -> Path:

@@ -26,7 +26,7 @@ SST2_ROWS = 5000
 SEEDS = (0, 1, 2)
 AUGMENTERS = ("synpg", "amrpg", "sgcp-bart")
 ATTACKERS = ("scpn", "sgcp-bart")
-CLASSIFIER = ["--encoder=cross-encoder/nli-MiniLM2-L6-H768", "--frozen-layers=3", "--epochs=3", "--learning-rate=5e-5"]
+CLASSIFIER = ["--encoder=cross-encoder/ms-marco-MiniLM-L6-v2", "--epochs=3", "--learning-rate=1e-4"]
 
 Findings = dict[str, list[dict[str, Any]]]  # For each attacker, the plain classifier's and then each augmented one's.
 
