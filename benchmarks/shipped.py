@@ -2,13 +2,8 @@
 
 import argparse
 import contextlib
-import csv
 import random
 import re
-import subprocess
-import sys
-import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -117,23 +112,6 @@ def names(args: argparse.Namespace) -> None:
         print(f"{path}: {len(results)} of {len(texts)} rewritten, {np.mean(whole):.1%} whole, {clean:.1%} unwarned")
 
 
-def augment(args: argparse.Namespace) -> None:
-    """The command's time on distinct questions of up to 12 words, start-up included."""
-    tables = ("pairs/qqp-negative.tsv", "pairs/qqp-positive-cased.tsv")
-    texts = (text for path in tables for column in (0, 1) for text in _column(args, path, column))
-    rows = list(sample((text for text in texts if len(text.split()) <= 12), args.rows, 0))
-    with tempfile.TemporaryDirectory() as folder:
-        with Path(folder, "in.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([("id", "text"), *enumerate(rows)])
-        command = [sys.executable, "-c", "import sys, sgcp_jax.cli; sys.exit(sgcp_jax.cli.main())", "augment"]
-        command += [f"{folder}/in.csv", "--column=text", f"--out={folder}/out.csv", f"--model={args.model}"]
-        if args.judge:
-            command.append(f"--judge={args.judge}")
-        start = time.perf_counter()
-        subprocess.run(command, check=True)
-    print(f"{len(rows)} rows in {time.perf_counter() - start:.0f} s")
-
-
 def _brackets(trees: list[Tree | None]) -> list[tuple[int, tuple[int, int], str]]:
     spans = (phrases(tree) if tree else {} for tree in trees)
     return [(row, span, label) for row, own in enumerate(spans) for span, chain in own.items() for label in chain]
@@ -180,7 +158,7 @@ def _report(name: str, outputs: list[str], references: list[str], sources: list[
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (parser, treebank, templates, unaided, separation, names, augment)}
+    parts = {part.__name__: part for part in (parser, treebank, templates, unaided, separation, names)}
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("data", type=Path, help="the corpora, laid out as docs/corpora.md says")
     arguments.add_argument("parts", nargs="+", choices=parts)
@@ -188,7 +166,6 @@ def main() -> None:
     arguments.add_argument("--judge")
     arguments.add_argument("--loose", action="store_true", help="for templates and unaided")
     arguments.add_argument("--parser", default="chart")
-    arguments.add_argument("--rows", type=int, default=100_000, help="for augment")
     args = arguments.parse_args()
     reuse_freed_memory()
     split_cpu_into_devices()

@@ -1,4 +1,4 @@
-"""One stage of the judge `large`: adapters on an entailment model. Its card gives the commands and the scores."""
+"""One stage of the judge `large`: adapters on an entailment model. Its card gives the commands."""
 
 from ml_collections import ConfigDict
 

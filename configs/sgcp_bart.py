@@ -1,4 +1,4 @@
-"""One stage of the shipped `sgcp-bart`: adapters on a frozen BART. Its card gives the commands and the scores.
+"""One stage of the shipped `sgcp-bart`: adapters on a frozen BART. Its card gives the commands.
 
 To fine-tune the shipped model on your own pairs, add `--init-from sgcp-bart` and set the number of steps.
 """

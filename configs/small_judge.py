@@ -1,4 +1,4 @@
-"""The shipped judge `small`. Its card, sgcp_jax/pretrained/small/README.md, has the commands, time and scores."""
+"""The shipped judge `small`. Its card, sgcp_jax/pretrained/small/README.md, has the commands and time."""
 
 from ml_collections import ConfigDict
 

@@ -63,7 +63,7 @@ def lay_out(downloads: Path, data: Path, entries: Iterable[Entry], our_copies: M
             faulty_paths.add(entry.path)
 
     tally = ", ".join(f"{state} {states[state]}" for state in State if states[state])
-    verdict = f"{len(faulty_paths)} to put right; see docs/corpora.md" if faulty_paths else "The benchmarks can run"
+    verdict = f"{len(faulty_paths)} to put right; see docs/corpora.md" if faulty_paths else "`make tables` can run"
     print(f"{states.total()} files: {tally}. {verdict}.")
     return 1 if faulty_paths else 0
 

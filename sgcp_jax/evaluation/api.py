@@ -45,7 +45,7 @@ def evaluate(
         classifier: the folder of an exported paraphrase classifier, for PDS.
         ted: the variant of tree edit distance.
         height: how many levels of the exemplars or templates to compare; all of them by default.
-        judge: "large", "rules" or the folder of an exported judge, for the pass rate.
+        judge: "large", "small", "rules" or the folder of an exported judge, for the pass rate.
         zss: whether tree edit distances come from the zss library, which is slow, to check our own.
 
     >>> scores = evaluate(

@@ -74,7 +74,7 @@ class Options:
     )
     loose: bool = _option(
         False,
-        About("write as the benchmarks' references do, which often keep only the gist; not for amrpg", "nothing"),
+        About("write as the benchmarks' references do, which often keep only the gist; sgcp and sgcp-bart", "nothing"),
     )
     seed: int | None = _option(
         None,
