@@ -67,19 +67,14 @@ tables: $(TABLES)
 $(SGCP_TABLES): table-%: $(READY)
 	@$(BIN)/python benchmarks/results.py $* '$(DATA)' '$(RUNS)'
 
-table-amrpg: $(RUNS)/graphs/pairs.tsv
+table-amrpg: $(READY)
 	@$(BIN)/python benchmarks/amrpg.py table '$(DATA)' '$(RUNS)'
 
-table-roles: $(RUNS)/graphs/pairs.tsv
+table-roles: $(READY)
 	@$(BIN)/python benchmarks/amrpg.py roles '$(DATA)' '$(RUNS)'
 
-table-robustness: $(RUNS)/graphs/pairs.tsv
+table-robustness: $(READY)
 	@$(BIN)/python benchmarks/robustness.py '$(DATA)' '$(RUNS)'
-
-$(RUNS)/graphs/pairs.tsv: | $(READY)
-	@mkdir -p '$(RUNS)'
-	@$(BIN)/python recipes/graphs.py '$(DATA)' '$(RUNS)' >&2
-	@$(BIN)/python recipes/general_pairs.py '$(DATA)' '$(RUNS)' >&2
 
 check-accelerator: $(READY)
 	@$(BIN)/python benchmarks/accelerator/check.py $(CHECK_FLAGS)

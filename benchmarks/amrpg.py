@@ -1,7 +1,4 @@
-"""Makes one of docs/results.md's AMRPG tables again, training whatever it needs. It resumes where it stopped.
-
-It needs RUNS/graphs, from recipes/graphs.py and recipes/general_pairs.py.
-"""
+"""Makes one of docs/results.md's AMRPG tables again, training whatever it needs. It resumes where it stopped."""
 
 import argparse
 import itertools
@@ -10,7 +7,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from study import Study, arguments, print_rows, sgcp, start
+from study import Study, arguments, print_rows, run, sgcp
 
 from sgcp_jax import Paraphraser
 from sgcp_jax.syntax.amr import read_graph, write_graph
@@ -84,7 +81,7 @@ def parser(study: Study, args: argparse.Namespace) -> None:
     """Smatch on held-out graphs, in lower case and without links to Wikipedia, by the kind of their labeller."""
     import smatch
 
-    blocks = (study.runs / f"graphs/{args.split}.amr").read_text(encoding="utf-8").strip().split("\n\n")
+    blocks = (study.graphs() / f"{args.split}.amr").read_text(encoding="utf-8").strip().split("\n\n")
     sentences = study.lines(
         f"amr-{args.split}.txt", [block.split("\n")[1].removeprefix("# ::snt ") for block in blocks]
     )
@@ -110,11 +107,11 @@ def parser(study: Study, args: argparse.Namespace) -> None:
 def model(study: Study, name: str) -> Path | str:
     """Returns the folder of one of the baselines, which is trained if need be. Any other name is a shipped model's."""
     if name == "scpn":
-        pairs = _prepared(study, "pairs", "pairs.tsv", study.runs / "graphs/val.tsv")
+        pairs = _prepared(study, "pairs", "pairs.tsv", study.graphs() / "val.tsv")
         return study.model("scpn-general", "scpn_compact", data=[pairs])
     if name not in ("sivae", *TRANSFORMERS):
         return name
-    data = [_prepared(study, "amr", "train.amr", study.runs / "graphs/val.amr"), _prepared(study, "more", "more.txt")]
+    data = [_prepared(study, "amr", "train.amr", study.graphs() / "val.amr"), _prepared(study, "more", "more.txt")]
     if name == "sivae":
         return study.model(name, "sivae_compact", data=data)
     flags = [f"--config.{setting}" for setting in TRANSFORMERS[name]]
@@ -125,7 +122,7 @@ def _prepared(study: Study, name: str, file: str, val: Path | int = 200) -> Path
     folder = study.runs / f"{name}-data"
     if not (folder / "prepared.json").exists():
         flags = [f"--val={val}", "--test=0", "--tokenized", "--parser=corenlp"]
-        sgcp("prepare", study.runs / "graphs" / file, "--out", folder, *flags)
+        sgcp("prepare", study.graphs() / file, "--out", folder, *flags)
     return folder
 
 
@@ -135,7 +132,7 @@ def main() -> None:
     options.add_argument("--models", nargs="*", choices=MODELS, default=MODELS)
     options.add_argument("--split", choices=["val", "test"], default="test", help="for parser")
     args = options.parse_args()
-    parts[args.part](start(args), args)
+    run(args, lambda study: parts[args.part](study, args))
 
 
 if __name__ == "__main__":

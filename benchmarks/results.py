@@ -3,7 +3,7 @@
 import itertools
 from pathlib import Path
 
-from study import Scores, Study, arguments, print_rows, start
+from study import Scores, Study, arguments, print_rows, run
 
 from sgcp_jax.text.files import TextFile
 
@@ -126,7 +126,7 @@ def _cut(trees: Path, height: str) -> list[object]:
 
 def _quora_classifier(study: Study) -> Path:
     tables = [study.data / "pairs" / name for name in ("qqp-negative.tsv", "qqp-positive-cased.tsv")]
-    return study.model("pds-qqp", "pds_qqp", data=tables)
+    return study.model("pds-qqp", "pds_qqp", "--config.train.products=bfloat16", data=tables)
 
 
 def _paranmt_classifier(study: Study) -> Path:
@@ -164,7 +164,7 @@ def _peers(study: Study, corpus: str) -> dict[str, Path]:
 def main() -> None:
     parts = {part.__name__: part for part in (qqp, paranmt, unaided, ablation, heights)}
     args = arguments(__doc__, parts).parse_args()
-    parts[args.part](start(args))
+    run(args, parts[args.part])
 
 
 if __name__ == "__main__":

@@ -1,17 +1,14 @@
-"""Makes the robustness table of docs/results.md again, training whatever it needs. It resumes where it stopped.
-
-It needs RUNS/graphs, from recipes/graphs.py and recipes/general_pairs.py.
-"""
+"""Makes the robustness table of docs/results.md again, training whatever it needs. It resumes where it stopped."""
 
 import functools
 import json
 import shutil
 import statistics
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from amrpg import model
-from study import Study, arguments, sgcp, start
+from study import Study, arguments, run, sgcp
 
 from sgcp_jax.data.sample import sample
 from sgcp_jax.text.files import TextFile
@@ -25,30 +22,41 @@ TASKS = {
 SST2_ROWS = 5000
 SEEDS = (0, 1, 2)
 AUGMENTERS = ("synpg", "amrpg", "sgcp-bart")
-ATTACKERS = ("scpn", "sgcp-bart")
+PAPERS_TEMPLATES = {"mrpc": 3, "rte": 5, "sst2": 5}  # Its appendix C.2 uses only the first of SCPN's ten.
 CLASSIFIER = ["--encoder=cross-encoder/ms-marco-MiniLM-L6-v2", "--epochs=3", "--learning-rate=1e-4"]
 
-Findings = dict[str, list[dict[str, Any]]]  # For each attacker, the plain classifier's and then each augmented one's.
+
+class Attack(NamedTuple):
+    model: str
+    templates: int
+
+
+Findings = dict[Attack, list[dict[str, Any]]]  # The plain classifier's, and then each augmented one's.
+
+
+def attacks(task: str) -> list[Attack]:
+    return [Attack("scpn", PAPERS_TEMPLATES[task]), Attack("scpn", 10), Attack("sgcp-bart", 10)]
 
 
 def findings(study: Study, task: str, seed: int) -> Findings:
-    """Trains one seed's classifiers and attacks them. They take 4 GB, and so are deleted afterwards."""
+    """Trains one seed's classifiers and attacks them. They take a gigabyte, and so are deleted afterwards."""
     test, *columns = TASKS[task]
     workdir = study.runs / "robustness" / task
 
-    def attack(attacker: str) -> str:
+    def measure(attack: Attack) -> str:
         flags = [*columns, *CLASSIFIER, f"--test={study.data / 'glue' / task / test}", f"--workdir={workdir}"]
         flags += [f"--augment-with={model(study, name)}" for name in AUGMENTERS]
-        flags += [f"--attack-with={model(study, attacker)}", "--attack-templates=10", "--judge=large"]
-        return sgcp("robustness", _training_table(study, task), *flags, f"--seed={seed}", "--format=json")
+        flags += [f"--attack-with={model(study, attack.model)}", f"--attack-templates={attack.templates}"]
+        flags += ["--judge=large", f"--seed={seed}", "--format=json"]
+        return sgcp("robustness", _training_table(study, task), *flags)
 
-    paths = {name: f"scores/robustness-{task}-{name}-{seed}.json" for name in ATTACKERS}
-    is_new = not all((study.runs / path).exists() for path in paths.values())
-    kept = {name: study.kept(path, functools.partial(attack, name)) for name, path in paths.items()}
+    names = {each: f"scores/robustness-{task}-{each.model}-{each.templates}-{seed}.json" for each in attacks(task)}
+    is_new = not all((study.runs / name).exists() for name in names.values())
+    paths = {attack: study.kept(name, functools.partial(measure, attack)) for attack, name in names.items()}
     if is_new:
         for folder in workdir.glob("classifier-*"):
             shutil.rmtree(folder)
-    return {name: json.loads(path.read_bytes()) for name, path in kept.items()}
+    return {attack: json.loads(path.read_bytes()) for attack, path in paths.items()}
 
 
 def _training_table(study: Study, task: str) -> Path:
@@ -61,27 +69,30 @@ def _training_table(study: Study, task: str) -> Path:
 
 def print_task(task: str, by_seed: list[Findings]) -> None:
     """Prints a row for each classifier. A cell is the mean over the seeds, and their standard deviation."""
-    columns = [(ATTACKERS[0], "accuracy")]
-    columns += [(attacker, key) for attacker in ATTACKERS for key in ("broken", "broken_unwarned")]
+    columns = {"Accuracy": (attacks(task)[0], "accuracy")}
+    for attack in attacks(task):
+        columns[f"{attack.model}, {attack.templates}"] = (attack, "broken")
+        columns[f"{attack.model}, {attack.templates}, passed"] = (attack, "broken_unwarned")
+    print(f"\n| {task} | {' | '.join(columns)} |\n{'|---' * (1 + len(columns))}|")
     for place, name in enumerate(["plain", *AUGMENTERS]):
         cells = []
-        for attacker, key in columns:
-            values = [of_seed[attacker][place][key]["value"] for of_seed in by_seed]
+        for attack, key in columns.values():
+            values = [of_seed[attack][place][key]["value"] for of_seed in by_seed]
             cells.append(f"{statistics.mean(values):.1f} ± {statistics.stdev(values):.1f}")
-        print(f"| {task} | {name} | {' | '.join(cells)} |", flush=True)
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def table(study: Study, tasks: list[str]) -> None:
+    results = {task: [findings(study, task, seed) for seed in SEEDS] for task in tasks}
+    for task, by_seed in results.items():
+        print_task(task, by_seed)
 
 
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
     args = parser.parse_args()
-    study = start(args)
-    results = {task: [findings(study, task, seed) for seed in SEEDS] for task in args.tasks}
-
-    titles = ["Task", "Training", "Accuracy", *(f"{name}{kind}" for name in ATTACKERS for kind in ("", ", passed"))]
-    print(f"| {' | '.join(titles)} |\n{'|---' * len(titles)}|")
-    for task, by_seed in results.items():
-        print_task(task, by_seed)
+    run(args, lambda study: table(study, args.tasks))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""The steps behind docs/results.md. Each keeps what it makes under RUNS, and is skipped if that is there."""
+"""The steps behind docs/results.md. Each keeps what it makes under RUNS, and is skipped if that is there.
+
+A step does not notice that its code, its config or the corpora have changed. Then it needs a new RUNS.
+"""
 
 import argparse
 import json
@@ -7,13 +10,17 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NoReturn
 
+from sgcp_jax.cli.console import run_command
+from sgcp_jax.errors import InputError
 from sgcp_jax.evaluation.names import TITLES
 from sgcp_jax.runtime.cache import keep_compilations
-from sgcp_jax.runtime.memory import reuse_freed_memory
 from sgcp_jax.text.files import TextFile
 
 Scores = dict[str, float]
+
+_RECIPES = Path(__file__).parents[1] / "recipes"
 
 
 class Study:
@@ -28,21 +35,39 @@ class Study:
             )
         for name in ("val/src.txt", "val/ref.txt", "test/src.txt", "test/ref.txt"):
             if list(TextFile(folder / name)) != list(TextFile(self.data / "qqp-pos" / name)):
-                sys.exit(f"{folder / name} has lost or changed rows, so its figures would not be the benchmark's.")
+                raise InputError(f"{folder / name} has lost or changed rows, so it is not the benchmark.")
         return folder
+
+    def graphs(self) -> Path:
+        """Returns the folder of the sentences, graphs and pairs from which AMRPG's baselines learn."""
+
+        def write() -> str:
+            self.runs.mkdir(parents=True, exist_ok=True)
+            recipes = (_RECIPES / name for name in ("graphs.py", "general_pairs.py"))
+            return "".join(_run(recipe.name, [recipe], [self.data, self.runs]) for recipe in recipes)
+
+        return self.kept("graphs/counts.txt", write).parent
 
     def model(self, name: str, config: str, *flags: str, data: list[Path] | None = None) -> Path:
         folder, workdir = self.runs / "models" / name, self.runs / name
         if not (folder / "model.json").exists():
             arguments = [f"--config={config}", *flags, "--data", *(data or [self.prepared()])]
-            _run(sys.executable, "-m", "sgcp_jax.train", f"--workdir={workdir}", *arguments)
+            _run("train", ["-m", "sgcp_jax.train"], [f"--workdir={workdir}", *arguments])
             sgcp("export", workdir, "--out", folder, "--checkpoint", "latest")
         return folder
 
     def outputs(self, name: str, model: Path | str, sources: Path, *options: object) -> Path:
-        """Returns a model's first output for each source, whether or not a judge would pass it."""
-        flags = ["--model", model, "--input", sources, "--tokenized", "--judge=rules", "--quiet", *options]
-        return self.kept(f"outputs/{name}.txt", lambda: sgcp("paraphrase", *flags))
+        """Returns a model's first output for each source, whether or not a judge would pass it.
+
+        Where there is none, the source stands in. That may lift a score, so the number of such rows is printed.
+        """
+        flags = ["--model", model, "--input", sources, "--tokenized", "--judge=rules", "--format=jsonl", "--quiet"]
+        path = self.kept(f"outputs/{name}.jsonl", lambda: sgcp("paraphrase", *flags, *options))
+        results = [json.loads(line) for line in TextFile(path)]
+        if unanswered := [result for result in results if not result["paraphrases"]]:
+            print(f"{name}: no output for {len(unanswered)} of {len(results)} rows", file=sys.stderr)
+        firsts = (result["paraphrases"][0]["text"] if result["paraphrases"] else result["source"] for result in results)
+        return self.lines(f"outputs/{name}.txt", firsts)
 
     def scores(
         self, systems: dict[str, Path], metrics: str, label: str, classifier: Path | None = None, **files: Path
@@ -93,13 +118,16 @@ def arguments(description: str, parts: Iterable[str] = ()) -> argparse.ArgumentP
     return parser
 
 
-def start(args: argparse.Namespace) -> Study:
-    """Readies this process, and returns the study of the parsed arguments."""
-    if not args.data.is_dir():
-        sys.exit(f"{args.data} is not a folder. docs/corpora.md says how to get the corpora.")
-    reuse_freed_memory()
-    keep_compilations()
-    return Study(args.data, args.runs)
+def run(args: argparse.Namespace, part: Callable[[Study], None]) -> NoReturn:
+    """Calls `part` with the study of the parsed arguments, and exits as the package's own commands do."""
+
+    def command() -> None:
+        if not args.data.is_dir():
+            raise InputError(f"{args.data} is not a folder. docs/corpora.md says how to get the corpora.")
+        keep_compilations()
+        part(Study(args.data, args.runs))
+
+    sys.exit(run_command(command))
 
 
 def print_rows(rows: dict[str, Scores]) -> None:
@@ -118,10 +146,14 @@ def _write(path: Path, text: str) -> None:
 
 
 def sgcp(*arguments: object) -> str:
-    return _run(sys.executable, "-c", "import sys, sgcp_jax.cli; sys.exit(sgcp_jax.cli.main())", *arguments)
+    return _run("sgcp", ["-c", "import sys, sgcp_jax.cli; sys.exit(sgcp_jax.cli.main())"], arguments)
 
 
-def _run(*command: object) -> str:
-    words = list(map(str, command))
-    print("+", shlex.join(words[3:]), file=sys.stderr, flush=True)
-    return subprocess.run(words, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+def _run(name: str, program: Iterable[object], arguments: Iterable[object]) -> str:
+    """Runs Python on a program, and returns what it prints. If it fails, it has already said why."""
+    words = list(map(str, arguments))
+    print("+", name, shlex.join(words), file=sys.stderr, flush=True)
+    process = subprocess.run([sys.executable, *map(str, program), *words], stdout=subprocess.PIPE, encoding="utf-8")
+    if process.returncode:
+        raise InputError(f"{name} failed with status {process.returncode}. Run this again to go on from there.")
+    return process.stdout

@@ -200,6 +200,7 @@ def test_a_changed_download_differs_with_both_counts(tmp_path, capsys):
         ("qqp-pos/val/src.txt", "\0\0\0", 1, "damaged"),
         ("pairs/webnlg.tsv", KINDS + "a\tb\tc\n", 0, "another draw"),
         ("pairs/webnlg.tsv", KINDS, 1, "too few"),
+        ("qqp-pos/train/tgt.txt", "who sang ?\n", 1, "too few"),
         ("pairs/webnlg.tsv", "source,target,kind\na,b,c\n", 1, "its header should be source, target, kind"),
         ("pairs/webnlg.tsv", KINDS + "a\n", 1, "line 2 does not have 3 cells"),
     ],

@@ -24,6 +24,10 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     finding = "from sgcp_jax.training.bundled import find_config; print(find_config('qqp_pos'))"
     found = subprocess.run([sys.executable, "-c", finding], cwd=tmp_path, check=True, capture_output=True, text=True)
     assert Path(found.stdout.strip()) == tmp_path / "sgcp_jax/configs/qqp_pos.py"
+    reading = "import sys, sgcp_jax.training.settings as s; print(*(s.read_config(n, []).kind for n in sys.argv[1:]))"
+    names = [path.stem for path in (ROOT / "configs").glob("*.py")]
+    kinds = subprocess.check_output([sys.executable, "-c", reading, *names], cwd=tmp_path, text=True)
+    assert len(kinds.split()) == len(names)
 
 
 @pytest.mark.parametrize("names", [("sgcp", "chart"), ("amrpg", "amr", "parse-generator"), ("sgcp-bart", "large")])

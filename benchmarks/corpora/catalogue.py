@@ -22,6 +22,7 @@ class Entry(NamedTuple):
     convert: Callable[[Sequence[Path]], Iterable[Row]] = converters.copy_lines
     header: Row = ()
     is_exact: bool = True  # Whether the downloads should give our copy, line for line.
+    least_share: float = 0.5  # Of our copy's rows. A copy with fewer was made from the wrong file, or part of one.
     draw: Callable[[Iterable[Row], int, Sequence[Path]], list[Row]] | None = None
     held_out: tuple[str, ...] = ()  # Earlier files of DATA, whose text the draw keeps out.
     by_hand_from: str = ""  # The public source of a file that has no converter. The benchmarks run without it.
@@ -67,7 +68,8 @@ def _sgcp_benchmark(corpus: str, crl_egpg_name: str, qstr_name: str) -> Iterator
 def _qqp_pos_training() -> Iterator[Entry]:
     sources = downloads.AESOP_ARCHIVE.files("QQPPos/train/src.txt", "QQPPos/train/tgt.txt")
     for side, name in enumerate(("src", "tgt")):
-        yield _inexact(f"qqp-pos/train/{name}.txt", sources, partial(converters.one_side, side=side))
+        convert = partial(converters.one_side, side=side)
+        yield _inexact(f"qqp-pos/train/{name}.txt", sources, convert, least_share=1)  # Our copy is a part of theirs.
 
 
 def _amrpg_benchmark() -> Iterator[Entry]:
@@ -90,7 +92,6 @@ def _glue() -> Iterator[Entry]:
         columns = partial(pick_columns, columns=header)
         for split in ("train", "dev"):
             yield Entry(f"glue/{task}/{split}.tsv", download.files(f"{split}.tsv"), columns, header)
-    yield Entry("glue/sst2/adversarial.csv", downloads.AESOP.files("downstream-dataset/adversarial/sst.csv"))
 
 
 def _benchmark_pairs() -> Iterator[Entry]:

@@ -12,7 +12,7 @@ from sgcp_jax.syntax.amr import read_graph
 from sgcp_jax.text.tokens import gist
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "recipes"))
-from corpora import Guard, sentences_of, strict_gist
+from corpora import Guard, sentences_of, strict_gist  # recipes/corpora.py, and not this folder.
 
 MOST_AMR_WORDS = 39
 _SEPARATOR = "\0"  # The reader refuses a file that holds one.

@@ -22,9 +22,6 @@ from sgcp_jax.errors import InputError
 from sgcp_jax.runtime.folders import sync
 from sgcp_jax.text.files import TextFile, user_path
 
-LEAST_SHARE = 0.5  # Of our copy's rows. Another draw that has fewer was made from the wrong file, or part of one.
-_TABLES = (".tsv", ".csv")
-
 
 class State(enum.StrEnum):
     """The first word of a file's line."""
@@ -73,7 +70,7 @@ def fingerprint(path: str, lines: Sequence[str]) -> Fingerprint:
     rows = len(lines)
     if path.endswith(".amr"):
         rows = len([line for line in lines if line.startswith("# ::snt ")])
-    elif path.endswith(_TABLES):
+    elif path.endswith(".tsv"):
         rows = len(lines[1:])
     return Fingerprint(rows, hashlib.sha256(_encoded(lines)).hexdigest())
 
@@ -138,7 +135,7 @@ def _compare(entry: Entry, ours: Fingerprint, lines: Sequence[str]) -> Outcome:
     counts = f"{theirs.rows:,} rows, ours {ours.rows:,}"
     if entry.is_exact:
         return Outcome(State.DIFFERS, f"{counts}; SHA-256 {theirs.sha256[:8]}, ours {ours.sha256[:8]}")
-    if theirs.rows < LEAST_SHARE * ours.rows:
+    if theirs.rows < entry.least_share * ours.rows:
         return Outcome(State.DIFFERS, f"{counts}; too few for another draw")
     if entry.header and tuple(lines[0].split("\t")) != entry.header:
         return Outcome(State.DIFFERS, f"{counts}; its header should be {', '.join(entry.header)}, with tabs between")

@@ -22,7 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "input. The others are tested against the first",
     )
     parser.add_argument(
-        "--name", action="append", metavar="NAME", help="of a system in the table; give it once for each file, in order"
+        "--name",
+        action="append",
+        metavar="NAME",
+        help="of a system in the table; after all the files, give it once for each, in order",
     )
     scoring.add_arguments(parser)
     parser.add_argument("--format", choices=list(PRINTERS), default="table", help="default: %(default)s")
@@ -47,15 +50,19 @@ def _print_by_metric(args: argparse.Namespace) -> None:
 
 
 def _print_by_system(args: argparse.Namespace) -> None:
-    from sgcp_jax.evaluation.table import SOURCE_COPIED, make_table, names_of
+    from sgcp_jax.evaluation.table import LEAST_SAMPLES, SOURCE_COPIED, make_table, names_of
 
-    names = args.name or names_of(args.outputs)
+    names = [name.strip() for name in args.name] if args.name else names_of(args.outputs)
+    if not all(names):
+        raise InputError("a --name is blank. Give each file a name.")
     if len(names) != len(args.outputs):
         raise InputError(f"{len(args.outputs)} files of outputs but {len(names)} of --name. Give one for each file.")
     if len({*names, SOURCE_COPIED}) <= len(names):
         raise InputError(
             f"two rows would have the same name. Give each file its own --name, and not {SOURCE_COPIED!r}."
         )
+    if args.samples < LEAST_SAMPLES:
+        raise InputError(f"--samples is {args.samples}. No difference is significant with fewer than {LEAST_SAMPLES}.")
 
     baseline = names[0]
     systems = dict(zip(names, scoring.read_systems(args, args.outputs), strict=True))

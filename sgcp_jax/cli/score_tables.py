@@ -22,6 +22,7 @@ _LATEX_SPELLINGS = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     | {"[": "{[}", "*": "{*}"}  # At the start of a row, each would be read as part of the line break before it.
+    | {"`": r"\textasciigrave{}", '"': r"\texttt{\char34}"}
 )
 
 
@@ -49,7 +50,7 @@ def _print_latex(table: "Table") -> None:
     """Prints a `tabular` that needs no package, and the footnotes as a paragraph."""
 
     def escape(text: str) -> str:
-        return text.translate(_LATEX_SPELLINGS)
+        return re.sub("-(?=-)", "-{}", text.translate(_LATEX_SPELLINGS))  # Two hyphens would make a dash.
 
     def line(cells: list[str]) -> str:
         return " & ".join(cells) + r" \\"
@@ -64,13 +65,13 @@ def _print_latex(table: "Table") -> None:
 def _print_csv(table: "Table") -> None:
     """Gives p-values and signatures columns of their own, so that the scores stay numbers."""
     titles = [TITLES[key] for key in table.signatures]
-    signatures = [inert(signature) for signature in table.signatures.values()]
+    signatures = [inert(controls.on_one_line(signature)) for signature in table.signatures.values()]
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["System", *titles, *(f"{title} {extra}" for extra in ("p", "signature") for title in titles)])
     for system, cells in table.cells.items():
         scores = [f"{cell.score:.4f}" for cell in cells.values()]
         p_values = ["" if cell.p_value is None else f"{cell.p_value:.4g}" for cell in cells.values()]
-        writer.writerow([inert(system), *scores, *p_values, *signatures])
+        writer.writerow([inert(controls.on_one_line(system)), *scores, *p_values, *signatures])
 
 
 def _print_json(table: "Table") -> None:

@@ -11,6 +11,7 @@ from sgcp_jax.text.bleu import sacrebleu_signature
 
 SOURCE_COPIED = "Source copied"
 SIGNIFICANCE_LEVEL = 0.05
+LEAST_SAMPLES = 20  # A p-value is at least 1 / (samples + 1).
 
 
 class Cell(NamedTuple):

@@ -28,7 +28,8 @@ _read_proposal = functools.lru_cache(maxsize=1 << 14)(read_tree)
 def given_shapes(options: Options, count: int, generator: Generator, parser: Parser) -> list[Shape | InputError]:
     """Returns the checked shape of each of `count` texts.
 
-    A mistake in one shape for all the texts is raised. One in a list of shapes is returned in its place.
+    A mistake in one shape for all the texts is raised. One in a list of shapes is returned in its place, unless the
+    model reads exemplars and the list holds only templates that it cannot follow.
     """
     if options.like is not None and options.template is not None:
         raise InputError("give either `like`, an exemplar sentence, or `template`, a tree, and not both.")
@@ -47,6 +48,9 @@ def given_shapes(options: Options, count: int, generator: Generator, parser: Par
     if len(spellings) != count:
         raise InputError(f"{count} texts but {len(spellings)} values of `{name}`. Give one, or one for each.")
     shape_of = _read_shapes(list(dict.fromkeys(spellings)), options, generator, parser)
+    mistakes = [shape for shape in shape_of.values() if isinstance(shape, InputError)]
+    if generator.abilities.reads_exemplars and options.like is None and mistakes and len(mistakes) == len(shape_of):
+        raise mistakes[0]
     return [shape_of[spelling] for spelling in spellings]
 
 

@@ -65,14 +65,19 @@ def test_the_formats_for_reading_have_marks_and_signatures(table, format, rows):
 
 def test_a_name_stays_text_in_every_format(table):
     def named(format):
-        return table(f"--format={format}", f"--name={HOSTILE}\n\x1b[2J", systems=["ours"])[1]
+        return table(f"--format={format}", f"--name={HOSTILE}\r\x1b[2J", systems=["ours"])[1]
 
     assert r"| =SUM(A1) \| \<b\>a\_b\</b\> \& 5% \\input{x} \\u001b\[2J |" in named("markdown")
     assert r"a\_b\textless{}/b\textgreater{} \& 5\% \textbackslash{}input\{x\}" in named("latex")
     assert f"{HOSTILE} \\u001b[2J  75.06" in named("text")
-    copied, ours = csv.DictReader(io.StringIO(named("csv")))
+    copied, ours = csv.DictReader(io.StringIO(named("csv"), newline=""))
     assert ours["System"].startswith(f"'{HOSTILE}") and ours["BLEU p"] == "" and "sacrebleu" in ours["BLEU signature"]
     assert float(ours["ROUGE-1"]) == 87.5 and float(copied["BLEU p"]) < 0.01
+
+
+def test_latex_makes_no_dash_or_quotation_mark_of_a_name(table):
+    output = table("--format=latex", '--name=a---b !`"', systems=["ours"])[1]
+    assert r"a-{}-{}-b !\textasciigrave{}\texttt{\char34} &" in output
 
 
 def test_one_system_without_sources_has_no_copied_row_and_no_test(table):
@@ -86,6 +91,9 @@ def test_one_system_without_sources_has_no_copied_row_and_no_test(table):
     [
         (["--name=a"], SYSTEMS, "3 files of outputs but 1 of --name"),
         (["--name=a", "--name=a"], ["ours", "better"], "the same name"),
+        (["--name=a", "--name=a "], ["ours", "better"], "the same name"),
+        (["--name= "], ["ours"], "is blank"),
+        (["--samples=19"], SYSTEMS, "fewer than 20"),
         (["--name=Source copied"], ["ours"], "the same name"),
         ([], ["ours", "ours"], "the same name"),
         ([], ["ours", "absent"], "absent.txt"),

@@ -6,12 +6,14 @@ import json
 import shutil
 
 import filelock
+import jax
 import numpy as np
 import pytest
 
 from sgcp_jax import InputError, Paraphraser, cli, train
 from sgcp_jax.models import registry
 from sgcp_jax.runtime.model_folder import UnverifiedExport, read_model
+from sgcp_jax.training.checkpoints import read_weights
 from sgcp_jax.training.optimizers import learning_rate
 from sgcp_jax.training.settings import read_config
 from tests.conftest import FIXTURES
@@ -117,11 +119,16 @@ def test_scpn_takes_a_whole_parse_or_expands_a_short_template(trained):
     assert "over the model's limit of 60" in model.paraphrase("the dog " * 40, template=ACTIVE).warnings[0]
 
 
-def test_cgen_refuses_a_tree_and_proposes_exemplars_of_its_own(trained, sgcp):
+def test_cgen_refuses_a_tree_and_proposes_exemplars_of_its_own(trained, sgcp, tmp_path):
     folder = trained("cgen") / "model"
     for template in (ACTIVE, "statement"):
         status, _, message = sgcp("paraphrase", "The dog chased the cat.", "--model", folder, "--template", template)
         assert status == 2 and "CGEN reads an exemplar's words" in message and "--like" in message
+    (tmp_path / "sources").write_text("The dog chased the cat.\nThe boy called the girl.\n")
+    (tmp_path / "trees").write_text(f"{ACTIVE}\nstatement\n")
+    files = ["--input", tmp_path / "sources", "--templates", tmp_path / "trees"]
+    status, output, message = sgcp("paraphrase", *files, "--model", folder, "--quiet")
+    assert (status, output) == (2, "") and "CGEN reads an exemplar's words" in message
 
     model = Paraphraser.load(folder, judge="rules")
     with pytest.raises(InputError, match="the exemplar has 70 subword pieces"):
@@ -156,6 +163,43 @@ def test_fine_tuning_starts_from_the_export_and_sizes_must_fit_it(kind, trained)
 )
 def test_bad_data_and_settings(tmp_path, capsys, arguments, message):
     assert train.main([f"--workdir={tmp_path}", *arguments]) == 2 and message in capsys.readouterr().err
+
+
+def test_scpn_says_when_no_pair_has_two_shapes(tmp_path, sgcp, capsys):
+    rows = [f"The {noun} chased the king.\tThe {noun} followed the king." for noun in NOUNS[:4]]
+    (tmp_path / "pairs.tsv").write_text("\n".join(["source\ttarget", *rows]))
+    assert sgcp("prepare", tmp_path / "pairs.tsv", "--out", tmp_path / "data", "--val=1", "--test=0")[0] == 0
+    assert train.main([f"--workdir={tmp_path / 'run'}", "--config=scpn_compact", f"--data={tmp_path / 'data'}"]) == 2
+    assert "pairs whose parses differ" in capsys.readouterr().err
+
+
+def test_sivae_learns_from_single_sentences_and_from_several_folders():
+    def examples_in(*names):
+        folders = [str(FIXTURES / "format-1" / name) for name in names]
+        config = read_config("sivae_compact", ["--config.train.batch_size=1"])
+        return registry.KINDS["sivae"].make_task(config, folders, None).train.per_epoch
+
+    assert 0 < examples_in("sentences") == examples_in("sentences", "data") - examples_in("data")
+
+
+@pytest.mark.parametrize("kind", SETTINGS)
+def test_the_published_sizes_make_a_network_with_a_loss(kind):
+    config = read_config(f"{kind}_paper", [])
+    task = registry.KINDS[kind].make_task(config, [str(FIXTURES / "format-1/data")], None)
+    params = jax.eval_shape(task.init, jax.random.key(0))
+    losses = jax.eval_shape(task.losses, params, task.train.at(0).arrays, None)
+    assert losses["loss"].shape == (config.train.batch_size,)
+
+
+def test_cgens_embeddings_of_meaning_learn_faster_by_their_factor(trained, tmp_path):
+    """Adam's first step moves each weight that has a gradient by the learning rate."""
+    folder = trained("cgen")
+    one_step = ["--config.train.steps=1", "--config.train.decay_share=0", f"--init-from={folder / 'model'}"]
+    assert train.main([*flags("cgen", folder), *one_step, f"--workdir={tmp_path}"]) == 0
+    _, after = read_weights(tmp_path, "latest")
+    moves = jax.tree.map(lambda new, old: np.abs(new - old).max(), after, read_model(folder / "model").params)
+    assert max(jax.tree.leaves(moves.pop("vocab_of_meaning"))) == pytest.approx(8e-2, rel=0.01)
+    assert max(jax.tree.leaves(moves)) == pytest.approx(1e-2, rel=0.01)
 
 
 def test_sivaes_weight_rises_in_training_and_is_whole_in_validation():

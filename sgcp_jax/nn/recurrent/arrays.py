@@ -1,11 +1,11 @@
-"""The arrays that these networks read, and what a search asks of a network."""
+"""The arrays that these networks read."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, ArrayLike, Bool, Float, Int
+from jaxtyping import Array, ArrayLike, Bool, Int
 
 from sgcp_jax.nn.attention import length_mask
 from sgcp_jax.runtime.padding import pad
@@ -32,15 +32,3 @@ class Sequences(NamedTuple):
     def previous(self) -> Int[Array, "batch time"]:
         """What a decoder has read when it must write each id."""
         return jnp.pad(jnp.asarray(self.ids)[:, :-1], [(0, 0), (1, 0)], constant_values=START)
-
-
-class Writer(Protocol):
-    """The methods of a Flax module by which it is searched. Calling the module must create all its weights."""
-
-    def begin(self, source: Sequences, guide: Sequences) -> tuple[Any, Any]:
-        """Returns what all the beams of a row share, and the first state, whose arrays begin [batch, 1]."""
-
-    def step(
-        self, memory: Any, state: Any, previous: Int[Array, "batch beam"]
-    ) -> tuple[Float[Array, "batch beam vocab"], Any]:
-        """Returns the log-probability of each next piece, and the new state."""

@@ -82,13 +82,13 @@ class _Inputs(NamedTuple):
 
 
 class RecurrentGenerator:
-    """A trained `Writer` as a `Generator`."""
+    """A trained network as a `Generator`."""
 
     def __init__(self, network: type[nn.Module], spec: RecurrentSpec, params: Any, guidance: Guidance) -> None:
         self._spec = spec
         self._params = params
         self._guidance = guidance
-        search = functools.partial(_search, network(**spec.sizes), steps=spec.max_length + 1)
+        search = functools.partial(search_batch, network(**spec.sizes), steps=spec.max_length + 1)
         self._batcher = Batcher(search, params, _SIZING)
         self.abilities = guidance.abilities
         self.traits = Traits(
@@ -156,7 +156,3 @@ class RecurrentGenerator:
                 leaves = plan.leaves_of_words(template, len(words))
                 drafts.append(Draft(words, leaves, plan.log_probability + score, finished))
         return drafts
-
-
-def _search(network: nn.Module, params: Any, inputs: tuple[Sequences, Sequences], **limits: int) -> Hypotheses:
-    return search_batch(network, params, inputs, **limits)

@@ -1,4 +1,11 @@
-"""Beam search with any `Writer`."""
+"""Beam search with any of these networks, each a Flax module with two methods:
+
+- `begin(source, guide)` returns what all the beams of a row share, and the first state, whose arrays begin [batch, 1].
+- `step(memory, state, previous)` takes each beam's last piece, and returns the log-probability of each next one,
+  [batch, beam, vocab], and the new state.
+
+Calling the module itself must create all its weights.
+"""
 
 import functools
 from typing import Any

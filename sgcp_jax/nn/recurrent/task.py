@@ -29,6 +29,8 @@ from sgcp_jax.syntax.tree import Tree
 
 _log = logging.getLogger(__name__)
 _LAYOUT = 1  # Raise it whenever the same sentences would give other records.
+_ALL_TOO_LONG = "every training example is longer than config.data.max_length. Raise it."
+_NO_EXAMPLES = "the data gives no training example. SCPN learns only from pairs whose parses differ."
 
 
 class Objective(NamedTuple):
@@ -66,12 +68,13 @@ def recurrent_task(
         key = (_LAYOUT, config.kind, corpus.fingerprint, split, vocabulary, spec.max_length)
         store = Store(repr(key), lambda: _records(corpus, split, objective))
         _log.info("%s: %d examples, and %d left out as too long", split, len(store), store.left_out)
+        if split == "train" and not store:
+            raise InputError(_ALL_TOO_LONG if store.left_out else _NO_EXAMPLES)
         return Batches.for_run(store, build, even_buckets(store, config.data.shapes), config) if store else None
 
     train = batches("train")
     val = batches("val")
-    if train is None:
-        raise InputError("every training example is longer than config.data.max_length. Raise it.")
+    assert train is not None
 
     def init(key: Array) -> Any:
         if start:
