@@ -81,6 +81,19 @@ def test_amrpg_and_its_parsers():
     assert (draft.words, draft.log_probability) == (words, pytest.approx(score, abs=1e-3))
 
 
+@pytest.mark.parametrize("kind", ["scpn", "cgen", "sivae"])
+def test_the_baselines(kind):
+    recorded = json.loads((VERSION_1 / "baselines.json").read_text())
+    parse = read_tree(recorded["source"])
+    exemplar = read_tree(recorded["exemplar"])
+    generator = Paraphraser.load(VERSION_1 / kind, judge="rules")._generator
+    [reading] = generator.read([Sentence(parse, parse.tokens(), phrases={})])
+    template = exemplar if kind == "cgen" else exemplar.without_words()
+    [[draft]] = generator.generate([(reading, template)], Search(beams=1))
+    words, score = recorded[kind]
+    assert (draft.words, draft.log_probability) == (words, pytest.approx(score, abs=1e-3))
+
+
 def test_classifier():
     pairs, verdicts = RECORDED["classifier"]
     assert (
