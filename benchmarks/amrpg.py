@@ -14,7 +14,7 @@ from sgcp_jax.syntax.amr import read_graph, write_graph
 from sgcp_jax.text.files import TextFile
 
 SETS = ("paranmt", "quora", "pan", "mrpc")
-# The flags of each baseline. The steps give SynPG and T5 the shipped AMRPG's training time.
+# The flags of each baseline. The steps give SynPG and T5 about the shipped AMRPG's training time.
 TRANSFORMERS = {
     "synpg": ["model.semantics=bag", "train.steps=2100"],
     "t5": ["model.semantics=sentence", "model.pretrained=google-t5/t5-small", "train.steps=1900"],
