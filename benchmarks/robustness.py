@@ -39,7 +39,7 @@ def attacks(task: str) -> list[Attack]:
 
 
 def findings(study: Study, task: str, seed: int) -> Findings:
-    """Trains one seed's classifiers and attacks them. They take a gigabyte, and so are deleted afterwards."""
+    """Trains one seed's classifiers and attacks them. They take 0.7 GB, and so are deleted afterwards."""
     test, *columns = TASKS[task]
     workdir = study.runs / "robustness" / task
 

@@ -63,18 +63,22 @@ def recurrent_task(
         columns = zip(*records, strict=True)
         return tuple(Sequences.padded(ids, shape[axis]) for ids, axis in zip(columns, objective.axes, strict=True))
 
-    def batches(split: str) -> Batches | None:
+    def examples(split: str) -> Store:
         vocabulary = hashlib.sha256(spec.subwords.serialized).hexdigest()
         key = (_LAYOUT, config.kind, corpus.fingerprint, split, vocabulary, spec.max_length)
         store = Store(repr(key), lambda: _records(corpus, split, objective))
         _log.info("%s: %d examples, and %d left out as too long", split, len(store), store.left_out)
-        if split == "train" and not store:
-            raise InputError(_ALL_TOO_LONG if store.left_out else _NO_EXAMPLES)
-        return Batches.for_run(store, build, even_buckets(store, config.data.shapes), config) if store else None
+        return store
 
-    train = batches("train")
-    val = batches("val")
-    assert train is not None
+    def batches(store: Store) -> Batches:
+        return Batches.for_run(store, build, even_buckets(store, config.data.shapes), config)
+
+    train_examples = examples("train")
+    if not train_examples:
+        raise InputError(_ALL_TOO_LONG if train_examples.left_out else _NO_EXAMPLES)
+    train = batches(train_examples)
+    val_examples = examples("val")
+    val = batches(val_examples) if val_examples else None
 
     def init(key: Array) -> Any:
         if start:
